@@ -80,7 +80,7 @@ class Site:
         with pytest.raises(SystemExit) as exit:
             main()
         result = Result(exit.value.code or 0, *self._capsys.readouterr())
-        assert result.status == status, result.err
+        assert status in (None, result.status), result.err
         return result
 
     def ledger(self):

@@ -101,6 +101,19 @@ class Ledger:
         ).fetchone()
         return Stored(source, id, *row)
 
+    def is_suppressed(self, source: str, id: str) -> bool:
+        """Whether a record that was once held must not be served, not even by an old release.
+
+        That is so if it was removed or purged, or its portal calls it private or deleted, or only
+        such a record led to it. One that has merely left a selection is not suppressed.
+        """
+        query = "SELECT doi FROM records WHERE source = ? AND id = ?"
+        dois = self.column(query, source, id)
+        barred = "SELECT 1 FROM bars WHERE (scheme, id) IN (VALUES (?, ?), ('doi', ?))"
+        return not dois or bool(
+            self.column(barred, source, id, None if source == "ckan" else dois[0])
+        )
+
     def aliases(self) -> Iterator[tuple[str, str]]:
         """(old IRI, new IRI) for each id that its source merged. No new IRI is also an old one."""
         query = "SELECT source, old, new FROM aliases ORDER BY source, old"
