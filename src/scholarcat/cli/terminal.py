@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from scholarcat.values.secrets import without_logins
+
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -14,7 +16,8 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    """A password can be typed wherever a path or a name is asked for, and logs keep messages."""
+    print(printable(without_logins(message)), file=sys.stderr)
 
 
 def show(line: str) -> None:

@@ -1,6 +1,5 @@
 """Cleaning what a user types into a setting or an option, with errors that name it."""
 
-import re
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -9,6 +8,7 @@ from msgspec.structs import force_setattr
 
 from scholarcat.errors import InputError
 from scholarcat.values.cleaning import BadValueError
+from scholarcat.values.secrets import holds_secret, without_logins
 from scholarcat.values.urls import clean_portal
 
 Values: TypeAlias = str | tuple[str, ...] | None
@@ -44,7 +44,7 @@ def _cleaned(label: str, value: str, clean: _Cleaner) -> str:
     try:
         cleaned = clean(value)
     except BadValueError as error:
-        raise ValueError(f"{label}: {value!r} {error}") from None
+        raise ValueError(f"{label}: {without_logins(value)!r} {error}") from None
     except ValueError as error:
         raise ValueError(f"{label}: {error}") from None
     if not cleaned:
@@ -54,7 +54,7 @@ def _cleaned(label: str, value: str, clean: _Cleaner) -> str:
 
 def clean_address(text: str) -> str:
     """The root of a service. An address that may hold a secret is refused without being shown."""
-    if re.search(r"^[^/]*(//)?[^/]*@|\?", text):
+    if holds_secret(text):
         raise ValueError(
             "give the address without a password or `?`; keys come from the environment"
         )
