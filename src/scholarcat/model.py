@@ -92,6 +92,10 @@ class Agent(_Value, frozen=True, tag=True):
     family: str | None = None
     country: str | None = None
     """An ISO 3166-1 alpha-3 code."""
+    suffix: str | None = None
+    """`Jr.` and the like. It is part of `name`."""
+    renamed: bool = False
+    """A correction has set the name, which then replaces those that works print."""
 
 
 class Venue(_Value, frozen=True, tag=True):
@@ -107,6 +111,11 @@ class Venue(_Value, frozen=True, tag=True):
     linking_issn: str | None = None
     isbns: tuple[str, ...] = ()
     short_name: str | None = None
+    subtitle: str | None = None
+    printed_name: str | None = None
+    """The title on the work, where `name` is the source's own for the venue."""
+    renamed: bool = False
+    """A correction has set the name, which then replaces those that works print."""
 
 
 class Concept(_Value, frozen=True, tag=True):
@@ -146,6 +155,8 @@ class Contribution(_Value, frozen=True):
     printed_affiliations: tuple[str, ...] = ()
     """The wording on the work, for affiliations that were matched to an organisation."""
     corresponding: bool = False
+    printed_name: str | None = None
+    """The name on the work, where that of `agent` is from the source's profile of them."""
 
 
 class Event(_Value, frozen=True):
@@ -318,6 +329,8 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
 
     contributions: tuple[Contribution, ...] = ()
     publisher: Agent | None = None
+    institution: Agent | None = None
+    """Where a thesis was defended or a report was written."""
     organisations: tuple[Agent, ...] = ()
     """Organisations that had a part in it, other than as publisher or affiliation."""
     contacts: tuple[Contact, ...] = ()
@@ -328,6 +341,8 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
     """The book or proceedings volume, when the venue is its series."""
     volume: str | None = None
     issue: str | None = None
+    cover_date: str | None = None
+    """The date of the issue or book, which can be later than that of the work itself."""
     first_page: str | None = None
     last_page: str | None = None
     page_range: str | None = None
@@ -391,7 +406,8 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
         yield from self.organisations
         for funding in self.funding:
             yield from filter(None, (funding.funder, funding.grant))
-        yield from filter(None, (self.publisher, self.venue, self.book, self.licence))
+        yield from filter(None, (self.publisher, self.institution))
+        yield from filter(None, (self.venue, self.book, self.licence))
         yield from (page.repository for page in self.pages if page.repository)
         for file in self.files:
             yield from filter(None, (file.licence, file.repository))
