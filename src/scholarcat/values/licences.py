@@ -28,6 +28,18 @@ _CC_WORDS = (
     (re.compile(r"(?:(?<=by)|(?<=nc))(?=nc|nd|sa)"), "-"),
 )
 _LEGAL_CODE = re.compile(r"/(?:legalcode|deed)[\w.-]*$")
+# Where the stewards of open licences keep them, for those that the table does not list.
+_OPEN_LICENCE_SITE = re.compile(
+    r"https?://(?:www\.)?(?:creativecommons\.org/(?:licen[sc]es|publicdomain)/"
+    r"|(?:opensource|opendatacommons|opendefinition|gnu|apache)\.org/licenses?/"
+    r"|usa\.gov/(?:government-works|publicdomain/)|etalab\.gouv\.fr/.*licence.ouverte)",
+    re.IGNORECASE,
+)
+
+
+def is_open_licence(iri: str) -> bool:
+    """Whether anyone may have the work without asking, as with every well-known licence."""
+    return bool(find_licence(iri) or _OPEN_LICENCE_SITE.match(iri))
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 from pyoxigraph import NamedNode
 
 from scholarcat.values.cleaning import BadValueError, stated
+from scholarcat.values.secrets import holds_secret
 
 _PARTS = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://([^/?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
 _SECOND_URL = re.compile(r"\s\S{0,3}(?:https?|ftp)://|\swww\.", re.IGNORECASE)
@@ -68,6 +69,9 @@ def clean_portal(raw: object) -> str:
 
 def clean_base_iri(raw: object) -> str:
     """The address under which IRIs are minted, with a final slash."""
+    if holds_secret(str(raw)):
+        # A plain ValueError, whose callers do not repeat the value.
+        raise ValueError("give the address without a password or `?`: it is in every minted IRI")
     return f"{clean_portal(raw)}/"
 
 
