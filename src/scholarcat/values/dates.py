@@ -18,6 +18,14 @@ _DATE_PART = re.compile(r"([0-9]{1,4})(?:\.0)?")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|[,./-]")
 _DAY_SPELLINGS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 _MONTH_SPELLINGS = ("%B %Y", "%b %Y")
+_PART_OF_YEAR = re.compile(
+    r"(?:(?:spring|summer|autumn|fall|winter|q[1-4]|h[12]),? ?(\d{4})"
+    r"|(\d{4})[ -]?(?:spring|summer|autumn|fall|winter|q[1-4]|h[12]))",
+    re.ASCII | re.IGNORECASE,
+)
+# In the place of a month, CSL has seasons as 13 to 16, and Crossref, after the Extended Date/Time
+# Format, has seasons, quarters and other parts of a year as 21 to 41.
+_LONGER_THAN_A_MONTH = frozenset((*range(13, 17), *range(21, 42)))
 _LONGEST = 80
 
 
@@ -26,7 +34,15 @@ def chronological(text: str | None) -> str:
     return (text or "").removesuffix("Z")
 
 
+def first_day(text: str) -> str:
+    """The day on which one of our years, months, days or timestamps begins."""
+    return f"{text}-01-01"[:10]
+
+
 def _iso(*parts: int) -> str:
+    """A month or day of zero is one that is not known."""
+    if 0 in parts[1:]:
+        parts = parts[: parts.index(0, 1)]
     try:
         day = date(*(*parts, 1, 1)[:3])
     except (ValueError, OverflowError):
@@ -47,6 +63,8 @@ def clean_date(raw: object) -> str | None:
         return _iso(*map(int, match.groups()))
     if match := _YEAR_LAST.fullmatch(text):
         return _year_last(*match.groups())
+    if match := _PART_OF_YEAR.fullmatch(text):
+        return _iso(int(match[1] or match[2]))
     return _with_month_name(" ".join(_ORDINAL.sub(" ", text).split()))
 
 
@@ -76,12 +94,20 @@ def clean_date_parts(raw: object) -> str | None:
         raise BadValueError("is not a list of year, month and day")
     numbers = []
     for part in parts[:3]:
-        if part is None:
+        if part in (None, ""):
             break
         if not (number := _DATE_PART.fullmatch(str(part))):
             raise BadValueError("is not a date in the calendar")
         numbers.append(int(number[1]))
+    if numbers[1:] and numbers[1] in _LONGER_THAN_A_MONTH:
+        del numbers[1:]
     return _iso(*numbers) if numbers else None
+
+
+def clean_padded_date(raw: object) -> str | None:
+    """A date from a source that writes a bare year or month as its first day."""
+    day = clean_date(raw)
+    return day.removesuffix("-01").removesuffix("-01") if day and len(day) == 10 else day
 
 
 def clean_timestamp(raw: object) -> str | None:

@@ -52,7 +52,7 @@ def plain_text(raw: object) -> str | None:
     """One line without markup: a title."""
     text = raw.strip() if isinstance(raw, str) else stripped(raw)
     if "<" in text or "&" in text:
-        text = strip_markup(text)
+        text = strip_markup(text, keep_lines=False)
     elif text.isascii() and text.isprintable() and "  " not in text:
         return text or None
     return " ".join(_writable(text).split()) or None

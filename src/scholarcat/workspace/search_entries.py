@@ -7,6 +7,8 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
+from scholarcat.values.scripts import SUBSCRIPTS, SUPERSCRIPTS
+from scholarcat.values.tex import readable
 from scholarcat.workspace.blocks import Block, Blocks
 from scholarcat.workspace.work_facts import (
     access_of,
@@ -45,6 +47,9 @@ _STROKED = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
 # Thai, kana and Han are written without spaces, so each character counts as a word.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
 _FOREIGN_PUNCTUATION = re.compile(r"[^\w\x00-\x7f]")
+_SCRIPT = re.compile(f"[{SUBSCRIPTS}{SUPERSCRIPTS}]")
+_SUPERSCRIPT = re.compile(f"[{SUPERSCRIPTS}]+")
+_MULTIPLIER = re.compile(rf"[)\]][{SUBSCRIPTS}]+")
 
 
 class Term(NamedTuple):
@@ -82,7 +87,7 @@ def entry_of(work: Block, blocks: Blocks) -> Entry:
     agents = blocks.linked(work, "dct:creator", "dct:contributor")
     organisations = _organisations(work, agents, blocks)
     topics = blocks.linked(work, "dct:subject", "dcat:theme")
-    licences = blocks.linked(work, "dct:license")
+    licences = _licences(work, blocks)
     # A work can be part of another, which is found under its own name.
     others = [one for one in blocks.linked(work, *_OTHER_LINKS) if one and not one.is_work]
     named = (*agents, *organisations, *others)
@@ -106,7 +111,29 @@ def entry_of(work: Block, blocks: Blocks) -> Entry:
 
 
 def _text(parts: Iterable[str]) -> str:
-    return searchable(" ".join(dict.fromkeys(parts)))
+    text = " ".join(dict.fromkeys(parts))
+    return searchable(" ".join([text, *_other_spellings(text)]))
+
+
+def _other_spellings(text: str) -> Iterator[str]:
+    """Formulas as people type them: "CeCl6" for "[…]₂CeCl₆¹", and "15N" for "$^{15}$N"."""
+    if (shown := readable(text)) != text:
+        deposited = set(text.split())
+        yield from (word for word in shown.split() if word not in deposited)
+    if _SCRIPT.search(shown):
+        for word in dict.fromkeys(filter(_SCRIPT.search, shown.split())):
+            apart = _SUPERSCRIPT.sub(r" \g<0> ", word)
+            spellings = (apart, _MULTIPLIER.sub(r"\g<0> ", apart))
+            yield from dict.fromkeys(one for one in spellings if one != word)
+
+
+def _licences(work: Block, blocks: Blocks) -> list[Block]:
+    """Some portals state a dataset's licence on each file only. A paper's files are copies."""
+    iris = work.values("dct:license")
+    if not iris and not work.value("dct:type").endswith("/Text"):
+        files = map(blocks.read, work.values("dcat:distribution"))
+        iris = [iri for file in files for iri in file.values("dct:license")]
+    return list(map(blocks.node, dict.fromkeys(iris)))
 
 
 def _organisations(work: Block, agents: list[Block], blocks: Blocks) -> list[Block]:

@@ -2,6 +2,7 @@
 
 import re
 
+from scholarcat.values.titles import full_title
 from scholarcat.workspace.blocks import Block, Blocks
 
 _ACCESS_RIGHTS = {"PUBLIC": "open", "RESTRICTED": "restricted", "NON_PUBLIC": "closed"}
@@ -22,6 +23,11 @@ def kind_of(node: Block) -> str:
 
 def kind_label(kind: str) -> str:
     return _KINDS.get(kind) or re.sub("(?<=[a-z])(?=[A-Z])", " ", kind).capitalize()
+
+
+def title_of(work: Block) -> str:
+    """With its subtitle, and with any formula as deposited."""
+    return full_title(work.label, work.value("fabio:hasSubtitle"))
 
 
 def date_of(work: Block) -> str:

@@ -11,7 +11,7 @@ from scholarcat.sources.openalex.locations import map_locations
 from scholarcat.sources.openalex.subjects import map_keywords, map_subjects, map_themes
 from scholarcat.sources.parts import links, untagged
 from scholarcat.values.cleaning import BadValueError, clean_flag, stated
-from scholarcat.values.dates import clean_date, clean_timestamp
+from scholarcat.values.dates import clean_padded_date, clean_timestamp
 from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import OPENALEX, clean_openalex_id, clean_pubmed_number, doi_iri
 from scholarcat.values.languages import clean_language
@@ -40,7 +40,7 @@ def map_work(work: Fields) -> Resource:
         kind=_kind(work, in_journal=locations.in_journal),
         titles=untagged(title),
         abstract=work.one("abstract_inverted_index", clean_inverted_abstract),
-        issued=work.first_of(("publication_date", "publication_year"), clean_date),
+        issued=work.first_of(("publication_date", "publication_year"), clean_padded_date),
         identifiers=tuple(_identifiers(work, doi, iri)),
         languages=work.many("language", clean_language),
         contributions=map_authorships(work),

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from scholarcat.values.identifiers import DOI
+from scholarcat.values.tex import readable
 from scholarcat.web.refusals import not_found
 from scholarcat.workspace.blocks import Block, Blocks
-from scholarcat.workspace.work_facts import access_of, date_of, kind_label, kind_of
+from scholarcat.workspace.work_facts import access_of, date_of, kind_label, kind_of, title_of
 
 PER_PAGE = 20
 _NAMED_AUTHORS = 4
@@ -39,7 +40,7 @@ def card_of(work: Block, blocks: Blocks) -> Card:
     venue = blocks.first(work, "frbr:partOf") or blocks.first(work, "dct:publisher")
     return Card(
         iri=work.iri,
-        title=work.label,
+        title=readable(title_of(work)),
         type=kind_label(kind_of(work)),
         date=date_of(work),
         authors=[blocks.node(iri).label for iri in authors[:_NAMED_AUTHORS]],

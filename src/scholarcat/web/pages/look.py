@@ -11,9 +11,11 @@ from scholarcat.curation.question import SHIPPED, Question
 from scholarcat.errors import InputError
 from scholarcat.files import display_name
 from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.values.tex import readable
 from scholarcat.web.answers import Answer
 from scholarcat.web.pages import colours, notes, wording
 from scholarcat.web.pages.links import outside
+from scholarcat.web.pages.terms_of_use import terms_of_use
 from scholarcat.workspace.questions import question_files, read_question
 from scholarcat.workspace.site_settings import LOGO_TYPES, SiteSettings
 
@@ -28,6 +30,8 @@ _YASGUI_FILES = ("yasgui.min.js", "yasgui.min.css")
 _FILTERS = (
     abbreviate,
     outside,
+    readable,
+    terms_of_use,
     notes.notes_as_html,
     notes.notes_excerpt,
     wording.counted,
