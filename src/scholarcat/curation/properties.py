@@ -49,6 +49,7 @@ MEANINGS: dict[type, dict[str, Meaning]] = {
         languages="language dct:language",
         contributions="contributor dct:creator dct:contributor pro:isDocumentContextFor",
         publisher="publisher dct:publisher",
+        institution="institution schema:sourceOrganization",
         organisations="organisation dct:contributor",
         contacts="contact dcat:contactPoint",
         funding="funding frapo:hasFundingAgency frapo:isFundedBy frapo:isAwardedBy",
@@ -56,6 +57,7 @@ MEANINGS: dict[type, dict[str, Meaning]] = {
         book="book dct:isPartOf",
         volume="volume prism:volume",
         issue="issue prism:issueIdentifier",
+        cover_date="date of the issue schema:isPartOf schema:datePublished",
         first_page="first page prism:startingPage",
         last_page="last page prism:endingPage",
         page_range="page range prism:pageRange",
@@ -93,6 +95,7 @@ MEANINGS: dict[type, dict[str, Meaning]] = {
         name="foaf:name skos:altLabel",
         given="given name foaf:givenName",
         family="family name foaf:familyName",
+        suffix="suffix schema:honorificSuffix",
         country="country dct:spatial",
     ),
     model.Venue: _meanings(
@@ -105,6 +108,8 @@ MEANINGS: dict[type, dict[str, Meaning]] = {
         linking_issn="linking ISSN fabio:hasIssnL",
         isbns="ISBN bibo:isbn",
         short_name="short title fabio:hasShortTitle",
+        subtitle="subtitle fabio:hasSubtitle",
+        printed_name="printed title schema:name",
     ),
     model.Concept: _meanings(
         ids="id",
@@ -117,6 +122,7 @@ MEANINGS: dict[type, dict[str, Meaning]] = {
         agent="pro:isHeldBy",
         affiliations="affiliation pro:relatesToOrganization",
         printed_affiliations="printed affiliation dct:description",
+        printed_name="printed name schema:name",
         corresponding="corresponding pro:withRole",
     ),
     model.Event: _meanings(

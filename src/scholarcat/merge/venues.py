@@ -21,13 +21,18 @@ def merge_venues(records: list[Resource], findings: list[Finding]) -> Venue | No
         return None
     venue, winner = stated[0]
     for other, record in stated[1:]:
-        same_name = fold(other.name) == fold(venue.name)
+        same_name = fold(venue.name) in map(fold, _names(other))
         # A book is not the series that happens to have its title.
         if set(venue.ids) & set(other.ids) or (same_name and not venue.isbns):
             venue = _joined(venue, other)
         elif not same_name:
             findings.append(disagreement(record, winner, "venue", other.name, venue.name))
     return venue
+
+
+def _names(venue: Venue) -> tuple[str, str]:
+    """OpenAlex puts a repository's host after its name: `arXiv (Cornell University)`."""
+    return venue.name, venue.name.partition(" (")[0] if venue.kind == "Repository" else venue.name
 
 
 def _joined(lead: Venue, other: Venue) -> Venue:

@@ -1,8 +1,9 @@
 """A citation, which stands in for the description that DCAT-AP demands."""
 
-from scholarcat.model import Agent, Resource, Venue
+from scholarcat.model import Agent, Contribution, Resource
 from scholarcat.rdf.context import Context
 from scholarcat.rdf.describe_entities import entity_node
+from scholarcat.rdf.printed import printed_agent, printed_title
 from scholarcat.values.identifiers import doi_iri
 
 _NAMED_AUTHORS = 3
@@ -10,7 +11,8 @@ _NAMED_AUTHORS = 3
 
 def compose_citation(resource: Resource, context: Context) -> str:
     title = ": ".join(filter(None, (resource.titles[0].value, resource.subtitle)))
-    year = f"({resource.issued[:4]})" if resource.issued else None
+    date = (resource.venue and resource.cover_date) or resource.issued
+    year = f"({date[:4]})" if date else None
     authors = _authors(resource, context)
     opening = [_joined(" ", authors, year), title] if authors else [_joined(" ", title, year)]
     sentences = [
@@ -26,24 +28,30 @@ def _joined(separator: str, *parts: str | None) -> str:
 
 
 def _authors(resource: Resource, context: Context) -> str:
-    authors = [one.agent for one in resource.contributions if one.role == "author"]
+    authors = [one for one in resource.contributions if one.role == "author"]
     if len(authors) > _NAMED_AUTHORS:
-        return _joined(" ", _name(authors[0], context), "et al.")
-    return _joined(", ", *(_name(author, context) for author in authors))
+        return _joined(" ", _author(authors[0], context), "et al.")
+    return _joined(", ", *(_author(author, context) for author in authors))
 
 
-def _name(entity: Agent | Venue | None, context: Context) -> str:
+def _author(author: Contribution, context: Context) -> str:
+    if author.agent.ids and not entity_node(context, author.agent):
+        return ""
+    return printed_agent(context, author).name or _name(author.agent, context)
+
+
+def _name(organisation: Agent | None, context: Context) -> str:
     """The name that the graph gives it, which a correction may have set."""
-    if not entity or not entity.ids:
-        return entity.name if entity else ""
-    node = entity_node(context, entity)
+    if not organisation or not organisation.ids:
+        return organisation.name if organisation else ""
+    node = entity_node(context, organisation)
     return node.name if node else ""
 
 
 def _published_in(resource: Resource, context: Context) -> str:
-    container = _name(resource.book or resource.venue, context)
+    container = printed_title(context, resource.book or resource.venue)
     if not container:
-        return _name(resource.publisher, context)
+        return _name(resource.institution, context) or _name(resource.publisher, context)
     number = _joined("", resource.volume, resource.issue and f"({resource.issue})")
     pages = resource.page_range or _joined("-", resource.first_page, resource.last_page)
-    return _joined(", ", container, number, pages)
+    return _joined(", ", container, number, pages or resource.article_number)

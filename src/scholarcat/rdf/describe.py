@@ -15,6 +15,7 @@ from scholarcat.rdf.describe_people import add_contacts, add_contributions, add_
 from scholarcat.rdf.describe_provenance import describe_record, last_change
 from scholarcat.rdf.describe_quality import add_score
 from scholarcat.rdf.nodes import Node, reachable, tagged
+from scholarcat.rdf.printed import printed_title
 from scholarcat.values.references import digest
 from scholarcat.values.tables import dcmi_type
 
@@ -131,6 +132,8 @@ def _add_publication(node: Node, subject: Subject) -> None:
     node.link("dct:publisher", entity_node(context, resource.publisher))
     node.link("frbr:partOf", entity_node(context, resource.venue))
     node.link("dct:isPartOf", entity_node(context, resource.book))
+    node.link("schema:isPartOf", _printed_container(subject))
+    node.link("schema:sourceOrganization", entity_node(context, resource.institution))
     node.text("prism:volume", resource.volume)
     node.text("prism:issueIdentifier", resource.issue)
     node.text("prism:startingPage", resource.first_page)
@@ -139,3 +142,20 @@ def _add_publication(node: Node, subject: Subject) -> None:
     node.text("fabio:hasElectronicArticleIdentifier", resource.article_number)
     node.text("prism:edition", resource.edition)
     node.link("bibo:presentedAt", context.shared(terms.event, resource.event))
+
+
+def _printed_container(subject: Subject) -> Node | None:
+    """The book within its series, or else the venue, as this work names them."""
+    resource = subject.resource
+    container = None
+    for name, venue in (("venue", resource.venue), ("book", resource.book)):
+        if venue and (title := printed_title(subject.context, venue)):
+            node = subject.part("container", "schema:CreativeWork", name)
+            node.text("schema:name", title)
+            node.texts("schema:issn", venue.issns)
+            node.texts("schema:isbn", venue.isbns)
+            node.link("schema:isPartOf", container)
+            container = node
+    if container:
+        container.date("schema:datePublished", resource.cover_date)
+    return container

@@ -73,6 +73,7 @@ def _venue(iri: str, venue: Venue) -> Node:
     node = Node(iri, f"fabio:{venue.kind or 'ExpressionCollection'}")
     numbers = [f"ISSN {issn}" for issn in venue.issns] + [f"ISBN {isbn}" for isbn in venue.isbns]
     node.text("dct:title", venue.name or next(iter(numbers), iri))
+    node.text("fabio:hasSubtitle", venue.subtitle)
     node.text("fabio:hasShortTitle", venue.short_name)
     node.texts("bibo:issn", venue.issns)
     node.text("prism:issn", venue.print_issn)

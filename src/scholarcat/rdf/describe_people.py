@@ -9,6 +9,9 @@ from scholarcat.model import Agent, Contact, Contribution, Remark
 from scholarcat.rdf.context import Context, Subject
 from scholarcat.rdf.describe_entities import describe_agent, entity_node
 from scholarcat.rdf.nodes import Node
+from scholarcat.rdf.printed import printed_agent, settled_agent
+from scholarcat.sources.names import are_strangers
+from scholarcat.values.identifiers import ORCID
 from scholarcat.values.references import fold
 
 
@@ -71,6 +74,12 @@ def _roles(subject: Subject, contribution: Contribution, agent: Node, position: 
     name = f"{contribution.role}-{position}"
     role = _role(subject, name, f"pro:{contribution.role}", agent)
     role.add("schema:position", str(position))
+    printed = printed_agent(subject.context, contribution)
+    role.text("schema:name", printed.name)
+    role.text("schema:givenName", printed.given)
+    role.text("schema:familyName", printed.family)
+    role.text("schema:honorificSuffix", printed.suffix)
+    _check_orcid(subject, contribution)
     if contribution.affiliations:
         organisations = [entity_node(subject.context, one) for one in contribution.affiliations]
         role.link_all("pro:relatesToOrganization", organisations)
@@ -78,6 +87,17 @@ def _roles(subject: Subject, contribution: Contribution, agent: Node, position: 
     if not contribution.corresponding:
         return [role]
     return [role, _role(subject, f"{name}-corresponding", "scoro:corresponding-author", agent)]
+
+
+def _check_orcid(subject: Subject, contribution: Contribution) -> None:
+    own = contribution.agent
+    shared = settled_agent(subject.context, own)
+    if not shared or shared.renamed or not shared.ids[0].startswith(ORCID):
+        return
+    if are_strangers(own.name, shared.name):
+        message = f"The ORCID iD of {own.name} is that of {shared.name} on another work."
+        remark = Remark("warning", "doubtful-orcid", contribution.role, message, shared.ids[0])
+        subject.remarks.append(remark)
 
 
 def _role(subject: Subject, name: str, role: str, agent: Node) -> Node:

@@ -10,6 +10,7 @@ _PART_KINDS = (
     "checksum/",
     "citation-count/",
     "contact/",
+    "container/",
     "distribution/",
     "identifier/",
     "period/",

@@ -1,9 +1,11 @@
-"""Telling people from organisations where a source gives only a name."""
+"""Reading names where a source gives only a text: whose they are, and what their parts are."""
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from scholarcat.values.cleaning import is_placeholder
+from scholarcat.values.references import fold
 
 _ORGANISATION_WORDS = re.compile(
     r"^the |\b(?:academy|administration|agen(?:cy|ce|zia)|archives?|associat(?:es|ion)|authority"
@@ -33,6 +35,16 @@ _EAST_ASIAN_NAME = re.compile(
 )
 _SEPARATORS = re.compile(r" ?; ?|,? (?:and|&) |, ")
 _STRONG_SEPARATORS = re.compile(r" ?; ?|,? (?:and|&) |(?<=\b\w\.), ")
+_SUFFIX = re.compile(r"(.+?),? ((?i:[js]n?r)\.?|II|III|IV|2nd|3rd)")
+# As PubMed writes them: Lund AB.
+_INITIALS_LAST = re.compile(r"([^.]*[a-zß-ÿ]) ((?:[A-Z]\.?[ -]?){1,3})")
+_DEGREE = re.compile(r"(?:Ph\.? ?D|M\.?Sc|B\.?Sc|MPH|Dr|Prof|Eds?\.|et al)\.?")
+
+
+class NameParts(NamedTuple):
+    given: str
+    family: str
+    suffix: str = ""
 
 
 @lru_cache(maxsize=4096)
@@ -71,3 +83,47 @@ def split_people(text: str) -> list[str]:
     # Semicolons also part people from others: `Ada Lund; Lakes Survey`.
     names = [name for name in map(str.strip, text.split(";")) if not is_placeholder(name)]
     return names if any(map(looks_personal, names)) else [text]
+
+
+def split_suffix(name: str) -> tuple[str, str]:
+    """`Okonde, Jr.` is the name `Okonde` and the suffix `Jr.`"""
+    found = _SUFFIX.fullmatch(name)
+    return (found[1], found[2]) if found else (name, "")
+
+
+def split_name(name: str) -> NameParts | None:
+    """The parts of a name that shows them, by a comma or by initials at its end.
+
+    `Ada Berg Lund` does not: its family name may be one word or two, and may come first.
+    """
+    name, suffix = split_suffix(name)
+    family, comma, given = (part.strip() for part in name.rpartition(","))
+    if not comma:
+        found = _INITIALS_LAST.fullmatch(name)
+        return NameParts(found[2], found[1], suffix) if found else None
+    family, inner_suffix = split_suffix(family)
+    # An initial before the comma belongs to a whole name: `Ada B. Lund, Tom Berg`.
+    is_inverted = "," not in family and not _INITIAL.search(family) and not _DEGREE.fullmatch(given)
+    return (
+        NameParts(given, family, suffix or inner_suffix)
+        if family and given and is_inverted
+        else None
+    )
+
+
+def split_particles(given: str) -> tuple[str, str]:
+    """`Luc de` is the given name `Luc` and a particle, which belongs before the family name."""
+    words = given.split()
+    end = len(words)
+    while end > 1 and words[end - 1] in _PARTICLES:
+        end -= 1
+    return " ".join(words[:end]), " ".join(words[end:])
+
+
+def are_strangers(name: str, other: str) -> bool:
+    """Whether two names in Latin letters have no word in common, nor the start or end of one."""
+    if name == other or name[-4:] == other[-4:]:
+        return False
+    name, other = fold(name), fold(other)
+    words = [word for word in name.split()[:20] if len(word) > 1]
+    return (name + other).isascii() and not any(w[:4] in other or w[-4:] in other for w in words)

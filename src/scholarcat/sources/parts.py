@@ -9,11 +9,17 @@ from scholarcat.model import Agent, Concept, Contribution, Licence, Link, Text, 
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.licences import find_licence
 from scholarcat.values.references import fold, named_reference
+from scholarcat.values.text import clean_affiliation
+
+
+def without_email(name: str | None) -> str | None:
+    """Addresses get typed into fields for names, by people who do not mean to publish them."""
+    return clean_affiliation(name) if name and "@" in name else name
 
 
 def organisation(name: str | None, *ids: str | None, country: str | None = None) -> Agent | None:
     """An organisation with its identifiers, the best first. Without any, its name identifies it."""
-    known = present(ids)
+    known, name = present(ids), without_email(name)
     if not known and not name:
         return None
     return Agent(
@@ -23,9 +29,18 @@ def organisation(name: str | None, *ids: str | None, country: str | None = None)
 
 def person(
     given: str | None, family: str | None, *ids: str | None, suffix: str | None = None
-) -> Agent:
+) -> Agent | None:
+    given, family, suffix = map(without_email, (given, family, suffix))
+    if not given and not family:
+        return None
     name = " ".join(filter(None, (given, family, suffix)))
-    return Agent(present(ids), name, is_person=True, given=given, family=family)
+    return Agent(present(ids), name, is_person=True, given=given, family=family, suffix=suffix)
+
+
+def named_person(name: str | None, *ids: str | None) -> Agent | None:
+    """A person whose name the source does not give in parts."""
+    name = without_email(name)
+    return Agent(present(ids), name, is_person=True) if name else None
 
 
 def without_contested_ids(

@@ -2,7 +2,7 @@
 
 from scholarcat.model import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.names import names_an_organisation
+from scholarcat.sources.names import names_an_organisation, split_suffix
 from scholarcat.sources.parts import organisation, person, without_contested_ids
 from scholarcat.values.identifiers import clean_funder_doi, clean_orcid, clean_ror
 from scholarcat.values.text import clean_affiliation, clean_name, clean_personal_name, plain_text
@@ -14,6 +14,7 @@ _ROLES = {
     "chair": "contributor",
     "contributor": "contributor",
 }
+_ELISIONS = ("'", "’", "-")
 _INVESTIGATORS = ("lead-investigator", "co-lead-investigator", "investigator")
 
 
@@ -51,9 +52,29 @@ def _agent(entry: Fields) -> Agent | None:
         entry.remark("info", "kind-from-name", "family" if family else "given", message, alone)
         return organisation(alone)
     if given or family:
-        return person(given, family, orcid, suffix=entry.one("suffix", clean_name))
+        return _person(entry, given, family, orcid)
     name = entry.first_of(("name", "literal"), clean_name)
     return None if name and name.lower().rstrip(".") == "et al" else organisation(name)
+
+
+def _person(
+    entry: Fields, given: str | None, family: str | None, orcid: str | None
+) -> Agent | None:
+    suffix = entry.one("suffix", clean_name)
+    if given and family and not suffix:
+        (given, after_given), (family, after_family) = split_suffix(given), split_suffix(family)
+        suffix = after_family or after_given or None
+    # CSL keeps particles apart. Its processors also know them in these places.
+    given = _spaced(given, entry.one("dropping-particle", clean_name))
+    family = _spaced(entry.one("non-dropping-particle", clean_name), family)
+    return person(given, family, orcid, suffix=suffix)
+
+
+def _spaced(first: str | None, second: str | None) -> str | None:
+    """Two parts of a name. No space follows a particle such as `d'` or `al-`."""
+    if first and second:
+        return f"{first}{'' if first.endswith(_ELISIONS) else ' '}{second}"
+    return (first or second or "").rstrip(", ") or None
 
 
 def _clean_family_name(raw: object) -> str | None:
@@ -62,7 +83,7 @@ def _clean_family_name(raw: object) -> str | None:
     return name if name and name.isalpha() else clean_personal_name(name)
 
 
-def _institution(entry: Fields) -> Agent | None:
+def _registry_ids(entry: Fields) -> tuple[str | None, str | None]:
     ror, doi = None, entry.one("DOI", clean_funder_doi)
     for identifier in entry.each("id"):
         scheme = str(identifier.data.get("id-type")).upper()
@@ -70,6 +91,11 @@ def _institution(entry: Fields) -> Agent | None:
             ror = ror or identifier.one("id", clean_ror)
         elif scheme == "DOI":
             doi = doi or identifier.one("id", clean_funder_doi)
+    return ror, doi
+
+
+def _institution(entry: Fields) -> Agent | None:
+    ror, doi = _registry_ids(entry)
     name = entry.one("name", clean_affiliation)
     if ror or doi or not name:
         return organisation(name, ror, doi)
@@ -79,6 +105,13 @@ def _institution(entry: Fields) -> Agent | None:
 
 def map_institutions(work: Fields) -> tuple[Agent, ...]:
     return present(map(_institution, work.each("institution") + work.each("standards-body")))
+
+
+def map_home_institution(work: Fields, kind: str | None) -> Agent | None:
+    """That of a thesis or report, whose publisher is often only the library that deposited it."""
+    entries = work.each("institution") if kind in ("Thesis", "ReportDocument") else []
+    named = (organisation(one.one("name", clean_name), *_registry_ids(one)) for one in entries)
+    return next(filter(None, named), None)
 
 
 def map_funding(work: Fields) -> tuple[Funding, ...]:

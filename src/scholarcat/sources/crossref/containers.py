@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from scholarcat.model import Identifier, Venue
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import venue_by_name, venue_ids
@@ -25,6 +27,7 @@ _SERIES_WORDS = re.compile(
     r"|^\w+ (?:conference )?proceedings$",
     re.IGNORECASE,
 )
+_SERVER_WORDS = re.compile(r"r[xχ]iv\b|\bSSRN\b|\bpreprints\b", re.IGNORECASE)
 
 
 def own_identifiers(work: Fields, kind: str | None) -> list[Identifier]:
@@ -47,9 +50,13 @@ def map_containers(work: Fields, kind: str | None) -> tuple[Venue | None, Venue 
         # Old records give the abbreviation too, in either order.
         return _serial(work, max(titles, key=len, default=""), "Journal", issns), None
     if len(titles) > 1 and kind not in _VOLUMES:
-        series, book = _series_and_book(work, titles)
-        return _serial(work, series, _series_kind(kind), issns), _book(work, book, kind, isbns)
+        series, title, *further = _series_first(work, titles)
+        book = _book(work, title, kind, isbns)
+        book = book and replace(book, subtitle=": ".join(further) or None)
+        return _serial(work, series, _series_kind(kind), issns), book
     title = next(iter(titles), "")
+    if not title and work.data.get("type") == "posted-content":
+        return _server(work), None
     if issns or kind in _VOLUMES:
         book_in_series = _book(work, title, kind, isbns) if isbns else None
         return _serial(work, title, _series_kind(kind), issns), book_in_series
@@ -62,16 +69,27 @@ def _series_kind(kind: str | None) -> str | None:
     return "Series" if kind in _VOLUMES or kind in _BOOK_OF else None
 
 
-def _series_and_book(work: Fields, titles: tuple[str, ...]) -> tuple[str, str]:
-    """Crossref does not say which is which. The series usually comes first."""
-    first, second = titles[:2]
-    if second in first or (_SERIES_WORDS.search(second) and not _SERIES_WORDS.search(first)):
-        first, second = second, first
-    message = (
-        "Of the container titles, this one is taken for the series and the other for the book."
-    )
-    work.remark("info", "series-title", "container-title", message, first)
-    return first, second
+def _series_first(work: Fields, titles: tuple[str, ...]) -> tuple[str, ...]:
+    """The series, the book, then any subtitle.
+
+    Crossref does not say which is which. It lists them in that order, or the other way round.
+    """
+    first, last = titles[0], titles[-1]
+    if last in first or (_SERIES_WORDS.search(last) and not _SERIES_WORDS.search(first)):
+        titles = titles[::-1]
+    elif not _SERIES_WORDS.search(first):
+        titles = tuple(sorted(titles, key=lambda title: not _SERIES_WORDS.search(title)))
+    message = f"Of the container titles, this one is taken for the series of “{titles[1]}”."
+    work.remark("info", "series-title", "container-title", message, titles[0])
+    return titles
+
+
+def _server(work: Fields) -> Venue | None:
+    """Where a preprint was posted. Its group is mostly a subject, and sometimes the server."""
+    names = [one.one("name", clean_name) for one in work.each("institution")]
+    names += filter(_SERVER_WORDS.search, work.many("group-title", clean_name))
+    name = next(filter(None, names), None)
+    return venue_by_name(name, None, "Repository") if name else None
 
 
 def _serial(work: Fields, title: str, kind: str | None, issns: tuple[str, ...]) -> Venue | None:

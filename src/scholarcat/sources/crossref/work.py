@@ -4,7 +4,12 @@ import re
 from collections.abc import Mapping
 
 from scholarcat.model import CitationCount, Event, Identifier, Remark, Resource
-from scholarcat.sources.crossref.agents import map_contributions, map_funding, map_institutions
+from scholarcat.sources.crossref.agents import (
+    map_contributions,
+    map_funding,
+    map_home_institution,
+    map_institutions,
+)
 from scholarcat.sources.crossref.containers import map_containers, own_identifiers
 from scholarcat.sources.crossref.full_texts import map_files, map_licence
 from scholarcat.sources.crossref.relations import is_retracted, map_links, map_references
@@ -23,6 +28,7 @@ _PAGE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:--?|[–—]) ?({_PAGE}))?")
 _PAGES_BY_SECTION = re.compile(r"((\w+)-\w+)-(\2-\w+)")
 _MANUSCRIPT_NUMBER = re.compile(r"[A-Za-z]{3,}\.")
 _PUBLICATION_DATES = ("issued", "published", "published-print", "published-online", "posted")
+_NO_DATE = {"date-parts": [[None]]}
 _DELETED = Remark(
     "error", "placeholder", "container-title", "the record only stands in for a deleted DOI"
 )
@@ -40,6 +46,7 @@ def map_work(work: Fields) -> Resource:
     first_page, last_page = _first_and_last(pages or "")
     cited, text_references = map_references(work)
     as_of = indexed(work)
+    issued = _issued(work, kind)
     resource = work.child("resource")
     return Resource(
         ids=present([doi_iri(doi), *work.many("aliases", clean_doi_iri)]),
@@ -50,7 +57,7 @@ def map_work(work: Fields) -> Resource:
         other_titles=titles[1:] + subtitles[1:],
         abstract=work.one("abstract", clean_abstract),
         descriptions=untagged(*work.many("description", clean_abstract), *_grant_summaries(work)),
-        issued=_date(work, work.first_stated(*_PUBLICATION_DATES)),
+        issued=issued,
         created=_date(work, "content-created"),
         modified=_date(work, "content-updated"),
         accepted=_date(work, "accepted") or _date(work, "approved"),
@@ -59,12 +66,14 @@ def map_work(work: Fields) -> Resource:
         languages=work.many("language", clean_language),
         contributions=map_contributions(work),
         publisher=organisation(work.one("publisher", clean_name)),
+        institution=map_home_institution(work, kind),
         organisations=map_institutions(work),
         funding=map_funding(work),
         venue=venue,
         book=book,
         volume=work.one("volume", clean_name),
         issue=work.one("issue", clean_name) or work.child("journal-issue").one("issue", clean_name),
+        cover_date=_cover_date(work, issued) if venue else None,
         first_page=first_page,
         last_page=last_page,
         page_range=pages,
@@ -98,6 +107,23 @@ def indexed(work: Fields) -> str | None:
 
 def _date(fields: Fields, key: str) -> str | None:
     return fields.child(key).one("date-parts", clean_date_parts) if key in fields.data else None
+
+
+def _issued(work: Fields, kind: str | None) -> str | None:
+    """Crossref writes `[[null]]` for no date. A thesis often has only that of its approval."""
+    keys = (*_PUBLICATION_DATES, "approved") if kind == "Thesis" else _PUBLICATION_DATES
+    stated = (key for key in keys if work.has(key) and work.data[key] != _NO_DATE)
+    return _date(work, next(stated, "issued"))
+
+
+def _cover_date(work: Fields, issued: str | None) -> str | None:
+    """The date of the issue or book, if the work came out in another year."""
+    issue = work.child("journal-issue")
+    cover = _date(work, "published-print") or _date(issue, "published-print")
+    if not cover and issued and (online := _date(issue, "published-online")):
+        # A much later date tells when a back volume was scanned.
+        cover = online if int(online[:4]) == int(issued[:4]) + 1 else None
+    return cover if cover and cover[:4] != (issued or "")[:4] else None
 
 
 def _first_and_last(pages: str) -> tuple[str | None, str | None]:

@@ -3,9 +3,14 @@
 from scholarcat.model import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.leads import LISTED_AUTHORS
-from scholarcat.sources.names import names_an_organisation
+from scholarcat.sources.names import are_strangers, names_an_organisation
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, clean_real_id
-from scholarcat.sources.parts import organisation, without_contested_ids
+from scholarcat.sources.parts import (
+    named_person,
+    organisation,
+    without_contested_ids,
+    without_email,
+)
 from scholarcat.values.cleaning import clean_flag
 from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import clean_openalex_id, clean_orcid, clean_ror
@@ -43,7 +48,8 @@ def _unpick_shared_profiles(
 
 
 def _authorship(entry: Fields, *, as_printed: bool = False) -> Contribution | None:
-    agent = _author(entry, as_printed=as_printed)
+    printed = entry.one("raw_author_name", _clean_printed_name)
+    agent = _author(entry, printed, as_printed=as_printed)
     if not agent:
         entry.remark("warning", "nameless", "", "The author has no name, and is left out.")
         return None
@@ -54,13 +60,19 @@ def _authorship(entry: Fields, *, as_printed: bool = False) -> Contribution | No
         affiliations=institutions + present(map(organisation, unmatched)),
         printed_affiliations=matched,
         corresponding=bool(entry.one("is_corresponding", clean_flag)),
+        printed_name=printed if printed not in (agent.name, *_PLACEHOLDER_NAMES) else None,
     )
 
 
-def _author(entry: Fields, *, as_printed: bool) -> Agent | None:
+def _clean_printed_name(raw: object) -> str | None:
+    """OpenAlex writes `None` for a given name that the publisher left empty."""
+    name = without_email(clean_personal_name(raw))
+    return name and name.removeprefix("None ")
+
+
+def _author(entry: Fields, printed: str | None, *, as_printed: bool) -> Agent | None:
     author = entry.child("author")
-    printed = entry.one("raw_author_name", clean_personal_name)
-    name = author.one("display_name", clean_personal_name)
+    name = without_email(author.one("display_name", clean_personal_name))
     profile, orcid = author.one("id", clean_openalex_id), author.one("orcid", clean_orcid)
     deposited = entry.one("raw_orcid", clean_orcid)
     if profile in PLACEHOLDER_IDS or name in _PLACEHOLDER_NAMES:
@@ -69,8 +81,8 @@ def _author(entry: Fields, *, as_printed: bool) -> Agent | None:
         message = f"The publisher gives the ORCID iD {deposited}, so this profile is not used."
         author.remark("warning", "contested-id", "orcid", message, orcid)
         profile, as_printed = None, True
-    elif name and printed and not as_printed and _are_strangers(name, printed):
-        message = f"The profile of {name} is published, but the work prints another name."
+    elif name and printed and not as_printed and are_strangers(name, printed):
+        message = f"The work is linked to the profile of {name}, but prints another name."
         entry.remark("info", "doubtful-profile", "raw_author_name", message, printed)
     name = (printed or name) if as_printed else (name or printed)
     if not name or name in _PLACEHOLDER_NAMES:
@@ -80,16 +92,7 @@ def _author(entry: Fields, *, as_printed: bool) -> Agent | None:
         message = "The name is taken for that of an organisation."
         author.remark("info", "kind-from-name", "display_name", message, name)
         return organisation(name, profile)
-    return Agent(present((orcid, profile)), name, is_person=True)
-
-
-def _are_strangers(name: str, other: str) -> bool:
-    """Whether two names in Latin letters have no word in common, nor the start or end of one."""
-    if name == other or name[-4:] == other[-4:]:
-        return False
-    name, other = fold(name), fold(other)
-    words = [word for word in name.split()[:20] if len(word) > 1]
-    return (name + other).isascii() and not any(w[:4] in other or w[-4:] in other for w in words)
+    return named_person(name, orcid, profile)
 
 
 def _printed_affiliations(

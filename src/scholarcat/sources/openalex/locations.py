@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from scholarcat.model import Agent, File, Licence, Page, Venue
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, clean_real_id, clean_unencoded_doi
@@ -18,6 +20,7 @@ _VENUE_KINDS = {
     "conference": "Series",
     "repository": "Repository",
 }
+_INDEXES = ("doi", "pmid")
 _VERSIONS = {
     "publishedVersion": "Full text",
     "acceptedVersion": "Accepted manuscript",
@@ -29,6 +32,7 @@ class Locations(NamedTuple):
     venue: Venue | None
     in_journal: bool
     publisher: Agent | None
+    institution: Agent | None
     licence: Licence | None
     landing_pages: tuple[str, ...]
     pages: tuple[Page, ...]
@@ -41,7 +45,14 @@ def map_locations(work: Fields, doi: str | None) -> Locations:
     others = work.each("locations") + work.each("best_oa_location")
     others += work.each("alternate_host_venues")
     source = _source(primary)
-    venue = _venue(source) or _unidentified_venue(primary)
+    venue = _venue(source)
+    printed = _printed_source(primary)
+    # These appear in nothing, and OpenAlex puts the name of their institution there.
+    has_institution = work.data.get("type") in ("dissertation", "report") and not venue
+    if printed and not has_institution:
+        venue = (
+            replace(venue, printed_name=printed) if venue else venue_by_name(printed, None, None)
+        )
     landing_page = _landing_page(primary)
     files: dict[str, File] = {}
     pages: dict[str, Page] = {}
@@ -58,6 +69,7 @@ def map_locations(work: Fields, doi: str | None) -> Locations:
         venue=venue,
         in_journal=bool(venue and venue.kind == "Journal"),
         publisher=_publisher(source),
+        institution=organisation(printed) if has_institution else None,
         licence=_licence(primary),
         landing_pages=present([landing_page]),
         pages=tuple(page for url, page in pages.items() if url not in covered),
@@ -99,12 +111,14 @@ def _venue(source: Fields) -> Venue | None:
     return Venue(ids, name, kind, issns, linking_issn=linking)
 
 
-def _unidentified_venue(location: Fields) -> Venue | None:
-    """Many proceedings have no source record, only the name that Crossref passed on."""
-    if not str(location.data.get("id")).startswith("doi:"):
+def _printed_source(location: Fields) -> str | None:
+    """What the work says that it appeared in. Repositories put any citation or address there."""
+    source = _source(location)
+    origin = str(location.data.get("id")).partition(":")[0]
+    if origin == "pmh" or (source.data.get("type") == "repository" and origin not in _INDEXES):
         return None
     name = location.one("raw_source_name", clean_name)
-    return venue_by_name(name, None, None) if name else None
+    return None if not name or "://" in name else name
 
 
 def _repository(location: Fields) -> Venue | None:
