@@ -23,8 +23,10 @@ class Desk:
         self.site.configure(retries=retries, timeout=timeout)
         settings = {"host": self.orkg.url, **settings}
         table = "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items())
-        with (self.path / "scholarcat.toml").open("a", encoding="utf-8") as file:
-            file.write(f"\n[orkg]\n{table}{more}")
+        file = self.path / "scholarcat.toml"
+        text = file.read_text(encoding="utf-8")
+        text = text.replace("[catalog]", '[catalog]\nbase_iri = "http://localhost:8000/"')
+        file.write_text(f"{text}\n[orkg]\n{table}{more}", encoding="utf-8")
 
     def add(self, *records):
         self.run("add", self.site.write("records.jsonl", records))

@@ -72,6 +72,32 @@ def test_every_page_is_read_and_deleted_papers_are_passed_over(desk):
     assert desk.links() == {odd: ids}
 
 
+def test_a_snapshot_and_a_paper_that_mentions_the_doi_are_not_linked(desk):
+    id = desk.orkg.hold("Paper 1", doi(1))
+    desk.orkg.publish(id)
+    desk.orkg.mentions[desk.orkg.hold("A review", doi(9))] = [doi(1), doi(2)]
+    desk.orkg.mentions[desk.orkg.hold("A note without a DOI")] = [doi(1)]
+    desk.add(paper(1), paper(2))
+    assert "1 new, 1 not found" in desk.run("orkg", "link").err
+    assert desk.links() == {doi(1): [id]}
+
+
+def test_a_paper_that_is_only_mentioned_is_pushed(desk):
+    desk.orkg.mentions[desk.orkg.hold("A review", doi(9))] = [doi(1)]
+    desk.publish(paper(1))
+    assert "1 created" in desk.push("--yes").err
+    assert desk.orkg.dois() == [doi(1), doi(9)]
+
+
+def test_a_link_to_a_snapshot_goes_at_the_next_look_up(desk):
+    id, twin = (desk.orkg.hold("Paper 1", doi(1)) for _ in range(2))
+    desk.add(paper(1))
+    desk.run("orkg", "link")
+    desk.orkg.snapshots[twin] = desk.orkg.papers.pop(twin)
+    desk.run("orkg", "link")
+    assert desk.links() == {doi(1): [id]}
+
+
 def test_only_full_repeats_a_recent_look_up_and_withdraws_a_lost_link(desk):
     lost = desk.orkg.hold("Paper 1", doi(1))
     desk.add(paper(1), paper(2))
@@ -115,7 +141,6 @@ STRANGER = {"id": "R1", "title": "T", "research_fields": [], "contributions": []
         web_page(404),
         Response(500, {}),
         Response(200, {"content": None}),
-        page({**STRANGER, "identifiers": {"doi": ["10.5555/other"]}}),
         page({**STRANGER, "id": "R1> <x", "identifiers": {"doi": [doi(1)]}}),
     ],
 )

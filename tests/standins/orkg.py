@@ -29,6 +29,10 @@ class OrkgStandIn(StandIn):
         """The request that made each paper."""
         self.problems = {}
         """By the id of a contribution."""
+        self.snapshots = {}
+        """The published versions of papers, by their own ids."""
+        self.mentions = {}
+        """By the id of a paper, its literals under other properties than the DOI."""
         self.tokens, self.refresh_tokens = {}, {}
         """When each runs out."""
         self.grants = []
@@ -42,6 +46,11 @@ class OrkgStandIn(StandIn):
         for number, (problem, label) in enumerate(problems, 1):
             contribution = self._add_contribution(id, f"Contribution {number}")
             self.problems[contribution] = [{"id": problem, "label": label, "_class": "resource"}]
+        return id
+
+    def publish(self, paper):
+        id = f"R{next(self._numbers)}"
+        self.snapshots[id] = {**self.papers[paper], "id": id, "published": True}
         return id
 
     def dois(self):
@@ -108,11 +117,15 @@ class OrkgStandIn(StandIn):
         require(
             re.search(rf"{re.escape(PAPER_TYPE)}|\*/\*", request.headers["accept"]), "type", 406
         )
-        # Only the stored side is put in lower case.
+        papers = {"false": self.papers, "true": self.snapshots}.get(
+            request.query.get("published"), self.papers | self.snapshots
+        )
+        # Only the stored side is put in lower case, and any property will do.
         found = [
             paper
-            for paper in self.papers.values()
-            if request.query["doi"] in map(str.lower, paper["identifiers"].get("doi", ()))
+            for id, paper in papers.items()
+            if request.query["doi"]
+            in map(str.lower, [*paper["identifiers"].get("doi", ()), *self.mentions.get(id, ())])
         ]
         return self._page(found, request.query)
 
@@ -187,6 +200,9 @@ class OrkgStandIn(StandIn):
             lines += [statement(id, "P26", text(doi)) for doi in paper["identifiers"]["doi"]]
             lines += _linked(id, "P30", "ResearchField", paper["research_fields"])
             lines += _linked(id, "P31", "Contribution", paper["contributions"])
+        for id, paper in self.snapshots.items():
+            lines += thing(id, "PaperVersion", paper["title"])
+            lines += [statement(id, "P26", text(doi)) for doi in paper["identifiers"]["doi"]]
         for id, problems in self.problems.items():
             lines += _linked(id, "P32", "Problem", problems)
         return lines

@@ -54,10 +54,11 @@ class OrkgClient(HttpClient):
     def find(self, doi: str) -> list[FoundPaper]:
         """The papers with a DOI, which must be bare and in lower case: ORKG folds only its own."""
         found = []
-        for paper in self._listing(PAPERS, {"doi": doi}, _Paper):
-            if doi not in (stored.strip().lower() for stored in paper.identifiers.get("doi", ())):
-                raise self._misfit("a paper with another DOI")
-            if paper.visibility != "DELETED":
+        # Without `published`, each snapshot of a paper comes as a paper of its own.
+        for paper in self._listing(PAPERS, {"doi": doi, "published": "false"}, _Paper):
+            # The filter also finds papers that only mention the DOI, under any property.
+            own_dois = [stored.strip().lower() for stored in paper.identifiers.get("doi", ())]
+            if doi in own_dois and paper.visibility != "DELETED":
                 contributions = sorted(map(self._contribution, paper.contributions))
                 fields = sorted(paper.research_fields)
                 found.append(FoundPaper(paper.id, paper.title, fields, contributions))

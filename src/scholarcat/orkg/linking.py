@@ -24,7 +24,8 @@ def link_by_api(session: Session, tally: Tally, host: str) -> None:
         raise InputError(f"the ids of {host} mean other things in ORKG, so they make no links")
     links = Links(session.ledger)
     checked = session.misses(NAME) | links.linked() if links.host in (None, host) else {}
-    due = [doi for doi in links.wanted() if session.is_due(checked.get(doi))]
+    doubled = links.doubled()
+    due = [doi for doi in links.wanted() if doi in doubled or session.is_due(checked.get(doi))]
     failure, in_a_row = None, 0
     with closing(OrkgClient(host, manners_of(session.config))) as client:
         for done, doi in enumerate(due):

@@ -47,6 +47,11 @@ class Links:
         confirmed = claimed_ids(self.ledger, LINK, NAME)
         return {doi: moment for doi, moment in confirmed.items() if moment >= since}
 
+    def doubled(self) -> set[str]:
+        """The DOIs with several papers. Such a link is in doubt: all but one may soon be gone."""
+        dois = claimed_ids(self.ledger, LINK, NAME)
+        return {doi for doi in dois if len(self.ledger.read(NAME, doi).data["papers"]) > 1}
+
     @property
     def host(self) -> str | None:
         """The installation that the links come from. Each has ids of its own."""
