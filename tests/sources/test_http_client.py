@@ -1,6 +1,8 @@
 import gzip
+import json
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from urllib.parse import quote
 
 import pytest
 
@@ -62,12 +64,12 @@ def test_json_of_another_shape_is_no_empty_list(site, service, body):
     assert len(site.held()) == 1
 
 
-@pytest.mark.parametrize(("delivery", "words"), [("stall", "within 0.2 s"), ("trickle", "slowly")])
+@pytest.mark.parametrize(("delivery", "words"), [("stall", "within 0.05 s"), ("trickle", "slowly")])
 def test_a_stalled_answer_is_given_up(site, portal, delivery, words):
-    site.configure(site.ckan, timeout=0.2, retries=0)
-    portal.intercept(Response(200, BODY, delivery=delivery))
+    site.configure(site.ckan, timeout=0.05, retries=0)
+    portal.intercept(Response(200, BODY, delivery=delivery), times=9)
     message = site.run("harvest", status=1).err
-    assert words in message or "within 0.2 s" in message
+    assert words in message or "within 0.05 s" in message
 
 
 def test_a_service_that_is_down(site, portal):
@@ -111,7 +113,9 @@ def test_a_very_long_wait_is_left_to_the_next_run(site, portal, header):
 
 def test_the_size_limit_counts_unpacked_bytes(site, portal):
     site.monkeypatch.setattr(http_client, "MAX_RESPONSE_BYTES", 2**20)
-    portal.intercept(Response(200, gzip.compress(b" " * 2**21), {"Content-Encoding": "gzip"}))
+    portal.intercept(
+        Response(200, gzip.compress(b" " * 2**21), {"Content-Encoding": "gzip"}), times=9
+    )
     assert "more than 1 MB" in site.run("harvest", status=1).err
 
 
@@ -155,6 +159,25 @@ def test_each_secret_goes_to_its_own_service_and_nowhere_else(site):
             [*ledger.connection.iterdump(), *map(str, map(ledger.record, ledger.current()))]
         )
     assert not [secret for secret in (plus, KEY, TOKEN) if secret in shown]
+
+
+@pytest.mark.parametrize("key", ["zq9x", 'zq9x/Ab+"c\\d=='])
+def test_a_key_is_not_repeated_however_a_service_spells_it(site, key):
+    site.configure(OPENALEX)
+    site.monkeypatch.setenv("OPENALEX_API_KEY", key)
+    echo = json.dumps({"error": f"Bad key {key}", "message": f"?api_key={quote(key, safe='')}"})
+    site.openalex.intercept(Response(401, echo.replace("/", r"\/").encode()))
+    shown = site.run("harvest", status=1).err + site.run("status").out
+    assert "Bad key REDACTED" in shown
+    assert "zq9x" not in shown
+
+
+@pytest.mark.parametrize("rest", ["&api_key=zq9x", ",api_key:zq9x", "&API-KEY=zq9x"])
+def test_a_key_in_a_filter_is_refused_unshown(site, rest):
+    site.configure({"kind": "openalex", "filter": f"type:article{rest}"})
+    message = site.run("harvest", status=2).err
+    assert "keys come from the environment" in message
+    assert "zq9x" not in message
 
 
 def test_a_key_that_no_header_can_carry_is_not_shown(site):

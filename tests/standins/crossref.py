@@ -51,6 +51,13 @@ class CrossrefStandIn(StandIn):
     def hold(self, *works):
         self.works.update((work["DOI"].lower(), work) for work in works)
 
+    def timed_out(self, request):
+        """For `intercept`: a list that breaks off after one work."""
+        response = self.answer(request)
+        response.body["message"].pop("next-cursor", None)
+        del response.body["message"]["items"][1:]
+        return response
+
     def answer(self, request):
         kind = "list" if request.path == "/works" else "single"
         in_agent = "mailto:" in request.headers["user-agent"]

@@ -2,6 +2,7 @@
 
 ISSN = "0028-0836"
 ROR = "https://ror.org/04aj4c181"
+INSTITUTION = "https://openalex.org/I1"
 ORCID = "0000-0002-1825-0097"
 
 # The sources that select them.
@@ -31,7 +32,7 @@ def crossref_work(number, day="2024-03-01", **fields):
 
 def authorship(number, name=None, orcid=None):
     author = {"id": f"https://openalex.org/A{number}", "display_name": name or f"Author {number}"}
-    institute = {"id": "https://openalex.org/I1", "ror": ROR, "display_name": "The Institute"}
+    institute = {"id": INSTITUTION, "ror": ROR, "display_name": "The Institute"}
     return {"author": {**author, "orcid": orcid}, "institutions": [institute]}
 
 

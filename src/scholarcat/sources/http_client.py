@@ -1,5 +1,6 @@
 """A polite, bounded client for the JSON API of one service."""
 
+import json
 import os
 import re
 import ssl
@@ -18,6 +19,7 @@ from scholarcat.errors import ScholarcatError
 from scholarcat.sources.http_pacing import Pacer, pause, retry_after
 from scholarcat.sources.parsing import parse_json
 from scholarcat.values.cleaning import BadValueError
+from scholarcat.values.secrets import holds_secret
 
 MAX_RESPONSE_BYTES = 128 * 2**20
 MAX_WAIT_SECONDS = 600
@@ -42,12 +44,20 @@ class BadRequestError(ServiceError):
     """A service finds one request malformed, or too long."""
 
 
+class TooLargeError(ServiceError):
+    """An answer is too large to take, or to arrive in time. One with fewer records may do."""
+
+
 class TransientError(ServiceError):
     """A failure that may pass."""
 
     def __init__(self, message: str, wait: float | None = None) -> None:
         super().__init__(message)
         self.wait = wait
+
+
+class _TooSlowError(TransientError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -102,10 +112,14 @@ class HttpClient:
     def __init__(
         self, label: str, url: str, manners: Manners, headers: Mapping[str, str], secret: str
     ) -> None:
+        if holds_secret(url):
+            # It would be repeated in messages, and stored with each record.
+            raise ServiceClosedError(f"give the address of {label} without a password or `?`")
         self.label = label
         self.url = url
         self._manners = manners
-        self._secret = secret
+        self._secrets: list[str] = []
+        self.conceal(secret)
         self._closed: ServiceClosedError | None = None
         self.requests = 0
         self.failures = 0
@@ -148,8 +162,10 @@ class HttpClient:
         return self._attempt(_Request("POST", headers, content), self.url + path, pacer)
 
     def conceal(self, secret: str) -> None:
-        """Keep this secret, in place of the earlier one, out of replies and messages."""
-        self._secret = secret
+        """Keep a secret out of replies and messages, also as JSON or an address would spell it."""
+        in_json = json.dumps(secret)[1:-1]
+        spellings = {secret, in_json, in_json.replace("/", r"\/"), quote(secret, safe="")}
+        self._secrets = sorted({*self._secrets, *spellings} - {""}, key=len, reverse=True)
 
     def _repeat(self, request: _Request, target: str, pacer: Pacer) -> Reply:
         if self._closed:
@@ -167,6 +183,8 @@ class HttpClient:
         except TransientError as error:
             tries = f"{self._manners.retries + 1} tries of " if self._manners.retries else ""
             failure = f"{error} ({tries}{_abridged(unquote(target))}); try again later"
+            if isinstance(error, _TooSlowError):
+                raise TooLargeError(failure) from None
             if error.wait is None:
                 raise ServiceError(failure) from None
             # The next request would come sooner than the service asked for.
@@ -177,7 +195,7 @@ class HttpClient:
 
     def describe(self, reply: Reply) -> str:
         if reply.json is not None:
-            detail = " ".join(self.explain(reply).split())[:300]
+            detail = " ".join(self._redacted(self.explain(reply)).split())[:300]
             detail = detail or ("not the expected answer" if reply.status < 300 else "")
         else:
             detail = "a web page, not JSON" if reply.is_web_page else "not readable as JSON"
@@ -253,17 +271,20 @@ class HttpClient:
                 received += chunk
                 if len(received) > MAX_RESPONSE_BYTES:
                     limit = f"{MAX_RESPONSE_BYTES / 2**20:g} MB"
-                    raise ServiceError(f"{self.label} sent an answer of more than {limit}")
+                    raise TooLargeError(f"{self.label} sent an answer of more than {limit}")
                 if monotonic() > deadline:
-                    raise TransientError(f"{self.label} sent its answer too slowly")
+                    raise _TooSlowError(f"{self.label} sent its answer too slowly")
         content = bytes(received)
-        if len(self._secret) >= _SHORTEST_SECRET:
-            # A service may echo the key, in an error or in a record's links.
-            content = content.replace(self._secret.encode(), b"REDACTED")
+        for secret in self._secrets:
+            # A service may echo the key in a record's links. A short one could be any word there.
+            if len(secret) >= _SHORTEST_SECRET:
+                content = content.replace(secret.encode(), b"REDACTED")
         return Reply(response.status_code, response.headers, content, _json_or_none(content))
 
     def _redacted(self, text: str) -> str:
-        return text.replace(self._secret, "REDACTED") if self._secret else text
+        for secret in self._secrets:
+            text = text.replace(secret, "REDACTED")
+        return text
 
 
 @cache

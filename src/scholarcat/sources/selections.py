@@ -28,7 +28,7 @@ def _clean_variable(text: str) -> str:
 
 
 def _clean_filter(text: str) -> str:
-    if re.search(r"[?&]api_key=", text):
+    if re.search(r"(?i)api[_-]?key\s*(=|:|%3D)", text):
         raise ValueError("give only the filter itself; keys come from the environment")
     if not re.match(r"\s*[\w.-]+:(?!//)", text):
         raise ValueError("give only the filter itself, in the form name:value,name:value")

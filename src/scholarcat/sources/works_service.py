@@ -15,7 +15,8 @@ from scholarcat.sources.harvesting import (
     batches,
     record_id,
 )
-from scholarcat.sources.http_client import BadRequestError
+from scholarcat.sources.http_client import BadRequestError, ServiceError
+from scholarcat.sources.listings import IncompleteListingError
 from scholarcat.sources.selections import WorksSelection
 from scholarcat.values.identifiers import ORCID
 from scholarcat.values.settings import listed
@@ -37,9 +38,13 @@ class WorksService(Service[WorksSelection]):
     def _any_of(self, name: str, values: Sequence[str]) -> str:
         """Spell a filter that matches any of the values."""
 
+    def _filter_value(self, key: str, value: str) -> str:
+        """Spell a value of `ror`, `orcid` or `issn` as the service's filter takes it."""
+        return value.removeprefix(ORCID)
+
     @abstractmethod
     def _walk(self, filter: str, since: str | None, position: Mapping[str, Any]) -> Iterator[Page]:
-        """Page through one filter."""
+        """Page through one filter, and raise `IncompleteListingError` if it falls short."""
 
     @abstractmethod
     def _matching(self, filter: str, ids: Sequence[str]) -> set[str]:
@@ -54,10 +59,19 @@ class WorksService(Service[WorksSelection]):
             yield from self._listed_pages(listed(selection.dois), position.get("done", 0))
             return
         filters = self._filters(selection)
+        failure: str | None = position.get("failure")
         for number in range(position.get("filter", 0), len(filters)):
-            for page in self._walk(filters[number], since, position):
-                yield page._replace(position={**page.position, "filter": number})
+            place = {"filter": number, "failure": failure}
+            try:
+                for page in self._walk(filters[number], since, position):
+                    yield page._replace(position={**page.position, **place})
+            except IncompleteListingError as error:
+                failure = str(error)
             position = {}
+        if failure:
+            # Nobody knows where the missing works are, so the next harvest starts again.
+            yield Page([], {})
+            raise ServiceError(failure)
 
     def departures(self, selection: WorksSelection, unlisted: Sequence[Record]) -> Iterator[Answer]:
         # A list can shift while it is read, so absence from it proves nothing.
@@ -81,7 +95,7 @@ class WorksService(Service[WorksSelection]):
             return []
         clauses = [[selection.filter]] if selection.filter else []
         for key, name in self.filter_names.items():
-            if values := [value.removeprefix(ORCID) for value in listed(getattr(selection, key))]:
+            if values := [self._filter_value(key, one) for one in listed(getattr(selection, key))]:
                 clauses.append(
                     [self._any_of(name, few) for few in batches(values, _VALUES_PER_FILTER)]
                 )

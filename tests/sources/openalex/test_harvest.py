@@ -1,9 +1,16 @@
 import pytest
 from stdnum.iso7064 import mod_11_2
 
-from scholarcat.sources.openalex import harvest
-from tests.standins.openalex import KEY, PAID_KEY, error
-from tests.standins.records import ISSN, OPENALEX, ORCID, authorship, doi, openalex_work
+from tests.standins.openalex import PAID_KEY, error
+from tests.standins.records import (
+    INSTITUTION,
+    ISSN,
+    OPENALEX,
+    ORCID,
+    authorship,
+    doi,
+    openalex_work,
+)
 from tests.standins.server import Response, web_page
 
 pytest_plugins = ["tests.standins.fixtures"]
@@ -23,7 +30,7 @@ def test_the_short_last_page_and_the_hidden_corpus_are_harvested(site, openalex)
     openalex.works["W2"]["is_xpac"] = True
     site.run("harvest")
     assert site.held() == ALL
-    assert len(openalex.requests) == 3
+    assert len(openalex.asked("/works")) == 3
 
 
 @pytest.mark.parametrize(
@@ -68,23 +75,13 @@ def test_without_a_key_it_pages_by_number(site, openalex):
     site.monkeypatch.delenv("OPENALEX_API_KEY")
     site.run("harvest")
     assert site.held() == ALL
-    assert [each.query["page"] for each in openalex.requests] == ["1", "2", "3"]
-
-
-def test_beyond_the_reach_of_numbered_pages_it_asks_for_a_key(site, openalex):
-    site.monkeypatch.delenv("OPENALEX_API_KEY")
-    site.monkeypatch.setattr(harvest, "_PAGES_WITHOUT_KEY", 2)
-    assert "set OPENALEX_API_KEY" in site.run("harvest", status=1).err
-    assert len(site.held()) == 6
-    site.monkeypatch.setenv("OPENALEX_API_KEY", KEY)
-    site.run("harvest")
-    assert site.held() == ALL
+    assert [each.query["page"] for each in openalex.asked("/works")] == ["1", "2", "3"]
 
 
 def test_a_spent_budget_keeps_what_was_fetched_and_goes_on_next_day(site, openalex):
     openalex.credits = 2
     assert "after 00:00 UTC" in site.run("harvest", status=1).err
-    assert (len(site.held()), len(openalex.requests)) == (6, 3)
+    assert (len(site.held()), len(openalex.asked("/works"))) == (6, 3)
     openalex.credits = 1
     site.run("harvest")
     assert site.held() == ALL
@@ -94,7 +91,7 @@ def test_a_stale_cursor_starts_the_walk_again(site, openalex):
     openalex.credits = 1
     site.run("harvest", status=1)
     openalex.credits = 100
-    openalex.intercept(error(400, "Pagination error."))
+    openalex.intercept(error(400, "Pagination error."), when="cursor")
     site.run("harvest")
     assert site.held() == ALL
 
@@ -133,16 +130,36 @@ def test_a_rate_limit_is_waited_out(site, openalex):
     assert min(site.clock.waits) >= 0.5
 
 
-def test_a_slow_query_is_not_repeated(site, openalex):
-    openalex.intercept(error(504, "Gateway timeout"))
-    assert "narrow the selection" in site.run("harvest", status=1).err
+def test_a_query_that_the_gateway_gave_up_on_is_repeated(site, openalex):
+    openalex.intercept(error(504, "Gateway timeout"), when="/works", skip=1, times=2)
+    site.run("harvest")
+    assert site.held() == ALL
+
+
+def test_an_institution_includes_its_parts(site, openalex):
+    hospital = {"id": "https://openalex.org/I2", "ror": "https://ror.org/01cwqze88"}
+    hospital["lineage"] = [hospital["id"], INSTITUTION]
+    openalex.hold(openalex_work(20, authorships=[authorship(20) | {"institutions": [hospital]}]))
+    site.run("harvest")
+    assert site.held() == ALL | {"W20"}
+    site.configure({"kind": "openalex", "ror": hospital["ror"]})
+    site.run("harvest", "--allow-withdrawals")
+    assert site.held() == {"W20"}
+
+
+def test_an_unknown_institution_is_named_and_costs_no_work(site, openalex):
+    site.run("harvest")
+    site.configure({"kind": "openalex", "ror": "01cwqze88"})
+    message = site.run("harvest", "--allow-withdrawals", status=1).err
+    assert "no institution with the id https://ror.org/01cwqze88" in message
+    assert site.held() == ALL
 
 
 def test_one_absence_from_a_list_is_no_deletion(site, openalex):
     site.run("harvest")
     openalex.page_size = 100
-    shifted = {"meta": {"count": 8, "next_cursor": None}, "results": [openalex.works["W1"]]}
-    openalex.intercept(Response(200, shifted))
+    shifted = {"meta": {"count": 1, "next_cursor": None}, "results": [openalex.works["W1"]]}
+    openalex.intercept(Response(200, shifted), when="cursor")
     site.run("harvest", "--full")
     assert site.held() == ALL
 

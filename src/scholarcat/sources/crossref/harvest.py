@@ -11,7 +11,6 @@ from scholarcat.sources.crossref.work import is_stub
 from scholarcat.sources.harvesting import (
     Answer,
     ChangesUnavailableError,
-    LoopGuard,
     Page,
     count_in,
     record_id,
@@ -22,10 +21,17 @@ from scholarcat.sources.http_client import (
     Reply,
     ServiceClosedError,
     ServiceError,
+    TooLargeError,
     request_target,
     secret_from,
 )
 from scholarcat.sources.http_pacing import Pacer, amount
+from scholarcat.sources.listings import (
+    CursorListing,
+    CursorRefusedError,
+    IncompleteListingError,
+    Sheet,
+)
 from scholarcat.sources.works_service import WorksService, fitting, missing_if_malformed
 
 PUBLIC_URL = "https://api.crossref.org"
@@ -33,7 +39,6 @@ TOKEN_VARIABLE = "CROSSREF_PLUS_TOKEN"
 
 _ROWS = 500
 _REQUEST_LINE = 4096
-_RESTARTS = 2
 _ERROR_SHARE = 0.1
 _ERRORS_TOLERATED = 20
 _ARXIV = "10.48550"
@@ -109,20 +114,22 @@ class Crossref(WorksService):
     def _walk(self, filter: str, since: str | None, position: Mapping[str, Any]) -> Iterator[Page]:
         # A cursor is valid only with the parameters that it was issued for, today's date included.
         window = position.get("window") or _window(filter, since)
-        cursor = position.get("cursor", "*")
-        guard, restarts = LoopGuard("Crossref"), 0
-        while cursor:
-            reply = self._list({"filter": window, "rows": _ROWS, "cursor": cursor})
-            if _is_cursor_refused(reply) and restarts < _RESTARTS:
-                cursor, guard, restarts = "*", LoopGuard("Crossref"), restarts + 1
-                continue
-            records = self.records_in(reply, "message", "items")
-            if not records:
-                return
-            guard.check(records)
-            cursor = reply.field("message", "next-cursor")
-            total = count_in(reply, "message", "total-results")
-            yield Page(_without_stubs(records), {"window": window, "cursor": cursor}, total)
+        listing = CursorListing("Crossref", partial(self._at_cursor, window), _ROWS, position)
+        for page in listing.pages():
+            yield Page(
+                _without_stubs(page.records), {**page.position, "window": window}, page.total
+            )
+
+    def _at_cursor(self, filter: str, cursor: str, rows: int) -> Sheet:
+        reply = self._list({"filter": filter, "rows": rows, "cursor": cursor})
+        if _is_cursor_refused(reply):
+            raise CursorRefusedError(self.client.describe(reply))
+        return self._sheet(reply)
+
+    def _sheet(self, reply: Reply) -> Sheet:
+        records = self.records_in(reply, "message", "items")
+        total = count_in(reply, "message", "total-results") or 0
+        return Sheet(records, total, reply.field("message", "next-cursor"))
 
     def _matching(self, filter: str, ids: Sequence[str]) -> set[str]:
         batchable = [doi for doi in ids if _is_batchable(doi)]
@@ -140,13 +147,26 @@ class Crossref(WorksService):
 
     def _batch(self, dois: Sequence[str], filter: str) -> list[Record]:
         clauses = f"{filter},{self._any_of('doi', dois)}".lstrip(",")
-        reply = self._list({"filter": clauses, "rows": len(dois)})
-        if reply.status == 414 and (half := len(dois) // 2):
-            return self._batch(dois[:half], filter) + self._batch(dois[half:], filter)
+        try:
+            reply = self._list({"filter": clauses, "rows": len(dois)})
+        except TooLargeError:
+            if len(dois) == 1:
+                raise
+            return self._in_halves(dois, filter)
+        if reply.status == 414 and len(dois) > 1:
+            return self._in_halves(dois, filter)
         if reply.status == 400 and not filter:
             # One DOI that the filter finds malformed must not fail the rest: they are asked singly.
             return []
-        return self.records_in(reply, "message", "items")
+        sheet = self._sheet(reply)
+        if filter and len(sheet.records) < sheet.total:
+            # The others would be taken to have left the selection.
+            raise IncompleteListingError("Crossref", len(sheet.records), sheet.total)
+        return list(sheet.records)
+
+    def _in_halves(self, dois: Sequence[str], filter: str) -> list[Record]:
+        half = len(dois) // 2
+        return self._batch(dois[:half], filter) + self._batch(dois[half:], filter)
 
     def _list(self, parameters: Mapping[str, object]) -> Reply:
         return self.client.get("/works", {**parameters, **self._mailto}, self._lists)

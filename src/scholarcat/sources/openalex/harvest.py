@@ -3,38 +3,37 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
+from functools import partial
 from typing import Any, ClassVar
 from urllib.parse import quote
 
 from scholarcat.model import Record
 from scholarcat.sources import leads
-from scholarcat.sources.harvesting import (
-    Answer,
-    ChangesUnavailableError,
-    LoopGuard,
-    Page,
-    count_in,
-    record_id,
-)
+from scholarcat.sources.harvesting import Answer, ChangesUnavailableError, Page, count_in, record_id
 from scholarcat.sources.http_client import (
     HttpClient,
     Manners,
     Reply,
     ServiceClosedError,
     ServiceError,
+    TooLargeError,
     secret_from,
 )
 from scholarcat.sources.http_pacing import Pacer, amount
+from scholarcat.sources.listings import (
+    CursorListing,
+    CursorRefusedError,
+    IncompleteListingError,
+    Sheet,
+)
+from scholarcat.sources.openalex.slices import KEY_VARIABLE, PER_PAGE, SET_A_KEY, SlicedListing
 from scholarcat.sources.works_service import WorksService, fitting, missing_if_malformed
+from scholarcat.values.identifiers import ROR
 
 PUBLIC_URL = "https://api.openalex.org"
-KEY_VARIABLE = "OPENALEX_API_KEY"
 
-_PER_PAGE = 100
-_PAGES_WITHOUT_KEY = 100
 # Of a request line's 8,190 bytes, what is left beside the address and the fixed parameters.
 _FILTER_ROOM = 7800
-_SET_A_KEY = f"get a free key from openalex.org and set {KEY_VARIABLE}"
 
 
 class _Client(HttpClient):
@@ -55,10 +54,8 @@ class _Client(HttpClient):
         if "plan upgrade required" in words:
             raise ChangesUnavailableError(f"{self.describe(reply)}; this filter needs a paid plan")
         if reply.status == 401 or (reply.status == 403 and b"key_not_activated" in reply.content):
-            advice = f"check that {KEY_VARIABLE} is an active key" if self.has_key else _SET_A_KEY
+            advice = f"check that {KEY_VARIABLE} is an active key" if self.has_key else SET_A_KEY
             raise ServiceClosedError(f"{self.describe(reply)}; {advice}")
-        if reply.status == 504 and "gateway timeout" in words:
-            raise ServiceError("OpenAlex found the query too slow (504); narrow the selection")
         if reply.status == 429:
             pacer.set_rate(amount(reply.field("perSecondLimit")))
             raise self._limit_error(reply)
@@ -66,7 +63,7 @@ class _Client(HttpClient):
     def _limit_error(self, reply: Reply) -> ServiceError:
         if reply.field("reason") != "daily_budget":
             return self.transient(reply, amount(reply.field("retryAfter")))
-        more = "" if self.has_key else f", or {_SET_A_KEY} for ten times the budget"
+        more = "" if self.has_key else f", or {SET_A_KEY} for ten times the budget"
         return ServiceClosedError(
             "today's OpenAlex budget is spent. What was fetched is kept; "
             f"run this again after 00:00 UTC to go on{more}"
@@ -76,7 +73,8 @@ class _Client(HttpClient):
 class OpenAlex(WorksService):
     name = "openalex"
     filter_names: ClassVar[Mapping[str, str]] = {
-        "ror": "authorships.institutions.ror",
+        # The filter by ROR id itself leaves out an institution's institutes and hospitals.
+        "ror": "authorships.institutions.lineage",
         "orcid": "authorships.author.orcid",
         "issn": "primary_location.source.issn",
     }
@@ -85,6 +83,7 @@ class OpenAlex(WorksService):
     def __init__(self, url: str, manners: Manners) -> None:
         self.client = _Client(url, manners)
         self._pacer = Pacer(30 if self.client.has_key else 10)
+        self._institutions: dict[str, str] = {}
 
     def look_up(self, dois: Sequence[str]) -> Iterator[Answer]:
         unanswered = dict.fromkeys(dois)
@@ -132,75 +131,81 @@ class OpenAlex(WorksService):
     def _any_of(self, name: str, values: Sequence[str]) -> str:
         return f"{name}:{'|'.join(values)}"
 
+    def _filter_value(self, key: str, value: str) -> str:
+        return self._institution(value) if key == "ror" else super()._filter_value(key, value)
+
+    def _institution(self, ror: str) -> str:
+        if ror not in self._institutions:
+            found = self._entity(f"/institutions/ror:{ror.removeprefix(ROR)}")
+            if not (id := found and leads.openalex_id(found["id"])):
+                raise ServiceError(f"OpenAlex knows no institution with the id {ror}; check `ror`")
+            self._institutions[ror] = id
+        return self._institutions[ror]
+
     def _walk(self, filter: str, since: str | None, position: Mapping[str, Any]) -> Iterator[Page]:
         if since:
             if not self.client.has_key or "updated_date:" in filter:
                 raise ChangesUnavailableError
             filter += f",from_updated_date:{date.fromisoformat(since[:10]) - timedelta(days=1)}"
-        # The default order is by citations, which change while we read.
-        query = {"filter": filter, "sort": "publication_date"}
         if self.client.has_key:
-            pages = self._by_cursor(query, position.get("cursor", "*"))
+            ask = partial(self._at_cursor, filter)
+            pages = CursorListing("OpenAlex", ask, PER_PAGE, position).pages()
         else:
-            pages = self._by_number(query, position.get("page", 1))
-        guard = LoopGuard("OpenAlex")
+            pages = SlicedListing(partial(self._at_number, filter), position).pages()
         for page in pages:
-            guard.check(page.records)
             yield page._replace(records=[self._with_all_authors(work) for work in page.records])
 
-    def _by_cursor(self, query: Mapping[str, str], cursor: str | None) -> Iterator[Page]:
-        may_be_stale = cursor != "*"
-        while cursor:
-            reply = self._list({**query, "cursor": cursor})
-            if reply.status == 400 and may_be_stale:
-                cursor, may_be_stale = "*", False
-                continue
-            works, may_be_stale = self.records_in(reply, "results"), False
-            if not works:
-                return
-            cursor = reply.field("meta", "next_cursor")
-            yield Page(works, {"cursor": cursor}, count_in(reply, "meta", "count"))
+    def _at_cursor(self, filter: str, cursor: str, rows: int) -> Sheet:
+        # The default order is by citations, which change while we read.
+        reply = self._list({"filter": filter, "sort": "publication_date", "cursor": cursor}, rows)
+        if reply.status == 400 and cursor != "*":
+            raise CursorRefusedError(self.client.describe(reply))
+        return self._sheet(reply)
 
-    def _by_number(self, query: Mapping[str, str], first: int) -> Iterator[Page]:
-        """Without a key a cursor works for one page only, but numbered pages reach further."""
-        for number in range(first, _PAGES_WITHOUT_KEY + 1):
-            reply = self._list({**query, "page": number})
-            works, total = self.records_in(reply, "results"), count_in(reply, "meta", "count")
-            if not works:
-                return
-            yield Page(works, {"page": number + 1}, total)
-            size = count_in(reply, "meta", "per_page") or len(works)
-            if total is not None and (number - 1) * size + len(works) >= total:
-                return
-        raise ServiceError(
-            f"without a key OpenAlex lists only {_PAGES_WITHOUT_KEY * _PER_PAGE:,} works. "
-            f"They are kept; for the rest, {_SET_A_KEY}"
-        )
+    def _at_number(self, filter: str, more: Sequence[str], number: int, rows: int) -> Sheet:
+        # No `sort`: only with a cursor does OpenAlex put its ties in the same order each time.
+        return self._sheet(self._list({"filter": ",".join([filter, *more]), "page": number}, rows))
 
     def _matching(self, filter: str, ids: Sequence[str]) -> set[str]:
         found: set[str] = set()
         for batch in fitting(ids, _FILTER_ROOM - len(quote(filter, safe="")), len("%7C")):
             clauses = f"{filter},{self._any_of('ids.openalex', batch)}"
-            works = self.records_in(self._list({"filter": clauses, "select": "id"}), "results")
-            found.update(leads.openalex_id(work.data.get("id")) or "" for work in works)
+            sheet = self._sheet(self._list({"filter": clauses, "select": "id"}))
+            if len(sheet.records) < sheet.total:
+                # The others would be taken to have left the selection.
+                raise IncompleteListingError("OpenAlex", len(sheet.records), sheet.total)
+            found.update(leads.openalex_id(work.data.get("id")) or "" for work in sheet.records)
         return found
 
     def _batch(self, name: str, values: Sequence[str]) -> list[Record] | None:
-        """None if the line is too long or a value is refused: single look-ups then still work."""
-        reply = self._list({"filter": self._any_of(name, values)})
+        """None if no list gives all of the works: single look-ups then still work."""
+        try:
+            reply = self._list({"filter": self._any_of(name, values)})
+        except TooLargeError:
+            return self._in_halves(name, values)
         if reply.status in (400, 414):
             return None
-        works = self.records_in(reply, "results")
-        if (count_in(reply, "meta", "count") or 0) > len(works) and (half := len(values) // 2):
-            # A DOI can belong to several works, so a full batch can overflow its page.
-            first, second = self._batch(name, values[:half]), self._batch(name, values[half:])
-            return None if first is None or second is None else first + second
-        return [self._with_all_authors(work) for work in works]
+        sheet = self._sheet(reply)
+        # A DOI can belong to several works, so a full batch can overflow its page.
+        if len(sheet.records) < sheet.total and (len(values) > 1 or not sheet.records):
+            return self._in_halves(name, values)
+        return [self._with_all_authors(work) for work in sheet.records]
 
-    def _list(self, parameters: Mapping[str, object]) -> Reply:
+    def _in_halves(self, name: str, values: Sequence[str]) -> list[Record] | None:
+        if not (half := len(values) // 2) or (first := self._batch(name, values[:half])) is None:
+            return None
+        second = self._batch(name, values[half:])
+        return None if second is None else first + second
+
+    def _list(self, parameters: Mapping[str, object], rows: int = PER_PAGE) -> Reply:
         # Without `corpus`, lists hide most datasets and repository records.
-        everything = {**parameters, "per_page": _PER_PAGE, "corpus": "all"}
+        everything = {**parameters, "per_page": rows, "corpus": "all"}
         return self.client.get("/works", everything, self._pacer)
+
+    def _sheet(self, reply: Reply) -> Sheet:
+        works, total = self.records_in(reply, "results"), count_in(reply, "meta", "count") or 0
+        cursor, rows = reply.field("meta", "next_cursor"), count_in(reply, "meta", "per_page")
+        return Sheet(works, total, cursor, rows)
 
     def _with_all_authors(self, work: Record) -> Record:
         if not (leads.may_lack_authors(work) and (id := record_id(work))):
