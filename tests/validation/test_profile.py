@@ -72,14 +72,14 @@ def test_every_term_has_a_label_and_a_comment():
         assert profile().value(term, RDFS.label) and profile().value(term, RDFS.comment), term
 
 
-def test_every_term_but_one_is_defined_by_its_vocabulary():
+def test_every_term_but_one_is_defined_by_its_vocabulary_or_is_our_own():
     with shared("reference/ontologies/terms.tsv").open(encoding="utf-8") as file:
         defined = {row["iri"] for row in csv.DictReader(file, delimiter="\t")}
     # The list lacks ORKG, whose terms are in the notes on that service.
     for name in re.findall(r"`(\w+)`", shared("services/orkg.md").read_text(encoding="utf-8")):
         defined.add(PREFIXES["orkgp" if name[1:].isdigit() else "orkgc"] + name)
     undefined = {abbreviate(str(term)) for term in declared() if str(term) not in defined}
-    assert undefined == {"datacite:isDescribedBy"}
+    assert undefined == {"datacite:isDescribedBy", "scholarcat:year", "scholarcat:sortDate"}
 
 
 def test_the_subclass_axioms_follow_from_the_vocabularies():

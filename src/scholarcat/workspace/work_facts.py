@@ -5,7 +5,13 @@ import re
 from scholarcat.values.titles import full_title
 from scholarcat.workspace.blocks import Block, Blocks
 
-_ACCESS_RIGHTS = {"PUBLIC": "open", "RESTRICTED": "restricted", "NON_PUBLIC": "closed"}
+_ACCESS_RIGHTS = {
+    "PUBLIC": "open",
+    "RESTRICTED": "restricted",
+    "NON_PUBLIC": "closed",
+    "SENSITIVE": "closed",
+    "CONFIDENTIAL": "closed",
+}
 _KINDS = {
     "ComputerProgram": "Software",
     "DataFile": "Dataset",
@@ -35,9 +41,8 @@ def date_of(work: Block) -> str:
 
 
 def access_of(work: Block, blocks: Blocks) -> str:
-    for rights in blocks.linked(work, "dct:rights"):
-        if route := rights.value("skos:notation"):
-            return "closed" if route == "closed" else "open"
+    if any(one.value("skos:notation") == "closed" for one in blocks.linked(work, "dct:rights")):
+        return "closed"
     return _ACCESS_RIGHTS.get(work.value("dct:accessRights").rpartition("/")[2], "unknown")
 
 

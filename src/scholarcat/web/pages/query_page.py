@@ -25,9 +25,9 @@ _MOST_ROWS = 500
 _LONGEST_CELL = 500
 _MOST_PARAMETERS = 20
 _FIRST_QUERY = """\
-SELECT ?work ?title ?issued
+SELECT ?work ?title ?year
 WHERE {
-  ?work a dcat:Dataset ; dct:title ?title ; dct:issued ?issued .
+  ?work a dcat:Dataset ; dct:title ?title ; scholarcat:year ?year .
 }
 LIMIT 20
 """

@@ -10,6 +10,7 @@ from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.wording import in_words
 from scholarcat.workspace.blocks import Block, Blocks
+from scholarcat.workspace.work_facts import date_of
 
 _ORKG = re.compile(r"https?://(?:[\w-]+\.)?orkg\.org/")
 _SHOWN_ELSEWHERE = {"cito:cites", "cito:isDescribedBy", "cito:describes", "frapo:isFundedBy"}
@@ -88,7 +89,7 @@ def relations_of(work: Block, visit: Visit) -> Relations:
         # A book that the work is in is described, and is shown as where it appeared.
         if (found := [o for o in both_ways(name) if o.iri not in shown and (o.is_work or not o)])
     }
-    citing = sorted(map(blocks.node, sorted(sources["cito:cites"])), key=_issued, reverse=True)
+    citing = sorted(map(blocks.node, sorted(sources["cito:cites"])), key=date_of, reverse=True)
     return Relations(
         references=sorted(blocks.linked(work, "cito:cites"), key=lambda one: not one.is_work),
         citing=citing,
@@ -99,10 +100,6 @@ def relations_of(work: Block, visit: Visit) -> Relations:
         orkg=[_orkg_entry(paper, blocks) for paper in in_orkg],
         is_cut=len(incoming) > LINKS_PER_PAGE,
     )
-
-
-def _issued(work: Block) -> str:
-    return work.value("dct:issued")
 
 
 def _orkg_entry(paper: Block, blocks: Blocks) -> OrkgEntry:

@@ -39,7 +39,7 @@ def shortened(text: str, length: int) -> str:
 
 
 def without_scheme(iri: str) -> str:
-    return re.sub(r"^(https?://(www\.)?|mailto:)", "", iri)
+    return re.sub(r"^([a-z][a-z0-9+.-]*://(www\.)?|mailto:)", "", iri)
 
 
 def in_words(name: str) -> str:
