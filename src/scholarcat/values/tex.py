@@ -7,7 +7,7 @@ from latex2mathml.converter import convert
 
 from scholarcat.values.markup import strip_markup
 
-_FORMULA = re.compile(
+FORMULA = re.compile(
     r"\$\$([^$]{1,500})\$\$|\\\((.{1,500}?)\\\)|\\\[(.{1,500}?)\\\]"
     # One dollar sign may start a price. A formula has TeX's signs, or is short and has no words.
     r"|(?<!\\)\$(?:(?=[^$]{0,500}[\\^_{])(?![ \d][^$\\^_{]{0,500} [a-z]{2,} )([^$]{1,500})\$"
@@ -26,7 +26,7 @@ def readable(text: str) -> str:
     """`$^{15}$N at $x \\leq 1$` becomes "¹⁵N at x ≤ 1". What cannot be read stays."""
     if "$" not in text and "\\" not in text:
         return text
-    text = _FORMULA.sub(lambda found: _as_text(found[found.lastindex or 0]) or found[0], text)
+    text = FORMULA.sub(lambda found: _as_text(found[found.lastindex or 0]) or found[0], text)
     return _STYLED_TEXT.sub(lambda found: found[found.lastindex or 0], text)
 
 

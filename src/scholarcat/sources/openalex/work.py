@@ -45,6 +45,7 @@ def map_work(work: Fields) -> Resource:
         languages=work.many("language", clean_language),
         contributions=map_authorships(work),
         publisher=locations.publisher,
+        institution=locations.institution,
         organisations=map_institutions(work),
         funding=map_funding(work),
         venue=locations.venue,

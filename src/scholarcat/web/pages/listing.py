@@ -7,6 +7,7 @@ from scholarcat.values.identifiers import DOI
 from scholarcat.values.tex import readable
 from scholarcat.web.refusals import not_found
 from scholarcat.workspace.blocks import Block, Blocks
+from scholarcat.workspace.printed_facts import containers_of, first_authors
 from scholarcat.workspace.work_facts import access_of, date_of, kind_label, kind_of, title_of
 
 PER_PAGE = 20
@@ -17,6 +18,7 @@ _NUMBERING = (
     "prism:pageRange",
     "prism:startingPage",
     "prism:endingPage",
+    "fabio:hasElectronicArticleIdentifier",
 )
 
 
@@ -37,15 +39,14 @@ class Card(NamedTuple):
 
 def card_of(work: Block, blocks: Blocks) -> Card:
     authors = work.values("dct:creator")
-    venue = blocks.first(work, "frbr:partOf") or blocks.first(work, "dct:publisher")
     return Card(
         iri=work.iri,
         title=readable(title_of(work)),
         type=kind_label(kind_of(work)),
         date=date_of(work),
-        authors=[blocks.node(iri).label for iri in authors[:_NAMED_AUTHORS]],
+        authors=first_authors(work, blocks, _NAMED_AUTHORS),
         author_count=len(authors),
-        venue=venue.label,
+        venue=containers_of(work, blocks)[0].title or blocks.first(work, "dct:publisher").label,
         summary=summary_of(work, blocks)[0],
         access=access_of(work, blocks),
         is_retracted=bool(work.value("pso:holdsStatusInTime")),
@@ -63,10 +64,14 @@ def _is_citation(text: str, work: Block, blocks: Blocks) -> bool:
     """It has the title, and next to nothing besides the names that the page shows anyway."""
     if work.label not in text:
         return False
-    named = [blocks.node(iri) for iri in work.values("dct:creator")[:_NAMED_AUTHORS]]
-    named += blocks.linked(work, "dct:isPartOf", "frbr:partOf", "dct:publisher")
+    container = containers_of(work, blocks)[0]
+    named = first_authors(work, blocks, _NAMED_AUTHORS)
+    named += (
+        one.label for one in blocks.linked(work, "schema:sourceOrganization", "dct:publisher")
+    )
     stated = work.values("dct:title", "fabio:hasSubtitle", *_NUMBERING)
-    known = [*stated, *(one.label for one in named), "et al", work.value("dct:issued")[:4]]
+    year = (container.date or work.value("dct:issued"))[:4]
+    known = [*stated, *named, container.title, "et al", year]
     rest = text.partition(f" {DOI}")[0]
     for part in sorted(filter(None, known), key=len, reverse=True):
         rest = rest.replace(part, "")
