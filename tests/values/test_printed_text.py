@@ -2,8 +2,9 @@
 
 import pytest
 
-from scholarcat.plugin import clean_abstract, clean_date, plain_text
+from scholarcat.values.dates import clean_date
 from scholarcat.values.tex import readable
+from scholarcat.values.text import clean_abstract, plain_text
 from scholarcat.values.titles import full_title
 
 

@@ -155,6 +155,8 @@ def _ends_italics(before: Run, italics: Run, right: Run) -> bool:
     text = italics.text
     if not text[-1].isalnum():
         return text[-1] in ".)" and bool(_WORD.match(right.text))
+    if text[-2:-1] == " " and text[-1].islower():  # The tag closes a letter too late.
+        return False
     if len(text) < 4 or (len(text) < 6 and text.islower()):
         lost_its_space = before.text[-1:].isalpha() and not italics.gap
         follows = _WORD if len(text) > 2 else _LONG_WORD

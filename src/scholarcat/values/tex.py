@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from latex2mathml.converter import convert
-
 from scholarcat.values.markup import strip_markup
 
 FORMULA = re.compile(
@@ -32,6 +30,9 @@ def readable(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _as_text(formula: str) -> str | None:
+    # Loading its table of symbols would slow the start of every command.
+    from latex2mathml.converter import convert
+
     if _DEFINITION.search(formula):
         return None
     formula = _BOX.sub(r"\\mathrm", _DOUBLED_BACKSLASH.sub(r"\\", formula)).strip()
