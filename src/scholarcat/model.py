@@ -143,7 +143,16 @@ class Award(_Value, frozen=True, tag=True):
         return cls((named_reference("grant", number or name, funder),), name, number, funder)
 
 
-Entity: TypeAlias = Agent | Venue | Concept | Licence | Award
+class KnownPlace(_Value, frozen=True, tag=True):
+    """A place with an IRI, as one record names and outlines it."""
+
+    ids: tuple[str, ...]
+    name: str
+    outline: tuple[str | None, str | None] | None
+    """The geometry and its box, which are only chosen together."""
+
+
+Entity: TypeAlias = Agent | Venue | Concept | Licence | Award | KnownPlace
 """A node that many resources share, and about which their records may disagree."""
 
 
@@ -205,6 +214,9 @@ class File(_Value, frozen=True):
     format_label: str | None = None
     """The source's own word for a format that has no code."""
     media_type: str | None = None
+    compression: str | None = None
+    packaging: str | None = None
+    """Like `compression`, the media type of what is wrapped around the format."""
     size: int | None = None
     checksum: Checksum | None = None
     licence: Licence | None = None
@@ -242,6 +254,11 @@ class Place(_Value, frozen=True):
     """GeoJSON."""
     box: str | None = None
     """Well-known text, longitude first."""
+
+    @property
+    def known(self) -> KnownPlace | None:
+        outline = (self.geometry, self.box) if self.geometry or self.box else None
+        return KnownPlace((self.iri,), self.name or "", outline) if self.iri else None
 
 
 class Period(_Value, frozen=True):
@@ -366,6 +383,8 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
     rights: tuple[str, ...] = ()
     access: str | None = None
     """An EU access-right code."""
+    may_be_closed: bool = False
+    """A record gives reason, such as an embargo, not to take an open licence for open access."""
     open_access_route: str | None = None
     landing_pages: tuple[str, ...] = ()
     pages: tuple[Page, ...] = ()
@@ -411,6 +430,7 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
         yield from (page.repository for page in self.pages if page.repository)
         for file in self.files:
             yield from filter(None, (file.licence, file.repository))
+        yield from filter(None, (place.known for place in self.places))
         for subject in self.subjects:
             concept: Concept | None = subject
             while concept:

@@ -54,12 +54,12 @@ SINGLE = {
     "fabio:Expression": """
         dct:created dct:dateAccepted dct:license fabio:hasElectronicArticleIdentifier
         fabio:hasSubtitle prism:doi prism:edition prism:endingPage prism:issueIdentifier
-        prism:pageRange prism:startingPage prism:volume
+        prism:pageRange prism:startingPage prism:volume scholarcat:sortDate scholarcat:year
     """,
     "fabio:Journal": "fabio:hasIssnL prism:eIssn prism:issn",
     "foaf:Agent": "dct:type",
     "frapo:Grant": "dct:issued dct:modified",
-    "pro:RoleInTime": "pro:isHeldBy pro:withRole schema:position",
+    "pro:RoleInTime": "pro:isHeldBy pro:withRole schema:name schema:position",
     "prov:Entity": "dct:modified",
     "pso:StatusInTime": "pso:withStatus",
     "spdx:Checksum": "spdx:algorithm spdx:checksumValue",
@@ -93,7 +93,7 @@ TEXTS = {
     "foaf:Agent": "foaf:name",
     "foaf:Person": "foaf:familyName foaf:givenName",
     "frapo:Grant": "dct:description dct:title frapo:hasGrantNumber",
-    "pro:RoleInTime": "dct:description",
+    "pro:RoleInTime": "dct:description schema:name",
     "skos:Concept": "skos:prefLabel",
     "skos:ConceptScheme": "dct:title",
     "vcard:Kind": "vcard:fn",
@@ -104,7 +104,9 @@ LINKS = {
     "dcat:Dataset": "dct:isReferencedBy dct:relation",
     "dcat:Distribution": "dcat:accessURL dcat:downloadURL",
     "dqv:QualityMeasurement": "dqv:computedOn dqv:isMeasurementOf",
-    "fabio:Expression": "cito:cites cito:isDescribedBy frapo:isFundedBy frbr:partOf owl:sameAs",
+    "fabio:Expression": """
+        cito:cites cito:isDescribedBy frapo:isFundedBy frbr:partOf owl:sameAs schema:isPartOf
+    """,
     "prov:Entity": "prov:wasAttributedTo prov:wasRevisionOf",
     "skos:Concept": "skos:broader skos:exactMatch",
     "vcard:Kind": "vcard:hasEmail vcard:hasURL",
@@ -154,7 +156,7 @@ TYPED = {
     "fabio:Expression": """
         bibo:presentedAt c4o:hasGlobalCitationFrequency dct:contributor dct:license dct:rights
         dct:subject dqv:hasQualityMeasurement frapo:hasFundingAgency pro:isDocumentContextFor
-        pso:holdsStatusInTime
+        pso:holdsStatusInTime schema:sourceOrganization
     """,
     "foaf:Agent": "dct:type",
     "frapo:Grant": "frapo:isAwardedBy",
@@ -191,6 +193,8 @@ PARTICULAR = """
     fabio:Expression fabio:hasPubMedId Pattern "pmid:123"
     fabio:Expression prism:doi Pattern "https://doi.org/10.5555/a"
     fabio:Expression rdf:type Not fabio:Dataset
+    fabio:Expression scholarcat:sortDate Node "2024"^^xsd:gYear
+    fabio:Expression scholarcat:year Node "2024"^^xsd:gYear
     fabio:Journal bibo:isbn Pattern "978-3-16-148410-0"
     fabio:Journal bibo:issn Pattern "12345679"
     fabio:Journal fabio:hasIssnL Pattern "1234-567"

@@ -86,6 +86,7 @@ def combine(records: list[Resource], findings: list[Finding]) -> Resource:
         publisher=merge_publishers(records, findings),
         organisations=merge_organisations(one for r in records for one in r.organisations),
         funding=merge_funding(one for record in records for one in record.funding),
+        may_be_closed=any(record.may_be_closed for record in records),
         retracted=any(record.retracted for record in records),
     )
 
@@ -143,12 +144,10 @@ class _Choice:
             return None
         date, winner = dated[0]
         for other, record in dated[1:]:
-            # OpenAlex pads a year or a month with ones, so a first of the month proves nothing.
-            if other.startswith(date) and not other[:10].endswith("-01"):
+            if other.startswith(date) and other != date:
                 date, winner = other, record
         for other, record in dated:
-            is_padding = other in (f"{date}-01", f"{date}-01-01")
-            if not date.startswith(other) and not is_padding:
+            if not date.startswith(other):
                 self._findings.append(disagreement(record, winner, name, other, date))
         return str(date)
 

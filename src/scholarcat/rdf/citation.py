@@ -5,12 +5,13 @@ from scholarcat.rdf.context import Context
 from scholarcat.rdf.describe_entities import entity_node
 from scholarcat.rdf.printed import printed_agent, printed_title
 from scholarcat.values.identifiers import doi_iri
+from scholarcat.values.titles import full_title
 
 _NAMED_AUTHORS = 3
 
 
 def compose_citation(resource: Resource, context: Context) -> str:
-    title = ": ".join(filter(None, (resource.titles[0].value, resource.subtitle)))
+    title = full_title(resource.titles[0].value, resource.subtitle)
     date = (resource.venue and resource.cover_date) or resource.issued
     year = f"({date[:4]})" if date else None
     authors = _authors(resource, context)

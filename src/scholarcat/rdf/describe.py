@@ -8,6 +8,7 @@ from scholarcat.rdf.citation import compose_citation
 from scholarcat.rdf.context import Context, Subject
 from scholarcat.rdf.describe_access import add_access, is_own_page, statement
 from scholarcat.rdf.describe_coverage import add_coverage
+from scholarcat.rdf.describe_dates import add_year_and_sort_date
 from scholarcat.rdf.describe_entities import entity_node
 from scholarcat.rdf.describe_links import add_links
 from scholarcat.rdf.describe_orkg import add_orkg
@@ -124,6 +125,7 @@ def _identifier(subject: Subject, identifier: Identifier) -> Node:
 def _add_publication(node: Node, subject: Subject) -> None:
     resource, context = subject.resource, subject.context
     node.date("dct:issued", resource.issued)
+    add_year_and_sort_date(node, resource)
     node.date("dct:created", resource.created)
     node.date("dct:dateAccepted", resource.accepted)
     node.date("dct:modified", resource.modified)

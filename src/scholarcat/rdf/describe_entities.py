@@ -1,6 +1,6 @@
 """Shared nodes that records have a say in: agents, venues, concepts, licences and grants."""
 
-from scholarcat.model import Agent, Award, Concept, Entity, Licence, Venue
+from scholarcat.model import Agent, Award, Concept, Entity, KnownPlace, Licence, Venue
 from scholarcat.rdf import describe_terms as terms
 from scholarcat.rdf.context import Context
 from scholarcat.rdf.nodes import Node
@@ -30,6 +30,8 @@ def _describe(context: Context, kind_and_reference: tuple[type[Entity], str]) ->
             node = _licence(iri, entity)
         case Award():
             node = _award(context, iri, entity)
+        case KnownPlace():
+            node = describe_place(Node(iri, "dct:Location"), entity.name, *entity.outline or ())
     node.name = entity.name
     node.texts("skos:altLabel", other_names)
     node.add_all("owl:sameAs", [f"<{context.iri(alias)}>" for alias in entity.ids[1:]])
@@ -43,6 +45,15 @@ def describe_agent(context: Context, iri: str, agent: Agent) -> Node:
     node.text("foaf:givenName", agent.given)
     node.text("foaf:familyName", agent.family)
     node.link("dct:spatial", context.shared(terms.country, agent.country))
+    return node
+
+
+def describe_place(
+    node: Node, name: str | None, geometry: str | None = None, box: str | None = None
+) -> Node:
+    node.text("skos:prefLabel", name)
+    node.text("dcat:bbox", box)
+    node.text("locn:geometry", geometry)
     return node
 
 

@@ -1,10 +1,12 @@
 """The licence and the full-text links of a Crossref work."""
 
+from datetime import date, timedelta
+
 from scholarcat.model import File, Licence
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.parts import licence, untagged
-from scholarcat.values.dates import clean_date_parts
-from scholarcat.values.formats import clean_media_type, find_format
+from scholarcat.values.dates import clean_date_parts, clean_timestamp
+from scholarcat.values.formats import clean_count, clean_media_type, find_format
 from scholarcat.values.licences import clean_licence_url, find_licence
 from scholarcat.values.urls import clean_url
 
@@ -28,13 +30,55 @@ def _offers(work: Fields, versions: tuple[str | None, ...], as_of: str | None) -
     for entry in work.each("license"):
         version = entry.data.get("content-version")
         if version in versions and (iri := entry.one("URL", clean_licence_url)):
-            start = entry.child("start").one("date-parts", clean_date_parts) or ""
-            if as_of and start > as_of:
-                message = f"The licence only starts on {start}, after the record was made."
+            start = _start(entry, work)
+            if as_of and not _is_in_force(entry, work, as_of):
+                when = f"on {start}, after the record was made" if start else "after an embargo"
+                message = f"The licence only starts {when}."
                 entry.remark("info", "future-licence", "URL", message, iri)
             else:
                 ranked.append((bool(find_licence(iri)), version == "vor", start, iri))
     return list(dict.fromkeys(iri for *_, iri in sorted(ranked, reverse=True)))
+
+
+def may_be_embargoed(work: Fields, as_of: str | None) -> bool:
+    """Whether the published version has well-known licences, and none is known to be in force."""
+    work = Fields(work.data, [])
+    in_force = [
+        _is_in_force(entry, work, as_of)
+        for entry in work.each("license")
+        if entry.data.get("content-version") in _PUBLISHED_VERSION
+        and find_licence(str(entry.data.get("URL")))
+    ]
+    return bool(in_force) and not any(in_force)
+
+
+def _is_in_force(entry: Fields, work: Fields, as_of: str | None) -> bool:
+    """Judged by the record's own dates and never by the clock, so that every run agrees."""
+    start, issued = _start(entry, work), _issued(work)
+    if start and as_of and start <= as_of:
+        return True
+    if _delay(entry):
+        return False
+    # An issue can be dated after the day on which its papers came out.
+    return start[: len(issued)] <= issued if issued else not (start and as_of)
+
+
+def _start(entry: Fields, work: Fields) -> str:
+    stated = entry.child("start")
+    start = stated.one("date-parts", clean_date_parts) or stated.one("date-time", clean_timestamp)
+    if start or not (_delay(entry) and (issued := _issued(work))):
+        return (start or "")[:10]
+    first_day = date.fromisoformat(f"{issued}-01-01"[:10])
+    return str(first_day + min(timedelta(_delay(entry)), date.max - first_day))
+
+
+def _delay(entry: Fields) -> int:
+    return min(Fields(entry.data, []).one("delay-in-days", clean_count) or 0, timedelta.max.days)
+
+
+def _issued(work: Fields) -> str:
+    issued = Fields(work.data, []).child(work.first_stated("issued", "published"))
+    return issued.one("date-parts", clean_date_parts) or ""
 
 
 def map_files(work: Fields, as_of: str | None) -> tuple[File, ...]:

@@ -11,7 +11,7 @@ from scholarcat.sources.crossref.agents import (
     map_institutions,
 )
 from scholarcat.sources.crossref.containers import map_containers, own_identifiers
-from scholarcat.sources.crossref.full_texts import map_files, map_licence
+from scholarcat.sources.crossref.full_texts import map_files, map_licence, may_be_embargoed
 from scholarcat.sources.crossref.relations import is_retracted, map_links, map_references
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import local_concept, organisation, untagged
@@ -21,6 +21,7 @@ from scholarcat.values.identifiers import clean_doi, clean_doi_iri, doi_iri
 from scholarcat.values.languages import clean_language
 from scholarcat.values.tables import clean_work_type, table
 from scholarcat.values.text import clean_abstract, clean_name, plain_text
+from scholarcat.values.titles import title_and_subtitle
 from scholarcat.values.urls import clean_url
 
 _PAGE = r"[^-–—,;/\s]+"
@@ -41,6 +42,7 @@ def map_work(work: Fields) -> Resource:
     kind = _kind(work)
     titles = _titles(work)
     subtitles = work.many("subtitle", plain_text)
+    title, subtitle = title_and_subtitle(next(iter(titles), None), next(iter(subtitles), None))
     venue, book = map_containers(work, kind)
     pages = work.one("page", clean_name)
     first_page, last_page = _first_and_last(pages or "")
@@ -52,8 +54,8 @@ def map_work(work: Fields) -> Resource:
         ids=present([doi_iri(doi), *work.many("aliases", clean_doi_iri)]),
         doi=doi,
         kind=kind,
-        titles=untagged(*titles[:1]),
-        subtitle=next(iter(subtitles), None),
+        titles=untagged(title),
+        subtitle=subtitle,
         other_titles=titles[1:] + subtitles[1:],
         abstract=work.one("abstract", clean_abstract),
         descriptions=untagged(*work.many("description", clean_abstract), *_grant_summaries(work)),
@@ -82,6 +84,7 @@ def map_work(work: Fields) -> Resource:
         event=_event(work.child("event")),
         subjects=tuple(map(local_concept, work.many("subject", clean_name))),
         licence=map_licence(work, as_of),
+        may_be_closed=may_be_embargoed(work, as_of),
         landing_pages=present(
             page.one("URL", clean_url)
             for page in resource.each("primary") + resource.each("secondary")

@@ -77,6 +77,13 @@ def map_locations(work: Fields, doi: str | None) -> Locations:
     )
 
 
+def is_manuscript(work: Fields) -> bool:
+    """Whether the primary location, whose licence the work takes, is not the published version."""
+    primary = work.data.get(work.first_stated("primary_location", "host_venue"))
+    version = primary.get("version") if isinstance(primary, dict) else None
+    return version in ("acceptedVersion", "submittedVersion")
+
+
 def _source(location: Fields) -> Fields:
     return location.child("source") if "source" in location.data else location
 

@@ -9,7 +9,7 @@ from scholarcat.values.identifiers import ORCID, doi_iri
 from scholarcat.web.pages.links import outside
 from scholarcat.web.pages.listing import summary_of
 from scholarcat.workspace.blocks import Block, Blocks
-from scholarcat.workspace.work_facts import access_of, date_of, kind_label, kind_of
+from scholarcat.workspace.work_facts import access_of, date_of, kind_label, kind_of, title_of
 
 _CORRESPONDING = PREFIXES["scoro"] + "corresponding-author"
 
@@ -74,7 +74,7 @@ class Work:
 
     @property
     def title(self) -> str:
-        return ": ".join(filter(None, (self.node.label, self.node.value("fabio:hasSubtitle"))))
+        return title_of(self.node)
 
     @property
     def kind(self) -> str:
