@@ -13,7 +13,9 @@ from scholarcat.workspace.release import REPORT
 from scholarcat.workspace.releases import CURRENT
 
 
-def build_and_report(workspace: Workspace, jobs: int | None, *, full: bool = False) -> None:
+def build_and_report(
+    workspace: Workspace, jobs: int | None, *, full: bool = False, allow_withdrawals: bool = False
+) -> None:
     collect_garbage_rarely()
     with ExitStack() as display:
 
@@ -24,7 +26,14 @@ def build_and_report(workspace: Workspace, jobs: int | None, *, full: bool = Fal
             )
 
         progress = display.enter_context(progress_display())
-        built = build(workspace, jobs=jobs, full=full, progress=progress, on_outcome=summarise)
+        built = build(
+            workspace,
+            jobs=jobs,
+            full=full,
+            allow_withdrawals=allow_withdrawals,
+            progress=progress,
+            on_outcome=summarise,
+        )
     for name in built.damaged:
         say(f"warning: release {name} is damaged, so nothing of it was reused; check the disk")
     if not built.is_switched:

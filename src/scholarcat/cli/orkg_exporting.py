@@ -23,6 +23,8 @@ from scholarcat.orkg.holdings import Holdings, holdings_of_files, holdings_of_wo
 from scholarcat.orkg.links import Links
 from scholarcat.orkg.paper import Paper
 from scholarcat.orkg.selection import Selector
+from scholarcat.pipeline.options import DEFAULT_BASE_IRI
+from scholarcat.workspace.exporting import release_to_export, require_chosen_address
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.orkg_settings import OrkgSettings
 
@@ -32,6 +34,7 @@ _FORMATS = {"csv": "csv", "json": "json", "turtle": "turtle", "ttl": "turtle"}
 def export_and_report(
     paths: list[Path],
     portal: str | None,
+    base_iri: str | None,
     workspace: Path,
     choice: Choice,
     output: Path,
@@ -43,15 +46,24 @@ def export_and_report(
     federation: Collection[str] = ()
     with ExitStack() as stack:
         if paths:
-            holdings, settings = _read_files(paths, portal, stack), OrkgSettings()
+            holdings, settings = _read_files(paths, portal, base_iri, stack), OrkgSettings()
         else:
             opened = Workspace(workspace)
+            release_to_export(opened, needs_address=False)
             ledger = stack.enter_context(opened.ledger())
             holdings = stack.enter_context(holdings_of_workspace(opened, ledger))
             settings, federation = opened.config.orkg, opened.config.server.federation
             linked = Links(ledger).linked()
         selector = choice.selector(holdings, settings)
         papers = list(selector.papers(choice.iris(selector, linked, federation)))
+    if format == "turtle" and _has_preview_iris(papers):
+        if not paths:
+            require_chosen_address(holdings.base_iri, opened.config.catalog)
+        elif not base_iri:
+            raise InputError(
+                f"some IRIs would start with {DEFAULT_BASE_IRI}; give the catalogue's public "
+                "address with --base-iri"
+            )
     if format == "csv":
         papers = [paper for paper in papers if _fits_csv(paper, selector)]
     with open_output(output) as file:
@@ -67,8 +79,18 @@ def _format(name: str | None, output: Path) -> str:
     raise InputError(f"give --format csv, json or turtle{f', not {name!r}' if name else ''}")
 
 
-def _read_files(paths: list[Path], portal: str | None, stack: ExitStack) -> Holdings:
-    options = pipeline_options(base_iri=None, portal=portal, shapes=None, validator=None, jobs=None)
+def _has_preview_iris(papers: list[Paper]) -> bool:
+    """Only Turtle has our IRIs. The other formats leave out addresses on this machine."""
+    iris = (one for paper in papers for one in (paper.iri, *(data.iri for data in paper.datasets)))
+    return any(iri.startswith(DEFAULT_BASE_IRI) for iri in iris)
+
+
+def _read_files(
+    paths: list[Path], portal: str | None, base_iri: str | None, stack: ExitStack
+) -> Holdings:
+    options = pipeline_options(
+        base_iri=base_iri, portal=portal, shapes=None, validator=None, jobs=None
+    )
     with progress_display() as progress:
         holdings, outcome = stack.enter_context(holdings_of_files(paths, options, progress))
     print_summary(outcome, "`convert --report FILE` lists them.")

@@ -19,7 +19,7 @@ from scholarcat.workspace.contents import Contents
 from scholarcat.workspace.dashboard import write_dashboard
 from scholarcat.workspace.downloads import write_downloads
 from scholarcat.workspace.node_indexing import count_usage, index_dump
-from scholarcat.workspace.release import MANIFEST, REPORT, Manifest, Release
+from scholarcat.workspace.release import MANIFEST, REPORT, Manifest, Release, check_store_path
 from scholarcat.workspace.search_index import build_search_index
 from scholarcat.workspace.store import start_store
 
@@ -84,6 +84,7 @@ def temporary_release(
     """A release of the records in some files, which is deleted afterwards."""
     options = replace(options, catalog=replace(options.catalog, has_downloads=True))
     with start_run(options, progress) as run:
+        check_store_path(run.folder.parent)
         run.add_pieces(read_pieces(paths, options.portal))
         outcome = run.finish()
         require_content(outcome)

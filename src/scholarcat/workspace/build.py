@@ -1,27 +1,40 @@
 """Building a release from the ledger, and switching to it once it is whole."""
 
 import errno
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from scholarcat.errors import ScholarcatError
 from scholarcat.files import display_name
 from scholarcat.pipeline.databases import create_database
 from scholarcat.pipeline.memo import MEMO_SCHEMA
-from scholarcat.pipeline.options import Progress, no_progress
+from scholarcat.pipeline.options import Options, Progress, no_progress
+from scholarcat.pipeline.program import code_digest
 from scholarcat.pipeline.run import Outcome, Run, start_run
 from scholarcat.workspace import releases
 from scholarcat.workspace.assembly import assemble, require_content
-from scholarcat.workspace.contents import CONTENTS, Contents
+from scholarcat.workspace.contents import CONTENTS, Contents, contents_of
 from scholarcat.workspace.feeding import feed
 from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.forbidden import note_obeyed
 from scholarcat.workspace.inventory import is_intact, write_inventory
-from scholarcat.workspace.ledger import Ledger
-from scholarcat.workspace.recipe import build_options, inputs_digest, recipe_digest
-from scholarcat.workspace.release import Release, refuse_newer_format
+from scholarcat.workspace.ledger import Held, Ledger
+from scholarcat.workspace.recipe import (
+    build_options,
+    inputs_digest,
+    keep_shapes,
+    kept_shapes,
+    recipe_digest,
+)
+from scholarcat.workspace.release import Release, check_store_path, refuse_newer_format
 from scholarcat.workspace.retirement import Retirement
+from scholarcat.workspace.rollback import ROLLBACK_NOTE
+from scholarcat.workspace.shrinkage import is_withdrawn, refuse_shrinkage
+from scholarcat.workspace.withdrawals import withdrawn_from
 
 
 class Built(NamedTuple):
@@ -41,28 +54,41 @@ def build(
     jobs: int | None = None,
     full: bool = False,
     purging: bool = False,
+    allow_withdrawals: bool = False,
     progress: Progress = no_progress,
     on_outcome: Callable[[Outcome], None] = lambda _: None,
 ) -> Built:
-    """Bring the current release up to date. `on_outcome` sees the run's counts and findings."""
+    """Bring the current release up to date. `on_outcome` sees the run's counts and findings.
+
+    If that fails, what was withdrawn still leaves the current release.
+    """
+    check_store_path(workspace.path)
     options = build_options(workspace, jobs)
     with workspace.writing(), workspace.ledger() as ledger, _explaining_full_disk(workspace.path):
         latest = _latest(workspace.path)
         releases.clear_leftovers(workspace.path)
         intact = [path for path in latest if is_intact(path)]
-        inputs = inputs_digest(ledger, options)
-        built = None if full else _up_to_date(workspace.path, intact, inputs)
-        if not built:
-            (workspace.path / releases.RELEASES).mkdir(exist_ok=True)
-            with start_run(options, progress, workspace.path / releases.RELEASES) as run:
-                draft = _Draft(run, ledger, intact, full=full)
-                outcome, mapped = draft.make(inputs, purging=purging)
-                name = releases.install(workspace.path, draft.folder)
-                built = Built(name, True, is_new=True, mapped=mapped, validated=outcome.validated)
-                on_outcome(outcome)
+        builder = _Builder(workspace.path, ledger, intact, progress, purging)
+        failure = None
+        try:
+            inputs = inputs_digest(ledger, options)
+            built = None if full else _up_to_date(workspace.path, intact, inputs)
+            built = built or builder.from_ledger(
+                options, inputs, on_outcome, full=full, is_guarded=not allow_withdrawals
+            )
+        except ScholarcatError as error:
+            if not (built := builder.without_withdrawn(options)):
+                raise
+            failure = error
         if built.is_switched:
             releases.switch_to(workspace.path, built.release)
+        ledger.set_note(ROLLBACK_NOTE, None)
         releases.prune(workspace.path, workspace.config.build.keep_releases)
+    if failure and not purging:
+        raise type(failure)(
+            f"{failure}. Meanwhile release {built.release} is current: it is release "
+            f"{intact[0].name} without what has been withdrawn since"
+        )
     return built._replace(damaged=tuple(path.name for path in latest if path not in intact))
 
 
@@ -98,41 +124,116 @@ def _up_to_date(workspace: Path, intact: list[Path], inputs: str) -> Built | Non
     return None
 
 
+@dataclass
+class _Builder:
+    """Makes and installs releases, but does not switch to them."""
+
+    workspace: Path
+    ledger: Ledger
+    earlier: list[Path]
+    """The intact ones of the current release and the newest. The first is the last good one."""
+    progress: Progress
+    purging: bool
+
+    def from_ledger(
+        self,
+        options: Options,
+        inputs: str,
+        on_outcome: Callable[[Outcome], None],
+        *,
+        full: bool,
+        is_guarded: bool,
+    ) -> Built:
+        with self._drafting(options) as draft:
+            draft.keep_to_recipe(reuse=not full)
+            outcome, mapped = draft.run_on(self.ledger.current(), draft.reusable)
+            if is_guarded and draft.earlier:
+                refuse_shrinkage(draft.earlier[0], outcome, self.ledger)
+            # An empty release is right only when all that was published is withdrawn or hidden.
+            is_wanted = options.corrections.of("hide") or is_withdrawn(outcome)
+            if not self.purging and not (is_wanted and _has_published(self.ledger)):
+                require_content(outcome)
+            name = self._install(draft, outcome, inputs)
+            on_outcome(outcome)
+        return Built(name, True, is_new=True, mapped=mapped, validated=outcome.validated)
+
+    def without_withdrawn(self, options: Options) -> Built | None:
+        """Make the last good release again, from its own records and shapes, if any must go."""
+        if not self.earlier:
+            return None
+        good = Release(self.earlier[0])
+        with contents_of(good) as contents, TemporaryDirectory(prefix="scholarcat-") as folder:
+            records, have_left = _remaining(contents, self.ledger)
+            if not (
+                self.purging or have_left or withdrawn_from(good, self.ledger, options.corrections)
+            ):
+                return None
+            with self._drafting(replace(options, shapes=kept_shapes(contents, folder))) as draft:
+                # Other code cannot read what the release has mapped, and takes the ledger's copies.
+                is_readable = contents.note("code") == code_digest().hex()
+                outcome, _mapped = draft.run_on(records, contents if is_readable else None)
+                return Built(self._install(draft, outcome, inputs=""), True, is_new=True)
+
+    @contextmanager
+    def _drafting(self, options: Options) -> Iterator["_Draft"]:
+        (self.workspace / releases.RELEASES).mkdir(exist_ok=True)
+        with start_run(options, self.progress, self.workspace / releases.RELEASES) as run:
+            yield _Draft(run, self.ledger, self.earlier)
+
+    def _install(self, draft: "_Draft", outcome: Outcome, inputs: str) -> str:
+        draft.finish(outcome, inputs, purging=self.purging)
+        return releases.install(self.workspace, draft.folder)
+
+
+def _remaining(release: Contents, ledger: Ledger) -> tuple[list[Held], bool]:
+    """The records of a release that are still to be published, and whether any others are not."""
+    current = {held[:2] for held in ledger.current()}
+    published = {record[:2] for record in release.published()}
+    # A match in ORKG adds to a work, and is not listed as one of its records.
+    wanted = {one for one in current if one in published or one[0] == "orkg"}
+    query = "SELECT source, id, digest FROM inputs ORDER BY source, id"
+    records = (Held._make(row) for row in release.db.execute(query) if row[:2] in wanted)
+    return [one for one in records if not ledger.is_suppressed(*one[:2])], not published <= current
+
+
 class _Draft:
     """A release in the making, in the run's temporary folder."""
 
-    def __init__(self, run: Run, ledger: Ledger, earlier: list[Path], *, full: bool) -> None:
+    def __init__(self, run: Run, ledger: Ledger, earlier: list[Path]) -> None:
         self._run = run
         self._ledger = ledger
         self.folder = run.folder / "release"
         self.folder.mkdir()
         self._contents = run.stack.enter_context(closing(Contents.create(self.folder)))
-        self._earlier = [run.stack.enter_context(closing(Contents.open(one))) for one in earlier]
-        recipe = recipe_digest(run.options)
-        self._contents.set_note("recipe", recipe)
-        fitting = (one for one in reversed(self._earlier) if one.note("recipe") == recipe)
-        self._reusable = None if full else next(fitting, None)
+        self._contents.set_note("code", code_digest().hex())
+        keep_shapes(self._contents, run.options)
+        self.earlier = [run.stack.enter_context(closing(Contents.open(one))) for one in earlier]
+        self.reusable: Contents | None = None
 
-    def make(self, inputs: str, *, purging: bool) -> tuple[Outcome, int]:
-        """Also give the number of records that had to be mapped."""
-        run, ledger, contents = self._run, self._ledger, self._contents
-        mapped = feed(run, ledger, contents, self._reusable)
-        outcome = run.finish(ledger.aliases(), self._memo())
-        # An empty release is right only when all that was published has been withdrawn or hidden.
-        is_wanted = not outcome.read or run.options.corrections.of("hide")
-        is_emptied = is_wanted and _has_published(ledger)
-        if not purging and not is_emptied:
-            require_content(outcome)
-        assemble(run, outcome, contents, self._reusable, inputs)
-        retirement = Retirement(ledger, contents, outcome.directory, run.options.base_iri)
-        retirement.record(self._earlier, purging=purging)
+    def keep_to_recipe(self, *, reuse: bool) -> None:
+        """All of it is made with the run's options, so it can share work with such releases."""
+        recipe = recipe_digest(self._run.options)
+        self._contents.set_note("recipe", recipe)
+        fitting = (one for one in reversed(self.earlier) if one.note("recipe") == recipe)
+        self.reusable = next(fitting, None) if reuse else None
+
+    def run_on(self, records: Iterable[Held], mapped: Contents | None) -> tuple[Outcome, int]:
+        """Also give the number of records that were not among those already mapped."""
+        count = feed(self._run, self._ledger, records, self._contents, mapped)
+        return self._run.finish(self._ledger.aliases(), self._memo()), count
+
+    def finish(self, outcome: Outcome, inputs: str, *, purging: bool) -> None:
+        contents, options = self._contents, self._run.options
+        note_obeyed(contents, options.corrections, outcome.findings.of_severity("warning"))
+        assemble(self._run, outcome, contents, self.reusable, inputs)
+        retirement = Retirement(self._ledger, contents, outcome.directory, options.base_iri)
+        retirement.record(self.earlier, purging=purging)
         contents.close()
         write_inventory(self.folder)
-        return outcome, mapped
 
     def _memo(self) -> Path:
-        if self._reusable:
-            return self._reusable.folder / CONTENTS
+        if self.reusable:
+            return self.reusable.folder / CONTENTS
         empty = self._run.folder / "memo.sqlite"
         create_database(empty, MEMO_SCHEMA).close()
         return empty
@@ -150,6 +251,7 @@ def purge_derived(workspace: Workspace) -> None:
         releases.clear_leftovers(workspace.path)
         return
     build(workspace, full=True, purging=True)
+    releases.refuse_unreachable(workspace.path)
     if held := releases.prune_patiently(workspace.path):
         raise ScholarcatError(
             f"release {', '.join(held)} still holds the erased records, and is being read; "

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from scholarcat.errors import InputError
 from scholarcat.files import display_name
+from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.sources.selections import Selection
 from scholarcat.values.settings import clean_address, clean_setting
 from scholarcat.values.text import verbatim
@@ -22,6 +23,10 @@ from scholarcat.workspace.site_settings import SiteSettings
 from scholarcat.workspace.toml_files import parse_toml, read_with
 
 CONFIG_FILE = "scholarcat.toml"
+OLD_TEMPLATE_COMMENT = (
+    "# Where the catalogue will be served. Set it before others link to you: IRIs are made from it."
+)
+"""Under this, an earlier `init` wrote the preview's address, which was nobody's choice."""
 
 _EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+", re.ASCII)
 _SECRET_KEY = re.compile(r"(?i)(.*[_-]|api)?(key|token|password|secret)")
@@ -37,7 +42,8 @@ class CatalogSettings(_Table, frozen=True, kw_only=True):
     publisher: str = "Unnamed publisher"
     contact: str = ""
     """An e-mail address without `mailto:`, or empty."""
-    base_iri: str = "http://localhost:8000/"
+    base_iri: str | None = None
+    """None until the user chooses one: the catalogue is then only a local preview."""
 
     def __post_init__(self) -> None:
         for key in ("title", "description", "publisher"):
@@ -112,7 +118,8 @@ def load_config(folder: Path) -> Config:
 
 
 def parse_config(text: str) -> Config:
-    document = parse_toml(text)
+    unchosen = f'{OLD_TEMPLATE_COMMENT}\nbase_iri = "{DEFAULT_BASE_IRI}"'
+    document = parse_toml(text.replace(unchosen, "\n"))
     _check_keys(document, Config, "at the top level")
     for name, table in _TABLES.items():
         _check_table(document.get(name, {}), table, f"[{name}]")

@@ -8,6 +8,7 @@ from scholarcat.files import display_name, replacing
 from scholarcat.sources.selections import portal_root
 from scholarcat.values.identifiers import clean_ror
 from scholarcat.values.settings import clean_option
+from scholarcat.values.urls import clean_base_iri
 from scholarcat.workspace.config import CONFIG_FILE, CatalogSettings
 
 _DEFAULTS = CatalogSettings()
@@ -20,8 +21,8 @@ description = "{_DEFAULTS.description}"
 publisher = "{_DEFAULTS.publisher}"
 # An e-mail address. It is published, and sent with each request: Crossref then allows more.
 contact = ""
-# Where the catalogue will be served. Set it before others link to you: IRIs are made from it.
-base_iri = "{_DEFAULTS.base_iri}"
+# The catalogue's public address, from which its IRIs are made. A local preview needs none.
+{{address}}
 
 [harvest]
 # Fetch Crossref's and OpenAlex's records of each DOI, and the paper behind each dataset.
@@ -41,8 +42,13 @@ _DATASETS = """
 """
 
 
-def create_workspace(folder: Path, rors: Sequence[str], portals: Sequence[str]) -> Path:
+def create_workspace(
+    folder: Path, rors: Sequence[str], portals: Sequence[str], base_iri: str | None = None
+) -> Path:
     """Write the configuration, and give its path. An existing one is never replaced."""
+    address = '# base_iri = "https://library.example.org/catalogue/"'
+    if base_iri is not None:
+        address = f'base_iri = "{clean_option("--base-iri", base_iri, clean_base_iri)}"'
     works = [_table("openalex", "ror", clean_option("--ror", each, clean_ror)) for each in rors]
     datasets = [_table("ckan", "url", clean_option("--ckan", url, portal_root)) for url in portals]
     path = folder / CONFIG_FILE
@@ -51,7 +57,7 @@ def create_workspace(folder: Path, rors: Sequence[str], portals: Sequence[str]) 
     if path.exists():
         raise InputError(f"{display_name(path)} exists already; edit it, or choose another folder")
     text = (
-        _HEAD
+        _HEAD.format(address=address)
         + _section(_WORKS, works, _table("openalex", "ror", "https://ror.org/04aj4c181"))
         + _section(_DATASETS, datasets, _table("ckan", "url", "https://data.example.org"))
     )

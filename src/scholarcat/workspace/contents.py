@@ -74,6 +74,10 @@ class Contents:
     def resource_iris(self) -> Iterator[str]:
         return (iri for (iri,) in self.db.execute("SELECT iri FROM units WHERE kind = 'resource'"))
 
+    def published(self) -> Iterator[tuple[str, str, str]]:
+        """The source and id of each published record, with the IRI of its resource."""
+        return self.db.execute("SELECT source, id, iri FROM published")
+
     def resource_from(self, source: str | None, id: str | None) -> str | None:
         """The IRI under which a record is published."""
         query = "SELECT iri FROM published WHERE source = ? AND id = ?"

@@ -1,7 +1,7 @@
 """Giving the ledger's records to a run. Those that the previous build mapped are not read again."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from msgspec import msgpack
@@ -19,7 +19,9 @@ _MAPPED: msgpack.Decoder[Entry | Finding] = msgpack.Decoder(Entry | Finding)
 _UNPACKED_PER_BYTE = 4
 
 
-def feed(run: Run, ledger: Ledger, contents: Contents, previous: Contents | None) -> int:
+def feed(
+    run: Run, ledger: Ledger, records: Iterable[Held], contents: Contents, previous: Contents | None
+) -> int:
     """Give the number of records that had to be mapped."""
     waiting: deque[Held] = deque()
 
@@ -29,7 +31,7 @@ def feed(run: Run, ledger: Ledger, contents: Contents, previous: Contents | None
 
     def unmapped() -> Iterator[Stored]:
         query = "SELECT mapped FROM inputs WHERE source = ? AND id = ? AND digest = ?"
-        for held in ledger.current():
+        for held in records:
             if row := previous and previous.db.execute(query, held).fetchone():
                 take(held, _MAPPED.decode(row[0]), row[0])
             else:

@@ -1,13 +1,16 @@
 """All that a release is made with, apart from the records."""
 
 import hashlib
+import json
 from dataclasses import replace
+from pathlib import Path
 
 from scholarcat.errors import InputError
 from scholarcat.files import display_name
 from scholarcat.pipeline.options import Options, checked_options
 from scholarcat.pipeline.program import code_digest
 from scholarcat.rdf.catalog import Catalog
+from scholarcat.workspace.contents import Contents
 from scholarcat.workspace.corrections_file import load_corrections
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.ledger import Ledger
@@ -58,3 +61,18 @@ def recipe_digest(options: Options) -> str:
         except OSError as error:
             raise InputError(f"the shapes {display_name(path)}: {error.strerror}") from None
     return digest.hexdigest()
+
+
+def keep_shapes(contents: Contents, options: Options) -> None:
+    """A release must be made again without what is withdrawn, even if the shapes have gone bad."""
+    files = [(path.name, path.read_bytes().hex()) for path in options.shapes]
+    contents.set_note("shapes", json.dumps(files))
+
+
+def kept_shapes(contents: Contents, folder: str) -> tuple[Path, ...]:
+    """Write the user's shapes, as a release was validated with them, into a folder."""
+    paths = []
+    for number, (name, content) in enumerate(json.loads(contents.note("shapes") or "[]")):
+        paths.append(Path(folder, f"{number}-{name}"))
+        paths[-1].write_bytes(bytes.fromhex(content))
+    return tuple(paths)

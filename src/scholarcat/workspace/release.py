@@ -12,6 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.files import display_name
 from scholarcat.rdf.formats import Format
 from scholarcat.rdf.minting import owner_key, with_owner_key
 
@@ -58,6 +59,8 @@ class Release:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.manifest = _read_manifest(self._hold(), self.name)
+        self.address = self.manifest.base_iri
+        """Where it is served. Only a local preview has another address than its base IRI."""
 
     def _hold(self) -> bytes:
         try:
@@ -76,6 +79,7 @@ class Release:
     @property
     def store_path(self) -> Path:
         """An Oxigraph store, to open read-only."""
+        check_store_path(self.path)
         return self.path / STORE
 
     @property
@@ -101,6 +105,17 @@ class Release:
         if row is None:
             return None
         return Retired(row[0] and with_owner_key(iri, row[0], self.manifest.base_iri))
+
+
+def check_store_path(folder: Path) -> None:
+    """Oxigraph cannot open a store whose path is not UTF-8."""
+    try:
+        str(folder).encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            f"the path {display_name(folder)} is not UTF-8 text, and the triple store cannot "
+            "work there; rename the folder"
+        ) from None
 
 
 def concealed(iri: str) -> str:

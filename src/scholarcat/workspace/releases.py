@@ -7,16 +7,21 @@ import os
 import shutil
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from weakref import WeakSet
 
 from scholarcat.errors import InputError, ScholarcatError
 from scholarcat.files import display_name
+from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.workspace.release import MANIFEST, Release, ReleaseGoneError
 
 RELEASES = "releases"
 CURRENT = "current"
 
+_EXPORT = ".export-"
 _PATIENCE_SECONDS = 20
 _COLLECTION_SECONDS = 2
 
@@ -99,8 +104,10 @@ def previous_name(workspace: Path) -> str:
 class ReleaseFollower:
     """Gives the current release, at the cost of reading one link each time."""
 
-    def __init__(self, workspace: Path) -> None:
+    def __init__(self, workspace: Path, preview: str | None = None) -> None:
+        """`preview` is the server's address, for a catalogue that has no public one."""
         self._workspace = workspace
+        self._preview = preview
         self._lock = threading.Lock()
         self._release: Release | None = None
         self._superseded: WeakSet[Release] = WeakSet()
@@ -110,6 +117,8 @@ class ReleaseFollower:
     def current(self) -> Release:
         with self._lock:
             self._release = self._latest(self._release)
+            if self._preview and self._release.address == DEFAULT_BASE_IRI:
+                self._release.address = self._preview
             self._let_go()
             return self._release
 
@@ -141,7 +150,7 @@ def install(workspace: Path, draft: Path) -> str:
         _sync(path)
     taken = [*release_names(workspace), current_name(workspace) or "0"]
     number = max(int(name) for name in taken if _is_number(name)) + 1
-    while (workspace / RELEASES / str(number)).exists():
+    while os.path.lexists(workspace / RELEASES / str(number)):
         number += 1
     draft.rename(workspace / RELEASES / str(number))
     _sync(workspace / RELEASES)
@@ -194,9 +203,63 @@ def _discard(release: Path) -> bool:
     return True
 
 
+def refuse_unreachable(workspace: Path) -> None:
+    """A purge cannot erase a release on a disk that is not there."""
+    for path in (workspace / RELEASES).iterdir():
+        if _is_number(path.name) and path.is_symlink() and not (path / MANIFEST).exists():
+            raise ScholarcatError(
+                f"{display_name(path)} is a link to {display_name(path.readlink())}, where there "
+                "is no release to erase; mount that disk or delete the link, and run "
+                "`scholarcat build` to finish the purge"
+            )
+
+
 def clear_leftovers(workspace: Path) -> None:
     """Delete what an interrupted build left. Only the holder of the workspace's lock may."""
     for path in (workspace / RELEASES).glob("*/"):
         is_headless = _is_number(path.name) and not (path / MANIFEST).exists()
-        if is_headless or path.name.startswith((".pruned-", "scholarcat-")):
+        if path.is_symlink():
+            if path.name.startswith(".pruned-"):
+                _delete_linked(path, workspace)
+        elif is_headless or path.name.startswith((".pruned-", "scholarcat-")):
             shutil.rmtree(path)
+    _clear_abandoned_exports(workspace / RELEASES)
+
+
+def _delete_linked(link: Path, workspace: Path) -> None:
+    """Delete a release that was moved to another disk, and the link to it."""
+    target = link.resolve()
+    kept = {(workspace / RELEASES / name).resolve() for name in release_names(workspace)}
+    if target not in kept:
+        for path in target.iterdir():
+            (shutil.rmtree if path.is_dir() and not path.is_symlink() else os.unlink)(path)
+        # The folder itself may be a mount point, or stand in one that is not ours.
+        with suppress(OSError):
+            target.rmdir()
+    link.unlink()
+
+
+@contextmanager
+def export_draft(release: Release) -> Iterator[Path]:
+    """A temporary folder that is not public, and that a purge reaches if the export is killed."""
+    parent = release.path.parent if os.access(release.path.parent, os.W_OK) else None
+    if parent:
+        _clear_abandoned_exports(parent)
+    with TemporaryDirectory(prefix=_EXPORT, dir=parent) as draft, _locked(Path(draft)):
+        yield Path(draft)
+
+
+def _clear_abandoned_exports(parent: Path) -> None:
+    for path in parent.glob(f"{_EXPORT}*"):
+        with suppress(BlockingIOError, FileNotFoundError), _locked(path):
+            shutil.rmtree(path)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)

@@ -11,6 +11,13 @@ def build(
     full: Annotated[
         bool, typer.Option("--full", help="Reuse nothing, and build even if nothing has changed.")
     ] = False,
+    allow_withdrawals: Annotated[
+        bool,
+        typer.Option(
+            "--allow-withdrawals",
+            help="Switch even if over a quarter of the published resources are set aside.",
+        ),
+    ] = False,
     jobs: JobsOption = None,
 ) -> None:
     """Make a release from the workspace's records, and switch to it."""
@@ -21,4 +28,4 @@ def build(
     opened = Workspace(workspace)
     with opened.writing():
         finish_purge(opened)
-        build_and_report(opened, jobs, full=full)
+        build_and_report(opened, jobs, full=full, allow_withdrawals=allow_withdrawals)

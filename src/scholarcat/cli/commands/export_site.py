@@ -23,11 +23,13 @@ def export_site(folder: _Folder, workspace: WorkspaceOption = Path()) -> None:
     from scholarcat.files import display_name
     from scholarcat.web.pages import static_site
     from scholarcat.web.pages.look import Look
-    from scholarcat.workspace.config import load_config
-    from scholarcat.workspace.releases import required_release
+    from scholarcat.workspace.exporting import release_to_export
+    from scholarcat.workspace.folder import Workspace
 
-    look = Look(load_config(workspace).site, workspace)
-    release = required_release(workspace)
+    opened = Workspace(workspace)
+    look = Look(opened.config.site, workspace)
+    static_site.clear_drafts(folder)
+    release = release_to_export(opened)
     with progress_display() as progress:
         pages = static_site.export_site(release, look, folder, progress)
     say(f"Wrote {counted(pages, 'page')} of release {release.name} to {display_name(folder)}.")

@@ -21,6 +21,12 @@ def init(
     ckan: Annotated[
         list[str] | None, typer.Option(metavar="URL", help="Harvest a CKAN portal. Repeatable.")
     ] = None,
+    base_iri: Annotated[
+        str | None,
+        typer.Option(
+            metavar="IRI", help="The catalogue's public address. A local preview needs none."
+        ),
+    ] = None,
     workspace: Annotated[
         Path | None,
         typer.Option(
@@ -33,7 +39,7 @@ def init(
 
     if folder and workspace:
         raise InputError("name the folder once: as an argument, or with --workspace")
-    path = create_workspace(folder or workspace or Path(), ror or [], ckan or [])
+    path = create_workspace(folder or workspace or Path(), ror or [], ckan or [], base_iri)
     say(f"Wrote {display_name(path)}.")
     if ror or ckan:
         say("Next, in that folder: `scholarcat update`, then `scholarcat serve`.")

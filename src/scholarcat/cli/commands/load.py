@@ -30,6 +30,12 @@ _GraphStore = Annotated[
     str | None,
     typer.Option(metavar="URL", help="The Graph Store Protocol endpoint of another store."),
 ]
+_BaseIri = Annotated[
+    str | None,
+    typer.Option(
+        metavar="IRI", help="The base IRI that FOLDER must have. Needed if that is the default one."
+    ),
+]
 
 
 def load(
@@ -38,6 +44,7 @@ def load(
     workspace: WorkspaceOption = Path(),
     graph_store: _GraphStore = None,
     catalogue: CatalogueOption = None,
+    base_iri: _BaseIri = None,
 ) -> None:
     """Put the graph into an external store, for `serve --endpoint`.
 
@@ -50,7 +57,7 @@ def load(
 
     with closing(StoreClient.at(url, graph_store)) as client:
         register = Register(client, DEFAULT_CATALOGUE if catalogue is None else catalogue)
-        dump = _dump(folder, workspace)
+        dump = _dump(folder, workspace, base_iri)
         with progress_display() as progress:
             outcome = Loader(register, progress, say).load(dump)
     triples = counted(outcome.triples, "triple")
@@ -62,15 +69,27 @@ def load(
         say(f"The store took {counted(outcome.conflated, 'literal')} for an equal one beside it.")
 
 
-def _dump(folder: str | None, workspace: Path) -> "Dump":
+def _dump(folder: str | None, workspace: Path, base_iri: str | None) -> "Dump":
+    from scholarcat.pipeline.options import DEFAULT_BASE_IRI
     from scholarcat.stores.dumps import folder_dump, release_dump
+    from scholarcat.values.settings import clean_option
+    from scholarcat.values.urls import clean_base_iri
+    from scholarcat.workspace.exporting import release_to_export
     from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.releases import required_release
 
     if folder is None:
-        return release_dump(required_release(Workspace(workspace).path))
+        if base_iri is not None:
+            raise InputError("--base-iri belongs to FOLDER; a workspace has the setting `base_iri`")
+        return release_dump(release_to_export(Workspace(workspace)))
     if not folder:
         raise InputError("the name of the folder is empty")
     if workspace != Path():
         raise InputError("give either FOLDER or --workspace, not both")
-    return folder_dump(folder)
+    dump = folder_dump(folder)
+    chosen = base_iri and clean_option("--base-iri", base_iri, clean_base_iri)
+    if chosen != dump.base_iri and (chosen or dump.base_iri == DEFAULT_BASE_IRI):
+        raise InputError(
+            f"the IRIs of {dump.label} start with {dump.base_iri}; convert it with --base-iri set "
+            f"to the public address, or load it as it is with --base-iri {dump.base_iri}"
+        )
+    return dump

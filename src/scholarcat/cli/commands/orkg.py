@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from scholarcat.cli.options import PortalOption, WorkspaceOption, given_path
+from scholarcat.cli.options import BaseIriOption, PortalOption, WorkspaceOption, given_path
 from scholarcat.errors import InputError
 from scholarcat.files import STANDARD_STREAM
 
@@ -90,16 +90,17 @@ def export(
     sparql: _SparqlOption = None,
     default_field: _DefaultFieldOption = None,
     portal: PortalOption = None,
+    base_iri: BaseIriOption = None,
     workspace: WorkspaceOption = Path(),
 ) -> None:
     """Write papers in a form that ORKG takes: by default, all that are not yet linked."""
     from scholarcat.cli.orkg_choosing import read_choice
     from scholarcat.cli.orkg_exporting import export_and_report
 
-    if portal and not paths:
-        raise InputError("--portal belongs to files of records")
+    if (portal or base_iri) and not paths:
+        raise InputError(f"{'--portal' if portal else '--base-iri'} belongs to files of records")
     choice = read_choice(dois, sparql, default_field)
-    export_and_report(paths or [], portal, workspace, choice, output, format)
+    export_and_report(paths or [], portal, base_iri, workspace, choice, output, format)
 
 
 @orkg.command()
@@ -130,8 +131,11 @@ def push(
     """
     from scholarcat.cli.orkg_choosing import read_choice
     from scholarcat.cli.orkg_pushing import push_and_report
+    from scholarcat.workspace.exporting import release_to_export
     from scholarcat.workspace.folder import Workspace
 
     choice = read_choice(dois, sparql, default_field)
-    if not push_and_report(Workspace(workspace), choice, host, auth_host, for_real=yes):
+    opened = Workspace(workspace)
+    release_to_export(opened, needs_address=yes)
+    if not push_and_report(opened, choice, host, auth_host, for_real=yes):
         raise typer.Exit(1)

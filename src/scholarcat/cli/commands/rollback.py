@@ -5,7 +5,6 @@ import typer
 
 from scholarcat.cli.options import WorkspaceOption
 from scholarcat.cli.terminal import say
-from scholarcat.errors import ScholarcatError
 
 
 def rollback(
@@ -17,19 +16,12 @@ def rollback(
     ] = None,
     workspace: WorkspaceOption = Path(),
 ) -> None:
-    """Make an earlier release the current one. The ledger stays as it is."""
-    from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.inventory import is_intact
-    from scholarcat.workspace.releases import open_release, previous_name, switch_to
-    from scholarcat.workspace.removal import PURGE_NOTE
+    """Make an earlier release the current one, until the input changes or you run `build`.
 
-    opened = Workspace(workspace)
-    with opened.writing():
-        with opened.ledger() as ledger:
-            if ledger.note(PURGE_NOTE):
-                raise ScholarcatError("a purge is unfinished; run `scholarcat build` to finish it")
-        chosen = open_release(opened.path, release or previous_name(opened.path))
-        if not is_intact(chosen.path):
-            raise ScholarcatError(f"release {chosen.name} is damaged; nothing was changed")
-        switch_to(opened.path, chosen.name)
-    say(f"Release {chosen.name} is now current. The next build publishes the ledger again.")
+    A release that holds what was since removed, hidden or made private is refused.
+    """
+    from scholarcat.workspace.folder import Workspace
+    from scholarcat.workspace.rollback import roll_back
+
+    name = roll_back(Workspace(workspace), release)
+    say(f"Release {name} is now current, until the input changes or you run `scholarcat build`.")

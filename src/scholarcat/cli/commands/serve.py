@@ -1,3 +1,4 @@
+import ipaddress
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -19,7 +20,10 @@ from scholarcat.cli.terminal import counted, progress_display, say
 from scholarcat.errors import InputError
 
 if TYPE_CHECKING:
+    from socket import socket
+
     from scholarcat.pipeline.options import Options
+    from scholarcat.workspace.config import CatalogSettings
     from scholarcat.workspace.release import Release
 
 _Host = Annotated[str, typer.Option("--host", metavar="HOST", help="The address to listen on.")]
@@ -84,7 +88,6 @@ def serve(
     from scholarcat.web.app import create_app
     from scholarcat.web.pages.look import Look
     from scholarcat.workspace.config import CONFIG_FILE, load_config
-    from scholarcat.workspace.releases import ReleaseFollower
     from scholarcat.workspace.server_settings import ServerSettings, with_options
 
     _check_form(paths, workspace, converts=any((base_iri, portal, shapes, validator, jobs)))
@@ -125,7 +128,8 @@ def serve(
             )
             current_release = _convert(paths, options, cleanup)
         else:
-            current_release = ReleaseFollower(workspace.absolute()).current
+            assert config
+            current_release = _follow(workspace, config.catalog, listener, address)
         _announce(current_release(), address)
         server.run(listener, create_app(current_release, settings, look))
 
@@ -158,6 +162,21 @@ def _convert(paths: list[Path], options: "Options", cleanup: ExitStack) -> Calla
         release, outcome = cleanup.enter_context(temporary_release(paths, options, progress))
     print_summary(outcome, "`scholarcat report PATH` lists them.")
     return lambda: release
+
+
+def _follow(
+    workspace: Path, catalog: "CatalogSettings", listener: "socket", address: str
+) -> Callable[[], "Release"]:
+    """Without a public address, a workspace is a preview for this machine alone."""
+    from scholarcat.workspace.exporting import require_chosen_address
+    from scholarcat.workspace.release import check_store_path
+    from scholarcat.workspace.releases import ReleaseFollower
+
+    check_store_path(workspace.absolute())
+    follower = ReleaseFollower(workspace.absolute(), None if catalog.base_iri else address)
+    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+        require_chosen_address(follower.current().manifest.base_iri, catalog)
+    return follower.current
 
 
 def _announce(release: "Release", address: str) -> None:

@@ -1,15 +1,25 @@
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from scholarcat.cli.harvest_options import AllowWithdrawalsOption, FullOption
+from scholarcat.cli.harvest_options import FullOption
 from scholarcat.cli.options import JobsOption, WorkspaceOption
+from scholarcat.cli.terminal import say
+
+_AllowWithdrawals = Annotated[
+    bool,
+    typer.Option(
+        "--allow-withdrawals",
+        help="Go on even if over a quarter of a source's records, or of the catalogue, would go.",
+    ),
+]
 
 
 def update(
     workspace: WorkspaceOption = Path(),
     full: FullOption = False,
-    allow_withdrawals: AllowWithdrawalsOption = False,
+    allow_withdrawals: _AllowWithdrawals = False,
     jobs: JobsOption = None,
 ) -> None:
     """Harvest, then build a release: the command to schedule.
@@ -22,6 +32,7 @@ def update(
     from scholarcat.cli.orkg_linking import link_and_report
     from scholarcat.workspace.folder import Workspace
     from scholarcat.workspace.purging import finish_purge
+    from scholarcat.workspace.rollback import held_release
 
     opened = Workspace(workspace)
     with opened.writing():
@@ -29,6 +40,9 @@ def update(
         succeeded = harvest_and_report(opened, full=full, allow_withdrawals=allow_withdrawals)
         if opened.config.orkg.link_on_update:
             succeeded &= link_and_report(opened, full=full)
-        build_and_report(opened, jobs)
+        if held := held_release(opened):
+            say(f"No change since the rollback: release {held} stays until `scholarcat build`.")
+        else:
+            build_and_report(opened, jobs, allow_withdrawals=allow_withdrawals)
     if not succeeded:
         raise typer.Exit(1)

@@ -1,6 +1,5 @@
 """Writing a release as a site of plain files."""
 
-import secrets
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,6 +22,7 @@ from scholarcat.web.pages.visit import Visit, visiting
 from scholarcat.web.pages.work import read_work
 from scholarcat.workspace.blocks import Block
 from scholarcat.workspace.release import DOWNLOADS, Release
+from scholarcat.workspace.releases import export_draft
 
 MARKER = ".scholarcat-site"
 """Lists what an export wrote at the top of its folder, which the next one may replace."""
@@ -36,15 +36,18 @@ def export_site(
 ) -> int:
     """Give the number of pages. The folder changes only once all of them have been written."""
     earlier = _earlier_export(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f"{MARKER}-{secrets.token_hex(4)}"
-    try:
+    with export_draft(release) as temporary:
+        draft = temporary / "site"
         shutil.copytree(release.path / DOWNLOADS, draft, copy_function=shutil.copyfile)
         pages = _write_files(release, look, draft, progress)
         _move_into_place(draft, folder, earlier)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
     return pages
+
+
+def clear_drafts(folder: Path) -> None:
+    """A killed export of an earlier scholarcat has left its draft in the folder itself."""
+    for draft in folder.glob(f"{MARKER}-*/"):
+        shutil.rmtree(draft)
 
 
 def _earlier_export(folder: Path) -> set[str]:
@@ -78,14 +81,33 @@ def _move_into_place(draft: Path, folder: Path, earlier: set[str]) -> None:
     for name in sorted(names - earlier):
         if (folder / name).exists():
             raise InputError(f"{display_name(folder / name)} is in the export's way; move it")
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / MARKER).write_text("\n".join(sorted(names | earlier)), encoding="utf-8")
-    (replaced := draft / MARKER).mkdir()
-    for name in sorted(names | earlier):
-        if name in earlier:
-            (folder / name).rename(replaced / name)
-        if name in names:
-            (draft / name).rename(folder / name)
+    for name in earlier:
+        _delete_stale(folder / name, draft / name)
+    for name in sorted(names):
+        _move(draft / name, folder / name)
     (folder / MARKER).write_text("\n".join(sorted(names)), encoding="utf-8")
+
+
+def _delete_stale(old: Path, new: Path) -> None:
+    if old.is_symlink() or not old.is_dir():
+        if old.is_symlink() or not new.is_file():
+            old.unlink(missing_ok=True)
+    elif not new.is_dir():
+        shutil.rmtree(old)
+    else:
+        for path in old.iterdir():
+            _delete_stale(path, new / path.name)
+
+
+def _move(new: Path, old: Path) -> None:
+    """File by file, so that no page is ever missing, even where the move is a copy."""
+    if old.is_dir():
+        for path in new.iterdir():
+            _move(path, old / path.name)
+    else:
+        shutil.move(new, old, copy_function=shutil.copyfile)
 
 
 def _files(visit: Visit, progress: Progress) -> _Files:

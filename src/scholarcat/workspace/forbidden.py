@@ -1,0 +1,173 @@
+"""Finding in a release what the corrections withhold: works, people, names, contacts and files.
+
+The release may be older than a correction, and know the node that it names by another IRI.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from pyoxigraph import NamedNode, Store
+
+from scholarcat.merge.corrections import Correction, Corrections, Target
+from scholarcat.merge.people import MINTED_PERSON
+from scholarcat.model import Finding
+from scholarcat.rdf.minting import absolute, owner_key, resource_key, with_owner_key
+from scholarcat.values.references import fold
+from scholarcat.workspace.contents import Contents
+from scholarcat.workspace.graph_lookup import main_node, objects, term
+from scholarcat.workspace.ledger import Ledger
+from scholarcat.workspace.release import Release
+
+_OBEYED = "obeyed"
+# The values that [[drop]] withholds, and does not merely mend: how a work links to them, and
+# what they are called.
+_WITHHELD = {
+    "author": (("dct:creator", "dct:contributor"), ("foaf:name", "skos:altLabel", "owl:sameAs")),
+    "contact": (("dcat:contactPoint",), ("vcard:fn", "vcard:hasEmail")),
+    "file": (("dcat:distribution",), ("dcat:accessURL", "dcat:downloadURL")),
+}
+
+
+def note_obeyed(contents: Contents, corrections: Corrections, warnings: Iterable[Finding]) -> None:
+    """A release need not be searched for what a correction has already taken out of it."""
+    idle = {one.record for one in warnings if one.code == "unmatched-correction"}
+    obeyed = (one for one in _withholding(corrections) if one.place not in idle)
+    contents.set_note(_OBEYED, " ".join(map(_digest, obeyed)))
+
+
+def broken_corrections(
+    release: Release, contents: Contents, ledger: Ledger, corrections: Corrections
+) -> Iterator[Correction]:
+    """Those that withhold something which the release publishes."""
+    obeyed = set(contents.note(_OBEYED).split())
+    search = _Search(release, contents, ledger, corrections)
+    for correction in _withholding(corrections):
+        if _digest(correction) not in obeyed and search.finds(correction):
+            yield correction
+
+
+def _withholding(corrections: Corrections) -> list[Correction]:
+    return [
+        *corrections.of("hide", "hide-contact", "rename"),
+        *(one for one in corrections.of("drop") if one.field in _WITHHELD),
+        *(one for one in corrections.of("set") if one.field == "author"),
+    ]
+
+
+def _digest(correction: Correction) -> str:
+    ids = [target.typed for target in correction.targets]
+    said = correction.action, correction.field, correction.values, ids
+    return hashlib.sha256(repr(said).encode()).hexdigest()
+
+
+def _words(name: str) -> tuple[str, ...]:
+    """Equal for `Ada Lund` and `Lund, Ada`."""
+    return tuple(sorted(fold(name.removeprefix("mailto:")).split()))
+
+
+class _Search:
+    def __init__(
+        self, release: Release, contents: Contents, ledger: Ledger, corrections: Corrections
+    ) -> None:
+        self._release = release
+        self._base_iri = release.manifest.base_iri
+        self._contents = contents
+        self._ledger = ledger
+        self._apart = corrections.taken_off_dois()
+        self._last_renames = {one.targets: one for one in corrections.of("rename")}
+
+    def finds(self, correction: Correction) -> bool:
+        named = set(map(_words, correction.values))
+        if correction.action == "hide-contact":
+            return not named.isdisjoint(self._contacts)
+        nodes = {node for target in correction.targets for node in self._nodes(target)}
+        if correction.action == "hide":
+            return bool(nodes) or any(map(self._has_carrier, correction.targets))
+        if correction.action == "rename":
+            names = self._values(filter(self._is_person, nodes), "foaf:name", "skos:altLabel")
+            is_last = self._last_renames[correction.targets] == correction
+            return is_last and not named.issuperset(map(_words, names))
+        if correction.action == "set":
+            names = self._values(self._values(nodes, "dct:creator"), "foaf:name")
+            return not named.issuperset(map(_words, names))
+        links, labels = _WITHHELD[correction.field]
+        values = self._values(nodes, *links)
+        spellings = map(_words, (*values, *self._values(values, *labels)))
+        return not named.isdisjoint(spellings) if named else bool(values)
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store.read_only(str(self._release.store_path))
+
+    def _values(self, iris: Iterable[str], *properties: str) -> list[str]:
+        nodes = map(NamedNode, iris)
+        return [one for node in nodes for p in properties for one in objects(self._store, node, p)]
+
+    def _is_person(self, iri: str) -> bool:
+        is_minted = iri.startswith(absolute(MINTED_PERSON, self._base_iri))
+        return is_minted or term("foaf:Person").value in self._values([iri], "rdf:type")
+
+    @cached_property
+    def _contacts(self) -> set[tuple[str, ...]]:
+        """Those of the works. The catalogue's own is a setting."""
+        links = self._store.quads_for_pattern(None, term("dcat:contactPoint"), None)
+        iris = (link.object.value for link in links if isinstance(link.object, NamedNode))
+        owned = (iri for iri in iris if owner_key(iri, self._base_iri))
+        return set(map(_words, self._values(owned, *_WITHHELD["contact"][1])))
+
+    def _has_carrier(self, target: Target) -> bool:
+        """A DOI hides every record that carries it, and a work's record hides its DOI."""
+        query = """SELECT source, id FROM records WHERE doi = ?1 OR source != 'ckan'
+            AND doi IN (SELECT doi FROM records WHERE source = 'openalex' AND id = ?1)"""
+        carriers = self._ledger.connection.execute(query, (target.record_id,))
+        return target.record_id not in self._apart and any(
+            self._contents.resource_from(source, id)
+            for source, id in carriers
+            if id not in self._apart
+        )
+
+    def _nodes(self, target: Target) -> set[str]:
+        """The IRIs under which the release describes what a correction names."""
+        iris = self._kin(absolute(target.reference, self._base_iri))
+        iris |= {moved for iri in iris for moved in self._under_other_owners(iri)}
+        records = ((source, target.record_id) for source in ("ckan", "crossref", "openalex"))
+        iris.update(filter(None, (self._contents.resource_from(*one) for one in records)))
+        return set(filter(None, map(self._described, iris)))
+
+    def _described(self, iri: str) -> str | None:
+        try:
+            main = main_node(self._store, NamedNode(iri)).value
+        except ValueError:
+            return None
+        # A paper that is merely cited has neither.
+        return main if self._values([main], "foaf:name", "dct:title") else None
+
+    def _kin(self, iri: str) -> set[str]:
+        """An IRI, with all that were redirected to it or that it was redirected to."""
+        found, pending = set(), {iri}
+        while pending:
+            found |= pending
+            pending = {other for one in pending for other in self._moves.get(one, ())} - found
+        return found
+
+    @cached_property
+    def _moves(self) -> dict[str, set[str]]:
+        moves = defaultdict(set)
+        query = "SELECT iri, successor FROM published WHERE successor NOT NULL"
+        for iri, successor in self._ledger.connection.execute(query):
+            moves[iri].add(successor)
+            moves[successor].add(iri)
+        return moves
+
+    def _under_other_owners(self, iri: str) -> Iterator[str]:
+        """The IRI of a person without an identifier changes with that of the work."""
+        if (start := iri.rfind(MINTED_PERSON)) < 0:
+            return
+        base_iri, own = iri[: start + 1], absolute(iri[start:], self._base_iri)
+        yield own
+        key = owner_key(iri, base_iri)
+        for owner in self._moves:
+            if resource_key(owner, base_iri) == key:
+                yield from (with_owner_key(own, one, self._base_iri) for one in self._kin(owner))
