@@ -217,7 +217,7 @@ def test_edited_shapes_are_applied_to_unchanged_records(catalogue):
             <urn:shape> sh:targetClass <http://www.w3.org/ns/dcat#Dataset> ;
                 sh:property [ sh:path <http://purl.org/dc/terms/title> ; sh:minLength {length} ] .
         """)
-        catalogue.build()
+        catalogue.build(allow_withdrawals=True)
         return catalogue.release.manifest.resources
 
     catalogue.configure('[build]\nshapes = ["own.ttl"]')

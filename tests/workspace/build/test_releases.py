@@ -29,6 +29,13 @@ def twice(catalogue):
     return catalogue
 
 
+@pytest.fixture
+def restored(twice):
+    """Work 2 is back in the ledger, so nothing forbids release 1."""
+    twice.add(crossref_work(2))
+    return twice
+
+
 def test_an_empty_workspace_says_what_to_do(command):
     assert "no release yet" in command("releases").err
     for name in "diff", "rollback":
@@ -60,14 +67,18 @@ def test_diff_lists_resources_or_triples(twice, command):
         assert set(parse(listed, RdfFormat.N_TRIPLES)) == expected
 
 
-def test_a_rollback_lasts_until_the_next_build(twice, command):
+def test_a_rollback_lasts_until_the_next_build(catalogue, command):
+    catalogue.publish(crossref_work(1))
+    catalogue.publish(crossref_work(1, day(1), title=["Tides"]), crossref_work(2))
     command("rollback")
     listed = command("releases").out.splitlines()
     assert [line.endswith("(current)") for line in listed] == [True, False]
-    assert pending_changes(Workspace(twice.path)) == "records (1 new, 1 changed, 1 withdrawn)"
+    assert pending_changes(Workspace(catalogue.path)) == "records (1 new, 1 changed)"
     assert "no release from before 1" in command("rollback", status=1).err
     assert command("build").err == "Release 2 is up to date, and is now current.\n"
-    assert pending_changes(Workspace(twice.path)) is None
+    assert pending_changes(Workspace(catalogue.path)) is None
+    catalogue.remove(doi(2))
+    assert pending_changes(Workspace(catalogue.path)) == "records (1 withdrawn)"
 
 
 def test_the_server_follows_builds_and_rollbacks_with_no_failed_request(twice, command):
@@ -146,6 +157,7 @@ def test_a_damaged_release_is_replaced_and_never_copied_from(catalogue, command,
     assert "(current)" in command("releases").out
 
 
+@pytest.mark.usefixtures("restored")
 def test_a_damaged_release_can_be_rolled_back(twice, command):
     (twice.path / "current/contents.sqlite").write_bytes(b"\1" * 5000)
     twice.add(crossref_work(5))
@@ -161,6 +173,7 @@ def test_sha256sum_can_check_a_release(twice):
     assert b"downloads/dump.ttl: OK" in result.stdout
 
 
+@pytest.mark.usefixtures("restored")
 def test_a_newer_format_is_refused_and_left_alone(twice, command, caplog):
     command("rollback")
     follower = ReleaseFollower(twice.path)

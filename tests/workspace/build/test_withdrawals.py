@@ -68,7 +68,9 @@ class Desk:
 
     @property
     def works(self):
-        return {number for number in range(1, 10) if f"<https://doi.org/{doi(number)}>" in self.dump}
+        return {
+            number for number in range(1, 10) if f"<https://doi.org/{doi(number)}>" in self.dump
+        }
 
     def person(self, name):
         (line,) = (one for one in self.dump.splitlines() if f'/name> "{name}"' in one)

@@ -57,7 +57,7 @@ def count_pages(visit: Visit, node: Block) -> int:
 def _work_page(visit: Visit, node: Block) -> bytes:
     work, related = read_work(node, visit.blocks), relations_of(node, visit)
     records = source_records(node, visit.blocks)
-    address = visit.links.base_iri + visit.links.address(node.iri)
+    address = visit.release.address + visit.links.address(node.iri)
     return visit.render(
         "work.html",
         work=work,

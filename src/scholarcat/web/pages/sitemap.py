@@ -28,7 +28,7 @@ def sitemap_part(visit: Visit, part: int) -> bytes:
 
 
 def _document(visit: Visit, root: str, item: str, addresses: Iterable[str]) -> bytes:
-    base = as_uri(visit.links.base_iri)
+    base = as_uri(visit.release.address)
     lines = "".join(f"<{item}><loc>{escape(base + one)}</loc></{item}>\n" for one in addresses)
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -36,9 +36,9 @@ def _document(visit: Visit, root: str, item: str, addresses: Iterable[str]) -> b
     ).encode()
 
 
-def robots(base_iri: str) -> bytes:
+def robots(address: str) -> bytes:
     """Searches and queries have no end, and the sitemap leads to every work."""
-    base = as_uri(base_iri)
+    base = as_uri(address)
     path = "/" + base.split("/", 3)[3]
     lines = (f"Disallow: {path}{name}\n" for name in ("search?", "query?", "sparql?"))
     return f"User-agent: *\n{''.join(lines)}Sitemap: {base}sitemap.xml\n".encode()

@@ -55,6 +55,7 @@ def render(release: Release, look: Look, links: Links, template: str, **values: 
         page = look.templates.get_template(template).render(
             site_title=look.settings.title or release.manifest.title,
             manifest=release.manifest,
+            site_address=release.address,
             look=look,
             links=links,
             policy=POLICY,
