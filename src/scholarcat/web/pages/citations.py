@@ -5,8 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from scholarcat.sources.names import split_particles
 from scholarcat.values.references import digest, slug
+from scholarcat.values.tex import readable
 from scholarcat.web.negotiation import Offer
+from scholarcat.web.pages.latex import escaped, with_formulas
 from scholarcat.web.pages.links import FILE_NAMES
 from scholarcat.web.pages.wording import date_parts
 from scholarcat.web.pages.work import Contributor, Work
@@ -21,7 +24,6 @@ class _Types(NamedTuple):
 _ARTICLE = _Types("article", "JOUR", "article-journal")
 _BOOK = _Types("book", "BOOK", "book")
 _TYPES = {
-    **dict.fromkeys(("JournalArticle", "ReviewArticle", "Editorial", "Letter"), _ARTICLE),
     **dict.fromkeys(("Book", "ReferenceBook", "BookSet"), _BOOK),
     "BookChapter": _Types("incollection", "CHAP", "chapter"),
     "ConferencePaper": _Types("inproceedings", "CPAPER", "paper-conference"),
@@ -38,27 +40,17 @@ _BIBTEX_CONTAINER = {
     "article": "journal",
     "incollection": "booktitle",
     "inproceedings": "booktitle",
-    "misc": "howpublished",
 }
-_BIBTEX_PUBLISHER = {"techreport": "institution", "phdthesis": "school"}
-# BibTeX counts braces even after a backslash, so they are written as commands.
-_LATEX = str.maketrans(
-    {
-        **{sign: f"\\{sign}" for sign in "&%$#_"},
-        "\\": r"\textbackslash{}",
-        "{": r"\textbraceleft{}",
-        "}": r"\textbraceright{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-    }
-)
+_BY_INSTITUTION = ("phdthesis", "techreport")
+# In a book or report, A2 is the editor of the series.
+_RIS_EDITOR = {"BOOK": "A3", "RPRT": "ED", "THES": "ED", "DATA": "ED", "COMP": "ED"}
+_RIS_SERIES = {"BOOK": "T2", "RPRT": "T2"}
 _VERBATIM = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C"})
 _SPLITS_NAMES = re.compile(r"(?i),|(^|\s)and(\s|$)")
 
 
 def _types(work: Work) -> _Types:
-    in_a_journal = "fabio:Journal" in work.container.classes
-    usual = _ARTICLE if in_a_journal else _Types("misc", "GEN", "document")
+    usual = _ARTICLE if work.is_in_a_journal else _Types("misc", "GEN", "document")
     return _TYPES.get(work.kind) or _TYPES.get(work.genre, usual)
 
 
@@ -66,21 +58,25 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _latex(text: str) -> str:
-    return _one_line(text).translate(_LATEX)
+def _first(values: list[str]) -> str:
+    return values[0] if values else ""
 
 
 def _key(work: Work) -> str:
     """The hash keeps apart the works of one author and year."""
-    name = next((one.family or one.name for one in work.authors), work.title)
-    return f"{slug(name).rpartition('-')[2] or 'work'}{work.date[:4]}-{digest(work.node.iri)[:6]}"
+    name = next((one.family or one.name for one in work.authors or work.editors), work.title)
+    word = slug(name).rpartition("-")[2] or "work"
+    return f"{word}{work.cited_date[:4]}-{digest(work.node.iri)[:6]}"
 
 
 def _bibtex_name(one: Contributor) -> str:
-    parts = [one.family, one.given] if one.family else [one.name]
+    given, particles = split_particles(one.given)
+    family = f"{particles} {one.family}".lstrip()
+    parts = [family, one.suffix, given] if one.family else [one.name]
     return ", ".join(
-        f"{{{_latex(part)}}}" if _SPLITS_NAMES.search(part) or not one.is_person else _latex(part)
+        f"{{{escaped(part)}}}" if _SPLITS_NAMES.search(part) or not one.is_person else escaped(part)
         for part in parts
+        if part
     )
 
 
@@ -89,18 +85,23 @@ def bibtex(work: Work) -> str:
     fields = {
         "author": " and ".join(map(_bibtex_name, work.authors)),
         "editor": " and ".join(map(_bibtex_name, work.editors)),
+        "translator": " and ".join(map(_bibtex_name, work.translators)),
         # The inner braces keep styles from changing its case.
-        "title": f"{{{_latex(work.title)}}}",
-        _BIBTEX_CONTAINER.get(kind, "series"): _latex(work.container.label),
-        "year": work.date[:4],
-        "volume": _latex(node.value("prism:volume")),
-        "number": _latex(node.value("prism:issueIdentifier")),
-        "pages": re.sub("[-–]+", "--", _latex(work.pages)),
-        "edition": _latex(node.value("prism:edition")),
-        "version": _latex(node.value("dcat:version")),
-        _BIBTEX_PUBLISHER.get(kind, "publisher"): _latex(work.publisher.label),
-        "issn": work.container.value("bibo:issn"),
-        "isbn": work.container.value("bibo:isbn"),
+        "title": f"{{{with_formulas(work.title)}}}",
+        _BIBTEX_CONTAINER.get(kind, "howpublished"): with_formulas(work.container_title),
+        "series": with_formulas(work.series_title),
+        "year": work.cited_date[:4],
+        "volume": escaped(node.value("prism:volume")),
+        "number": escaped(node.value("prism:issueIdentifier")),
+        "pages": re.sub("[-–]+", "--", escaped(work.pages)) or escaped(work.article_number),
+        "eid": escaped(work.article_number) if work.pages not in ("", work.article_number) else "",
+        "edition": escaped(node.value("prism:edition")),
+        "version": escaped(node.value("dcat:version")),
+        "school": escaped(work.institution_name) if kind == "phdthesis" else "",
+        "institution": escaped(work.institution_name) if kind == "techreport" else "",
+        "publisher": escaped(work.publisher.label) if kind not in _BY_INSTITUTION else "",
+        "issn": _first(work.issns),
+        "isbn": _first(work.isbns),
         "doi": work.doi.translate(_VERBATIM),
         "url": work.url.translate(_VERBATIM),
         "note": "Retracted" if work.is_retracted else "",
@@ -109,22 +110,30 @@ def bibtex(work: Work) -> str:
     return f"@{kind}{{{_key(work)},\n{lines}}}\n"
 
 
+def _ris_name(one: Contributor) -> str:
+    """A final comma keeps EndNote from taking an organisation's last word for a surname."""
+    return one.inverted if one.is_person else f"{one.inverted},"
+
+
 def _ris_fields(work: Work) -> Iterator[tuple[str, str]]:
-    node = work.node
-    yield "TY", _types(work).ris
-    yield from (("AU", one.inverted) for one in work.authors)
-    yield from (("A2", one.inverted) for one in work.editors)
-    yield "TI", work.title
-    yield "T2", work.container.label
-    yield "PY", work.date[:4]
-    yield "DA", work.date.replace("-", "/")
+    kind, node = _types(work).ris, work.node
+    yield "TY", kind
+    yield from (("AU", _ris_name(one)) for one in work.authors)
+    yield from ((_RIS_EDITOR.get(kind, "A2"), _ris_name(one)) for one in work.editors)
+    yield from (("A4", _ris_name(one)) for one in work.translators)
+    yield "TI", readable(work.title)
+    yield "T2", readable(work.container_title)
+    yield _RIS_SERIES.get(kind, "T3"), readable(work.series_title)
+    yield "PY", work.cited_date[:4]
+    yield "DA", work.cited_date.replace("-", "/")
     yield "VL", node.value("prism:volume")
     yield "IS", node.value("prism:issueIdentifier")
-    yield "SP", node.value("prism:startingPage") or work.pages
+    yield "SP", work.first_page
     yield "EP", node.value("prism:endingPage")
+    yield "C7", work.article_number
     yield "ET", node.value("prism:edition") or node.value("dcat:version")
-    yield "PB", work.publisher.label
-    yield "SN", work.container.value("bibo:isbn") or work.container.value("bibo:issn")
+    yield "PB", work.publisher_name
+    yield "SN", _first(work.isbns or work.issns)
     yield from (("LA", one.label) for one in work.languages[:1])
     yield "AB", work.summary
     yield from (("KW", keyword) for keyword in work.keywords)
@@ -139,7 +148,9 @@ def ris(work: Work) -> str:
 
 
 def _csl_name(one: Contributor) -> dict[str, str]:
-    return {"family": one.family, "given": one.given} if one.family else {"literal": one.name}
+    parts = {"family": one.family, "given": one.given, "suffix": one.suffix}
+    stated = {key: part for key, part in parts.items() if part}
+    return stated if one.family else {"literal": one.name}
 
 
 def csl(work: Work) -> str:
@@ -147,19 +158,23 @@ def csl(work: Work) -> str:
     item = {
         "id": _key(work),
         "type": _types(work).csl,
-        "title": work.title,
+        "title": readable(work.title),
         "author": list(map(_csl_name, work.authors)),
         "editor": list(map(_csl_name, work.editors)),
-        "container-title": work.container.label,
-        "issued": work.date and {"date-parts": [date_parts(work.date)]},
+        "translator": list(map(_csl_name, work.translators)),
+        "container-title": readable(work.container_title),
+        "collection-title": readable(work.series_title),
+        "issued": work.cited_date and {"date-parts": [date_parts(work.cited_date)]},
         "volume": node.value("prism:volume"),
         "issue": node.value("prism:issueIdentifier"),
-        "page": work.pages,
+        # Few styles print the number of an article, and all print its page.
+        "page": work.pages or work.article_number,
+        "number": work.article_number if work.pages not in ("", work.article_number) else "",
         "edition": node.value("prism:edition"),
         "version": node.value("dcat:version"),
-        "publisher": work.publisher.label,
-        "ISSN": work.container.value("bibo:issn"),
-        "ISBN": work.container.value("bibo:isbn"),
+        "publisher": work.publisher_name,
+        "ISSN": _first(work.issns),
+        "ISBN": _first(work.isbns),
         "abstract": work.summary,
         "keyword": ", ".join(work.keywords),
         "DOI": work.doi,

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from scholarcat.values.tex import readable
 from scholarcat.web.pages.links import outside
 from scholarcat.web.pages.wording import shortened
 from scholarcat.web.pages.work import Contributor, File, Work
 from scholarcat.workspace.blocks import Block, Blocks
+from scholarcat.workspace.printed_facts import Container
 
 # Google Dataset Search takes a description of 50 to 5,000 characters.
 _SHORTEST_DESCRIPTION, _LONGEST_DESCRIPTION = 50, 4999
@@ -23,7 +25,7 @@ _CONTAINER_TAGS = {
     "ReferenceEntry": "citation_inbook_title",
     "ConferencePaper": "citation_conference_title",
 }
-_PUBLISHER_TAGS = {
+_INSTITUTION_TAGS = {
     "Thesis": "citation_dissertation_institution",
     "ReportDocument": "citation_technical_report_institution",
 }
@@ -41,7 +43,7 @@ def schema_org(work: Work, blocks: Blocks, address: str, catalogue: str) -> dict
         "@type": kind,
         "@id": node.iri,
         "url": address,
-        "name": work.title,
+        "name": readable(work.title),
         "description": _description(work, catalogue),
         "identifier": work.url if work.doi else node.iri,
         "sameAs": list(filter(outside, node.values("owl:sameAs", "dcat:landingPage"))),
@@ -58,8 +60,25 @@ def schema_org(work: Work, blocks: Blocks, address: str, catalogue: str) -> dict
     }
     if kind == "Dataset":
         return _stated(common | _dataset(work, blocks, catalogue))
-    container = work.container and {"@type": "CreativeWork", "name": work.container.label}
-    return _stated(common | {"isPartOf": container or None})
+    series = _container(work.series, None) if work.series_title else None
+    text = {
+        "isPartOf": _container(work.container, series),
+        "isbn": work.isbns if kind == "Book" else None,
+        "editor": list(map(_agent, work.editors)),
+        "sourceOrganization": _organisation(work.institution) if work.institution else None,
+    }
+    return _stated(common | text)
+
+
+def _container(container: Container, series: dict[str, Any] | None) -> dict[str, Any] | None:
+    stated = {
+        "@type": "Book" if container.isbns else "CreativeWork",
+        "name": container.title,
+        "isbn": container.isbns,
+        "datePublished": container.date,
+        "isPartOf": series,
+    }
+    return _stated(stated) if container else None
 
 
 def _description(work: Work, catalogue: str) -> str:
@@ -100,13 +119,14 @@ def _organisation(node: Block) -> dict[str, Any]:
 
 def _agent(one: Contributor) -> dict[str, Any]:
     if not one.is_person:
-        return _organisation(one.node)
+        return _organisation(one.node) | {"name": one.name}
     return _stated(
         {
             "@type": "Person",
             "name": one.name,
             "givenName": one.given,
             "familyName": one.family,
+            "honorificSuffix": one.suffix,
             "sameAs": one.orcid,
             "affiliation": list(map(_organisation, one.affiliations)),
         }
@@ -117,25 +137,35 @@ def citation_tags(work: Work) -> list[tuple[str, str]]:
     return [(name, content) for name, content in _tags(work) if content]
 
 
+def _tag_date(date: str) -> str:
+    """Google Scholar asks for a full date, or else the year alone."""
+    return date.replace("-", "/") if date.count("-") == 2 else date[:4]
+
+
 def _tags(work: Work) -> Iterator[tuple[str, str]]:
     node = work.node
-    yield "citation_title", work.title
+    yield "citation_title", readable(work.title)
     for author in work.authors:
         yield "citation_author", author.inverted
         yield from (("citation_author_institution", one.label) for one in author.affiliations)
         yield "citation_author_orcid", author.orcid
     yield from (("citation_editor", one.inverted) for one in work.editors)
-    yield "citation_publication_date", work.date.replace("-", "/")
-    in_a_journal = "citation_journal_title" if "fabio:Journal" in work.container.classes else ""
+    yield "citation_publication_date", _tag_date(work.cited_date)
+    yield "citation_online_date", _tag_date(work.date) if work.container.date else ""
+    in_a_journal = "citation_journal_title" if work.is_in_a_journal else ""
     if tag := _CONTAINER_TAGS.get(work.kind, in_a_journal):
-        yield tag, work.container.label
-    yield _PUBLISHER_TAGS.get(work.kind, "citation_publisher"), work.publisher.label
+        yield tag, work.container.title
+    yield "citation_series_title", work.series_title
+    if tag := _INSTITUTION_TAGS.get(work.kind):
+        yield tag, work.institution_name
+    else:
+        yield "citation_publisher", work.server or work.publisher.label
     yield "citation_volume", node.value("prism:volume")
     yield "citation_issue", node.value("prism:issueIdentifier")
-    yield "citation_firstpage", node.value("prism:startingPage")
+    yield "citation_firstpage", work.first_page
     yield "citation_lastpage", node.value("prism:endingPage")
-    yield from (("citation_issn", issn) for issn in work.container.values("bibo:issn"))
-    yield from (("citation_isbn", isbn) for isbn in work.container.values("bibo:isbn"))
+    yield from (("citation_issn", issn) for issn in work.issns)
+    yield from (("citation_isbn", isbn) for isbn in work.isbns)
     yield "citation_doi", work.doi
     yield "citation_abstract", work.summary
     yield "citation_keywords", "; ".join(work.keywords)

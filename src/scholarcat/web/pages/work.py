@@ -1,5 +1,6 @@
 """A paper or dataset, as its page, its citations and its embedded metadata need it."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,32 +10,33 @@ from scholarcat.values.identifiers import ORCID, doi_iri
 from scholarcat.web.pages.links import outside
 from scholarcat.web.pages.listing import summary_of
 from scholarcat.workspace.blocks import Block, Blocks
+from scholarcat.workspace.printed_facts import Container, containers_of, printed_name
 from scholarcat.workspace.work_facts import access_of, date_of, kind_label, kind_of, title_of
 
 _CORRESPONDING = PREFIXES["scoro"] + "corresponding-author"
+_ARTICLES = ("JournalArticle", "ReviewArticle", "Editorial", "Letter")
+_VOLUMES = ("Book", "BookSet", "ReferenceBook", "ConferenceProceedings", "ReportDocument", "Thesis")
+_COMMA = re.compile(" ?,[, ]*")
 
 
 class Contributor(NamedTuple):
+    """With the name as printed on the work."""
+
     node: Block
+    name: str
+    given: str
+    family: str
+    """Empty, like `given`, unless the name is known in its parts."""
+    suffix: str
     affiliations: list[Block]
     is_corresponding: bool
 
     @property
-    def name(self) -> str:
-        return self.node.label
-
-    @property
-    def given(self) -> str:
-        return self.node.value("foaf:givenName")
-
-    @property
-    def family(self) -> str:
-        """Empty unless the name is known in its parts."""
-        return self.node.value("foaf:familyName") if self.given else ""
-
-    @property
     def inverted(self) -> str:
-        return f"{self.family}, {self.given}" if self.family else self.name
+        """For formats in which commas part a name, so that no other comma may stay."""
+        parts = (self.family, self.given, self.suffix) if self.family else (self.name,)
+        stand_in = " " if self.family else " - "
+        return ", ".join(_COMMA.sub(stand_in, part.strip(", ")) for part in parts if part)
 
     @property
     def is_person(self) -> bool:
@@ -64,9 +66,14 @@ class Work:
     summary: str
     summary_language: str
     access: str
-    container: Block
+    container: Container
     """The book that it is in, or else its venue."""
+    series: Container
+    """That of the book that it is in."""
+    own_numbers: dict[str, list[str]]
+    """Its identifiers by scheme, such as the ISBNs of a book."""
     publisher: Block
+    institution: Block
     licence: Block
     languages: list[Block]
     topics: list[Block]
@@ -98,6 +105,10 @@ class Work:
         return self.roles.get("editor", [])
 
     @property
+    def translators(self) -> list[Contributor]:
+        return self.roles.get("translator", [])
+
+    @property
     def affiliations(self) -> dict[str, Block]:
         """By IRI, in the order in which they first appear."""
         people = (one for role in self.roles.values() for one in role)
@@ -106,6 +117,51 @@ class Work:
     @property
     def date(self) -> str:
         return date_of(self.node)[:10]
+
+    @property
+    def cited_date(self) -> str:
+        """A citation that names an issue or a book has its date."""
+        return self.container.date or self.date
+
+    @property
+    def isbns(self) -> list[str]:
+        return self.own_numbers.get("isbn") or self.container.isbns or self.series.isbns
+
+    @property
+    def issns(self) -> list[str]:
+        return self.own_numbers.get("issn") or self.container.issns or self.series.issns
+
+    @property
+    def is_in_a_journal(self) -> bool:
+        return self.kind in _ARTICLES or "fabio:Journal" in self.container.node.classes
+
+    @property
+    def container_title(self) -> str:
+        """Empty for a book or report, whose venue is its series."""
+        return "" if self.kind in _VOLUMES else self.container.title
+
+    @property
+    def series_title(self) -> str:
+        if self.kind in _VOLUMES:
+            return self.container.title
+        # A record may have one title for both the book and its series.
+        return self.series.title if self.series.title != self.container.title else ""
+
+    @property
+    def server(self) -> str:
+        """Where a preprint was posted."""
+        return self.container.title if self.kind == "Preprint" else ""
+
+    @property
+    def institution_name(self) -> str:
+        """Of a thesis or report. One that the records know only by its id has no name to cite."""
+        name = self.institution.label
+        return name if name and name != self.institution.iri else self.publisher.label
+
+    @property
+    def publisher_name(self) -> str:
+        """A thesis is cited by its university, whoever has deposited it."""
+        return self.institution_name if self.kind == "Thesis" else self.publisher.label
 
     @property
     def doi(self) -> str:
@@ -123,6 +179,15 @@ class Work:
         return self.node.value("prism:pageRange") or "-".join(ends)
 
     @property
+    def article_number(self) -> str:
+        return self.node.value("fabio:hasElectronicArticleIdentifier")
+
+    @property
+    def first_page(self) -> str:
+        """Or what stands in its place."""
+        return self.node.value("prism:startingPage") or self.pages or self.article_number
+
+    @property
     def keywords(self) -> list[str]:
         return list(dict.fromkeys(self.node.values("dcat:keyword")))
 
@@ -132,7 +197,7 @@ class Work:
 
 
 def read_work(node: Block, blocks: Blocks) -> Work:
-    books = (one for one in blocks.linked(node, "dct:isPartOf") if one and not one.is_work)
+    container, series = containers_of(node, blocks)
     summary, language = summary_of(node, blocks)
     return Work(
         node=node,
@@ -140,7 +205,10 @@ def read_work(node: Block, blocks: Blocks) -> Work:
         summary=summary,
         summary_language=language,
         access=access_of(node, blocks),
-        container=next(books, blocks.first(node, "frbr:partOf")),
+        container=container,
+        series=series,
+        own_numbers=_own_numbers(node, blocks),
+        institution=blocks.first(node, "schema:sourceOrganization"),
         publisher=blocks.first(node, "dct:publisher"),
         licence=blocks.first(node, "dct:license"),
         languages=blocks.linked(node, "dct:language"),
@@ -157,11 +225,32 @@ def _roles(work: Block, blocks: Blocks) -> dict[str, list[Contributor]]:
     placed = (one for one in nodes if one.value("schema:position"))
     roles: dict[str, list[Contributor]] = defaultdict(list, author=[])
     for role in sorted(placed, key=lambda one: int(one.value("schema:position"))):
-        agent = blocks.first(role, "pro:isHeldBy")
-        places = blocks.linked(role, "pro:relatesToOrganization")
         name = role.value("pro:withRole").rpartition("/")[2]
-        roles[name].append(Contributor(agent, places, agent.iri in corresponding))
+        roles[name].append(_contributor(role, blocks, corresponding))
     return {name: people for name, people in roles.items() if people}
+
+
+def _contributor(role: Block, blocks: Blocks, corresponding: set[str]) -> Contributor:
+    agent = blocks.first(role, "pro:isHeldBy")
+    named, prefix = (role, "schema") if role.value("schema:name") else (agent, "foaf")
+    given, family = named.value(f"{prefix}:givenName"), named.value(f"{prefix}:familyName")
+    return Contributor(
+        node=agent,
+        name=printed_name(role, blocks),
+        given=given if family else "",
+        family=family if given else "",
+        suffix=role.value("schema:honorificSuffix"),
+        affiliations=blocks.linked(role, "pro:relatesToOrganization"),
+        is_corresponding=agent.iri in corresponding,
+    )
+
+
+def _own_numbers(work: Block, blocks: Blocks) -> dict[str, list[str]]:
+    numbers: dict[str, list[str]] = {}
+    for identifier in map(blocks.read, work.values("adms:identifier")):
+        scheme = identifier.value("datacite:usesIdentifierScheme").rpartition("/")[2]
+        numbers.setdefault(scheme, []).append(identifier.value("skos:notation"))
+    return numbers
 
 
 def _file(node: Block, blocks: Blocks) -> File:
