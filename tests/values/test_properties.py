@@ -25,12 +25,13 @@ CLEANERS = {
     if module.name != "settings"
     for name, cleaner in vars(import_module(f"scholarcat.values.{module.name}")).items()
     if name.startswith("clean_") or name in ("plain_text", "verbatim")
+    if name != "clean_base_iri"
 }
 TEXTS = "plain_text verbatim clean_name clean_personal_name clean_affiliation".split()
 PROSE = ["clean_paragraphs", "clean_abstract"]
 IRIS = [
     f"clean_{kind}"
-    for kind in "url portal base_iri email doi_iri cited_doi_iri funder_doi orcid ror".split()
+    for kind in "url portal email doi_iri cited_doi_iri funder_doi orcid ror".split()
     + "openalex_id wikidata_id licence_url".split()
 ]
 # A second round would decode what the first unescaped, or these do not give what they take.

@@ -76,7 +76,7 @@ def search_json(visit: Visit, search: Search) -> bytes:
             "page": search.page,
             "pages": last_page(found.total),
             "results": [
-                {"url": links.base_iri + links.address(card.iri), **card._asdict()}
+                {"url": visit.release.address + links.address(card.iri), **card._asdict()}
                 for card in cards(found.iris, visit.blocks)
             ],
             "facets": {
