@@ -242,9 +242,8 @@ def _delete_linked(link: Path, workspace: Path) -> None:
 @contextmanager
 def export_draft(release: Release) -> Iterator[Path]:
     """A temporary folder that is not public, and that a purge reaches if the export is killed."""
-    parent = release.path.parent if os.access(release.path.parent, os.W_OK) else None
-    if parent:
-        _clear_abandoned_exports(parent)
+    parent = release.path.parent
+    _clear_abandoned_exports(parent)
     with TemporaryDirectory(prefix=_EXPORT, dir=parent) as draft, _locked(Path(draft)):
         yield Path(draft)
 
