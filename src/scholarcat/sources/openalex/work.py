@@ -7,7 +7,7 @@ from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.openalex.abstracts import clean_inverted_abstract
 from scholarcat.sources.openalex.agents import map_authorships, map_funding, map_institutions
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, work_doi, work_id
-from scholarcat.sources.openalex.locations import map_locations
+from scholarcat.sources.openalex.locations import is_manuscript, map_locations
 from scholarcat.sources.openalex.subjects import map_keywords, map_subjects, map_themes
 from scholarcat.sources.parts import links, untagged
 from scholarcat.values.cleaning import BadValueError, clean_flag, stated
@@ -58,6 +58,7 @@ def map_work(work: Fields) -> Resource:
         themes=map_themes(work),
         licence=locations.licence,
         access=None if is_open is None else "PUBLIC" if is_open else "RESTRICTED",
+        may_be_closed=is_manuscript(work) and locations.licence is not None,
         open_access_route=open_access.one("oa_status", _clean_route),
         landing_pages=locations.landing_pages,
         pages=locations.pages,
