@@ -145,9 +145,13 @@ def test_the_field_is_that_of_the_newest_version_in_any_order(desk):
         assert request["research_fields"] == ["R142"]
 
 
-def test_identical_authors_get_a_warning(desk):
-    twins = [authorship(1, "Y. Wang"), authorship(2, "Y. Wang")]
-    assert "identical authors" in export_files(desk, "json", paper(1, authorships=twins)).err
+def test_authors_with_one_name_all_reach_orkg(desk):
+    namesakes = paper(1, authorships=[authorship(number, "Y. Wang") for number in (1, 2, 3)])
+    assert "0 papers, 1 left out" in export_files(desk, "csv", namesakes).err
+    desk.publish(namesakes)
+    desk.push("--yes")
+    (created,) = desk.orkg.papers.values()
+    assert [author["name"].strip() for author in created["authors"]] == ["Y. Wang"] * 3
 
 
 def test_an_export_that_leaves_out_every_paper_succeeds(desk):

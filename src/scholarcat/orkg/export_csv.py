@@ -1,6 +1,7 @@
 """Papers as the rows of ORKG's CSV import."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from scholarcat.orkg import vocabulary as orkg
@@ -31,7 +32,13 @@ def csv_rows(papers: Iterable[Paper]) -> Iterator[list[str]]:
 
 
 def misread_cell(paper: Paper) -> str | None:
-    """A cell that the import would not take as text, and that could fail the whole file."""
+    """A cell that the import would not take as text, and that could fail the whole file.
+
+    A name that two authors share counts too: the import would take them for one person.
+    """
+    names = Counter(author.name for author in paper.authors)
+    if namesake := next((name for name, count in names.items() if count > 1), None):
+        return f"{namesake}; {namesake}"
     for cell in _row(paper):
         if _REFERENCE.match(cell) or (cell.endswith(">") and "<" in cell):
             return cell

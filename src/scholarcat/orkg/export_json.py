@@ -1,6 +1,7 @@
 """Papers as the bodies of ORKG's create-paper request."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 from msgspec import json
@@ -23,13 +24,21 @@ def create_request(paper: Paper) -> dict[str, Any]:
             "published_in": paper.venue,
             "url": paper.url,
         },
-        "authors": [_author(author) for author in paper.authors],
+        "authors": list(map(_author, _told_apart(paper.authors))),
         "observatories": [],
         "organizations": [],
         "extraction_method": "AUTOMATIC",
         # A contribution needs a statement, and we have none to make of a paper without data.
         "contents": _contents(paper.datasets) if paper.datasets else None,
     }
+
+
+def _told_apart(authors: Iterable[Author]) -> Iterator[Author]:
+    """ORKG keeps one of two identical entries. A final space keeps a namesake, and reads alike."""
+    earlier: Counter[Author] = Counter()
+    for author in authors:
+        yield author if author.orcid else author._replace(name=author.name + " " * earlier[author])
+        earlier[author] += 1
 
 
 def _author(author: Author) -> dict[str, Any]:

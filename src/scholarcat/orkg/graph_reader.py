@@ -9,6 +9,7 @@ from scholarcat.orkg.hosts import is_local
 from scholarcat.orkg.paper import Author, Dataset, Paper
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID
+from scholarcat.values.titles import full_title
 from scholarcat.workspace.graph_lookup import objects, subjects, term
 
 # Texts that hold papers, accompany them, or are of no known kind.
@@ -44,9 +45,7 @@ class GraphReader:
 
     def paper(self, iri: str, field: str) -> Paper:
         # ORKG joins the two in the same way when it resolves a DOI.
-        title, subtitle = self._title(iri), self._value(iri, "fabio:hasSubtitle")
-        if subtitle and subtitle.casefold() not in title.casefold():
-            title = f"{title}: {subtitle}"
+        title = full_title(self._title(iri), self._value(iri, "fabio:hasSubtitle"))
         issued = re.match(r"([0-9]{4})(?:-([0-9]{2}))?", self._value(iri, "dct:issued") or "")
         ids = map(_OPENALEX_WORK.fullmatch, self._names(iri))
         return Paper(

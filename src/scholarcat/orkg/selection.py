@@ -60,8 +60,6 @@ class Selector:
             elif _has_long_label(paper := self._graph.paper(iri, field)):
                 self.leave_out(paper.name, f"a title or name has over {_LONGEST_LABEL} characters")
             else:
-                if len(set(paper.authors)) < len(paper.authors):
-                    self.warnings.append(f"{paper.name}: ORKG keeps one of the identical authors")
                 yield paper
 
     def leave_out(self, name: str, reason: str) -> None:
