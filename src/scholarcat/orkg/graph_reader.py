@@ -70,7 +70,8 @@ class GraphReader:
             for agent in self._values(role, "pro:isHeldBy"):
                 orcids = (name for name in self._names(agent) if name.startswith(ORCID))
                 orcid = next(orcids, "").removeprefix(ORCID) or None
-                yield Author(" ".join((self._value(agent, "foaf:name") or agent).split()), orcid)
+                name = self._value(role, "schema:name") or self._value(agent, "foaf:name") or agent
+                yield Author(" ".join(name.split()), orcid)
 
     def _venue(self, iri: str) -> str | None:
         """A chapter was published in its book rather than in the book's series."""

@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from pyoxigraph import RdfFormat, Store
 
-from scholarcat.errors import ScholarcatError
 from scholarcat.model import Record
-from scholarcat.orkg.record import NAME
 from scholarcat.orkg.research_fields import openalex_field
 from scholarcat.pipeline.options import Options, Progress
 from scholarcat.pipeline.run import Outcome, start_run
@@ -39,26 +37,12 @@ def holdings_of_workspace(workspace: Workspace, ledger: Ledger) -> Iterator[Hold
     release = required_release(workspace.path)
     with contents_of(release) as contents:
         published = contents.db.execute("SELECT source, id, iri FROM published")
-        works = _openalex_works(_still_held(published, ledger))
+        works = _openalex_works(published)
 
     def field(iri: str) -> str | None:
         return _first(openalex_field(ledger.read(_OPENALEX, id)) for id in works.get(iri, ()))
 
     yield Holdings(Store.read_only(str(release.store_path)), release.manifest.base_iri, field)
-
-
-def _still_held(
-    published: Iterable[tuple[str, str, str]], ledger: Ledger
-) -> Iterator[tuple[str, str, str]]:
-    """What was withdrawn since the release must not reach a graph that cannot take it back."""
-    for source, id, iri in published:
-        query = "SELECT 1 FROM current_records WHERE source = ? AND id = ?"
-        if source != NAME and not ledger.column(query, source, id):
-            raise ScholarcatError(
-                f"the current release holds {id}, which has been withdrawn since; "
-                "run `scholarcat build` first"
-            )
-        yield source, id, iri
 
 
 @contextmanager
