@@ -122,7 +122,8 @@ def test_text_stays_text_in_a_spreadsheet_and_in_orkgs_import(desk):
 
 
 def test_turtle_is_in_orkgs_model(desk):
-    graph = rdflib.Graph().parse(data=export_files(desk, "turtle", *RECORDS).out, format="turtle")
+    result = export_files(desk, "turtle", *RECORDS, options=["--base-iri", "https://cat.example/"])
+    graph = rdflib.Graph().parse(data=result.out, format="turtle")
     assert set(graph.subjects(RDF.type, C.Paper)) == {URIRef(iri(1)), URIRef(iri(2))}
     first = graph.resource(iri(1))
     assert first.value(P.P26) == Literal(doi(1), datatype=XSD.string)
@@ -143,6 +144,19 @@ def test_the_field_is_that_of_the_newest_version_in_any_order(desk):
     for records in (versions, versions[::-1]):
         (request,) = json.loads(export_files(desk, "json", *records).out)
         assert request["research_fields"] == ["R142"]
+
+
+def test_names_and_venues_are_those_printed_on_each_paper(desk):
+    printed = [("Ada Lund", "Coastal Notes"), ("Ada Berg", "Coast")]
+    works = [
+        crossref_work(n, author=[{"name": name, "ORCID": ORCID}], **{"container-title": [venue]})
+        for n, (name, venue) in enumerate(printed)
+    ]
+    result = export_files(desk, "json", *works, options=["--default-field", "R132"])
+    assert printed == [
+        (request["authors"][0]["name"], request["publication_info"]["published_in"])
+        for request in json.loads(result.out)
+    ]
 
 
 def test_authors_with_one_name_all_reach_orkg(desk):

@@ -40,7 +40,7 @@ def test_one_query_joins_our_datasets_with_the_contributions_on_another_server(d
     datasets = dataset(1, of=1), dataset(2, of=2), dataset(3, of=3)
     export = desk.path / "orkg.ttl"
     theirs = desk.site.write("theirs.jsonl", [paper(1), paper(2), paper(4), *datasets])
-    desk.run("orkg", "export", theirs, "-o", export)
+    desk.run("orkg", "export", theirs, "-o", export, "--base-iri", "https://other.example/")
     as_typed = export.read_text().replace(f'"{doi(1)}"', f'"{doi(1).upper()}"')
     export.write_text(as_typed + PROBLEM)
     # Here the second paper is not held, and ORKG lacks the third.

@@ -75,9 +75,10 @@ class GraphReader:
 
     def _venue(self, iri: str) -> str | None:
         """A chapter was published in its book rather than in the book's series."""
+        printed = (self._value(one, "schema:name") for one in self._values(iri, "schema:isPartOf"))
         books = [one for one in self._values(iri, "dct:isPartOf") if not one.startswith(DOI)]
         titles = map(self._title, [*books, *self._values(iri, "frbr:partOf")])
-        return next(filter(None, titles), None)
+        return next(filter(None, [*printed, *titles]), None)
 
     def _datasets(self, iri: str) -> Iterator[Dataset]:
         linked = {one for name in _FROM_DATASET for one in self._subjects(name, iri)}
