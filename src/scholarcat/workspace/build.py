@@ -34,7 +34,7 @@ from scholarcat.workspace.release import Release, check_store_path, refuse_newer
 from scholarcat.workspace.retirement import Retirement
 from scholarcat.workspace.rollback import ROLLBACK_NOTE
 from scholarcat.workspace.shrinkage import is_withdrawn, refuse_shrinkage
-from scholarcat.workspace.withdrawals import withdrawn_from
+from scholarcat.workspace.withdrawals import remaining_records, withdrawn_from
 
 
 class Built(NamedTuple):
@@ -163,7 +163,8 @@ class _Builder:
             return None
         good = Release(self.earlier[0])
         with contents_of(good) as contents, TemporaryDirectory(prefix="scholarcat-") as folder:
-            records, have_left = _remaining(contents, self.ledger)
+            records = remaining_records(good, contents, self.ledger)
+            have_left = {one[:2] for one in contents.published()} - {one[:2] for one in records}
             if not (
                 self.purging or have_left or withdrawn_from(good, self.ledger, options.corrections)
             ):
@@ -183,17 +184,6 @@ class _Builder:
     def _install(self, draft: "_Draft", outcome: Outcome, inputs: str) -> str:
         draft.finish(outcome, inputs, purging=self.purging)
         return releases.install(self.workspace, draft.folder)
-
-
-def _remaining(release: Contents, ledger: Ledger) -> tuple[list[Held], bool]:
-    """The records of a release that are still to be published, and whether any others are not."""
-    current = {held[:2] for held in ledger.current()}
-    published = {record[:2] for record in release.published()}
-    # A match in ORKG adds to a work, and is not listed as one of its records.
-    wanted = {one for one in current if one in published or one[0] == "orkg"}
-    query = "SELECT source, id, digest FROM inputs ORDER BY source, id"
-    records = (Held._make(row) for row in release.db.execute(query) if row[:2] in wanted)
-    return [one for one in records if not ledger.is_suppressed(*one[:2])], not published <= current
 
 
 class _Draft:

@@ -24,7 +24,10 @@ _OBEYED = "obeyed"
 # The values that [[drop]] withholds, and does not merely mend: how a work links to them, and
 # what they are called.
 _WITHHELD = {
-    "author": (("dct:creator", "dct:contributor"), ("foaf:name", "skos:altLabel", "owl:sameAs")),
+    "author": (
+        ("dct:creator", "dct:contributor", "pro:isDocumentContextFor"),
+        ("foaf:name", "skos:altLabel", "owl:sameAs", "schema:name"),
+    ),
     "contact": (("dcat:contactPoint",), ("vcard:fn", "vcard:hasEmail")),
     "file": (("dcat:distribution",), ("dcat:accessURL", "dcat:downloadURL")),
 }

@@ -73,7 +73,7 @@ class Desk:
         }
 
     def person(self, name):
-        (line,) = (one for one in self.dump.splitlines() if f'/name> "{name}"' in one)
+        (line,) = (one for one in self.dump.splitlines() if f'foaf/0.1/name> "{name}"' in one)
         return line.split()[0].strip("<>")
 
     def forget_notes(self, name):
@@ -95,9 +95,15 @@ def files_with(word, folder):
     return [path for path in files if word.encode() in path.read_bytes()]
 
 
+def with_restricted_file(number):
+    files = [one | {"restricted": {"level": "registered"}} for one in package(number)["resources"]]
+    return package(number, "2025-01-01", resources=files)
+
+
 WITHDRAWALS = {
     "removed": lambda desk: desk.run("remove", doi(1)),
     "private": lambda desk: desk.add(package(1, "2025-01-01", private=True)),
+    "restricted file": lambda desk: desk.add(with_restricted_file(1)),
     "hidden": lambda desk: desk.correct("hide", id=doi(1)),
     "hidden dataset": lambda desk: desk.correct("hide", id=package(1)["name"]),
     "hidden person": lambda desk: desk.correct("hide", id=ORCID),
@@ -231,6 +237,9 @@ def test_a_private_dataset_goes_although_the_guard_trips(desk):
     desk.site.portal.hold(package(1, "2025-06-01", private=True))
     desk.run("update", status=1)
     assert [number for number in range(1, 5) if uuid(number) in desk.dump] == [2, 3, 4]
+    desk.site.portal.hold(with_restricted_file(2))
+    desk.run("update", status=1)
+    assert [n for n in range(1, 5) if f"files.example/{n}.csv" in desk.dump] == [3, 4]
 
 
 def test_a_purge_erases_one_work_and_loses_no_other_to_a_bad_shape(shrinking):
