@@ -72,7 +72,7 @@ def test_a_work_with_a_title_in_no_source_is_set_aside_with_all_its_records():
     ("stated", "other", "published", "datatype", "lost"),
     [
         ([2020], "2020-01-01", "2020", "gYear", []),
-        ([2020], "2020-05-01", "2020", "gYear", ["2020-05-01"]),
+        ([2020], "2020-05-01", "2020-05", "gYearMonth", []),
         ([2020, 5], "2020-05-01", "2020-05", "gYearMonth", []),
         ([2020], "2020-05-04", "2020-05-04", "date", []),
         ([2020, 5], "2020-05-04", "2020-05-04", "date", []),

@@ -152,7 +152,7 @@ value = "zzdropped"
 [[set]]
 id = "{MARKED_UP}"
 title = '''Marked {MARKUP}'''
-subtitle = '''{MARKUP}'''
+subtitle = '''Sub {MARKUP}'''
 keyword = ['''{MARKUP}''']
 volume = '''{MARKUP}'''
 version = '''{MARKUP}'''

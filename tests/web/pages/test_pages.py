@@ -89,7 +89,7 @@ def test_markup_and_script_addresses_stay_inert_on_every_page(site, everything):
         assert not page.css("[onerror], [style], main img, script:not([type$=json])"), response.url
         assert all(json.loads(script.text()) for script in page.css("script"))
         assert all(re.match(r"https?://|mailto:|[.#]|openapi", a) for a in addresses_in(page))
-    assert texts(page_of(site, f"doi/{MARKED_UP}"), "h1") == [f"Marked {MARKUP}: {MARKUP}"]
+    assert texts(page_of(site, f"doi/{MARKED_UP}"), "h1") == [f"Marked {MARKUP}: Sub {MARKUP}"]
     assert page_of(site, MARKED_UP_DATASET).css("#files li")
 
 
