@@ -166,6 +166,8 @@ class Contribution(_Value, frozen=True):
     corresponding: bool = False
     printed_name: str | None = None
     """The name on the work, where that of `agent` is from the source's profile of them."""
+    is_listed: bool = True
+    """If not, the person has no node, and the work keeps only their printed name."""
 
 
 class Event(_Value, frozen=True):

@@ -18,7 +18,7 @@ REQUIRED = {
     "fabio:Expression": "dct:title",
     "fabio:Journal": "dct:title",
     "foaf:Agent": "foaf:name",
-    "pro:RoleInTime": "pro:isHeldBy pro:withRole",
+    "pro:RoleInTime": "pro:isHeldBy|schema:name pro:withRole",
     "pso:StatusInTime": "pso:withStatus",
     "skos:Concept": "skos:prefLabel",
     "skos:ConceptScheme": "dct:title",

@@ -25,7 +25,9 @@ def add_contributions(node: Node, subject: Subject) -> None:
         resource.contributions, minted_people(resource), strict=True
     ):
         positions[contribution.role] += 1
-        if agent := _agent(subject.context, contribution.agent, reference):
+        if not contribution.is_listed:
+            roles += _roles(subject, contribution, None, positions[contribution.role])
+        elif agent := _agent(subject.context, contribution.agent, reference):
             (creators if contribution.role == "author" else contributors).append(agent)
             roles += _roles(subject, contribution, agent, positions[contribution.role])
     organisations = [entity_node(subject.context, one) for one in subject.resource.organisations]
@@ -70,7 +72,9 @@ def _agent(context: Context, agent: Agent, minted: str | None) -> Node | None:
     return node
 
 
-def _roles(subject: Subject, contribution: Contribution, agent: Node, position: int) -> list[Node]:
+def _roles(
+    subject: Subject, contribution: Contribution, agent: Node | None, position: int
+) -> list[Node]:
     name = f"{contribution.role}-{position}"
     role = _role(subject, name, f"pro:{contribution.role}", agent)
     role.add("schema:position", str(position))
@@ -86,7 +90,9 @@ def _roles(subject: Subject, contribution: Contribution, agent: Node, position: 
         role.texts("dct:description", contribution.printed_affiliations)
     if not contribution.corresponding:
         return [role]
-    return [role, _role(subject, f"{name}-corresponding", "scoro:corresponding-author", agent)]
+    further = _role(subject, f"{name}-corresponding", "scoro:corresponding-author", agent)
+    further.text("schema:name", None if agent else printed.name)
+    return [role, further]
 
 
 def _check_orcid(subject: Subject, contribution: Contribution) -> None:
@@ -100,7 +106,7 @@ def _check_orcid(subject: Subject, contribution: Contribution) -> None:
         subject.remarks.append(remark)
 
 
-def _role(subject: Subject, name: str, role: str, agent: Node) -> Node:
+def _role(subject: Subject, name: str, role: str, agent: Node | None) -> Node:
     node = subject.part("authorship", "pro:RoleInTime", name)
     node.add("pro:withRole", role)
     node.link("pro:isHeldBy", agent)

@@ -49,6 +49,12 @@ def printed_name(authorship: Block, blocks: Blocks) -> str:
     return authorship.value("schema:name") or blocks.first(authorship, "pro:isHeldBy").label
 
 
+def count_authors(work: Block) -> int:
+    """Those who are not listed are no `dct:creator`."""
+    roles = work.values("pro:isDocumentContextFor")
+    return sum(role.rpartition("/author-")[2].isdigit() for role in roles)
+
+
 def first_authors(work: Block, blocks: Blocks, count: int) -> list[str]:
     names: list[str] = []
     for role in map(blocks.read, work.values("pro:isDocumentContextFor")):

@@ -63,7 +63,7 @@ TITLES = {
     "From $5 to $10": r"From \$5 to \$10",
     "CO<sub>2</sub> and <sup>3</sup>He": r"CO\textsubscript{2} and \textsuperscript{3}He",
     r"Read $\input{x}$": r"Read \$\textbackslash{}input\textbraceleft{}x\textbraceright{}\$",
-    r"Open $x_{1$": r"Open \$x\_\textbraceleft{}1\$",
+    r"Open $x_{1$": r"Open x\textsubscript{1}",
 }
 SHARED_ID = [
     work("first", author=people(("Ada Lund", ORCIDS[0])), **JOURNAL),

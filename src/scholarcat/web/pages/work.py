@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.values.identifiers import ORCID, doi_iri
 from scholarcat.web.pages.links import outside
 from scholarcat.web.pages.listing import summary_of
@@ -13,7 +12,6 @@ from scholarcat.workspace.blocks import Block, Blocks
 from scholarcat.workspace.printed_facts import Container, containers_of, printed_name
 from scholarcat.workspace.work_facts import access_of, date_of, kind_label, kind_of, title_of
 
-_CORRESPONDING = PREFIXES["scoro"] + "corresponding-author"
 _ARTICLES = ("JournalArticle", "ReviewArticle", "Editorial", "Letter")
 _VOLUMES = ("Book", "BookSet", "ReferenceBook", "ConferenceProceedings", "ReportDocument", "Thesis")
 _COMMA = re.compile(" ?,[, ]*")
@@ -23,6 +21,7 @@ class Contributor(NamedTuple):
     """With the name as printed on the work."""
 
     node: Block
+    """False for a person who is not listed."""
     name: str
     given: str
     family: str
@@ -40,7 +39,7 @@ class Contributor(NamedTuple):
 
     @property
     def is_person(self) -> bool:
-        return "foaf:Person" in self.node.classes
+        return "foaf:Organization" not in self.node.classes
 
     @property
     def orcid(self) -> str:
@@ -219,18 +218,17 @@ def read_work(node: Block, blocks: Blocks) -> Work:
 
 def _roles(work: Block, blocks: Blocks) -> dict[str, list[Contributor]]:
     nodes = list(map(blocks.read, work.values("pro:isDocumentContextFor")))
-    corresponding = {
-        one.value("pro:isHeldBy") for one in nodes if one.value("pro:withRole") == _CORRESPONDING
-    }
+    iris = {one.iri for one in nodes}
     placed = (one for one in nodes if one.value("schema:position"))
     roles: dict[str, list[Contributor]] = defaultdict(list, author=[])
     for role in sorted(placed, key=lambda one: int(one.value("schema:position"))):
         name = role.value("pro:withRole").rpartition("/")[2]
-        roles[name].append(_contributor(role, blocks, corresponding))
+        is_corresponding = f"{role.iri}-corresponding" in iris
+        roles[name].append(_contributor(role, blocks, is_corresponding=is_corresponding))
     return {name: people for name, people in roles.items() if people}
 
 
-def _contributor(role: Block, blocks: Blocks, corresponding: set[str]) -> Contributor:
+def _contributor(role: Block, blocks: Blocks, *, is_corresponding: bool) -> Contributor:
     agent = blocks.first(role, "pro:isHeldBy")
     named, prefix = (role, "schema") if role.value("schema:name") else (agent, "foaf")
     given, family = named.value(f"{prefix}:givenName"), named.value(f"{prefix}:familyName")
@@ -241,7 +239,7 @@ def _contributor(role: Block, blocks: Blocks, corresponding: set[str]) -> Contri
         family=family if given else "",
         suffix=role.value("schema:honorificSuffix"),
         affiliations=blocks.linked(role, "pro:relatesToOrganization"),
-        is_corresponding=agent.iri in corresponding,
+        is_corresponding=is_corresponding,
     )
 
 
