@@ -43,6 +43,10 @@ class CkanStandIn(StandIn):
         self.unindexed = set()
         self.broken = set()
         """Counted in the index, but dropped from its pages."""
+        self.stale = {}
+        """By id, what the index still has of packages that have changed."""
+        self.is_closed = None
+        """Behind a lapsed token: `refuses all`, or `lists nothing` and shows nothing."""
         self.sent = []
 
     def hold(self, *packages):
@@ -50,10 +54,20 @@ class CkanStandIn(StandIn):
 
     def answer(self, request):
         action = request.path.removeprefix(f"{self.mount}/api/3/action/")
+        if action == request.path:
+            return web_page(404)
+        if self.is_closed:
+            is_search = action == "package_search" and self.is_closed == "lists nothing"
+            nothing = Response(200, {"success": True, "result": {"count": 0, "results": []}})
+            return nothing if is_search else failure(403, "Authorization Error")
         if action == "package_show":
+            if not request.query.get("id"):
+                return failure(409, "Validation Error")
             return self._show(request.query["id"], request.headers.get("authorization") == TOKEN)
         if action != "package_search":
-            return web_page(404)
+            return Response(400, f"Bad request - Action name not known: {action}")
+        if len(request.target) > 4096:
+            return web_page(414)
         if len(request.pairs) > len(request.query):
             self.breaches.append("a parameter is repeated")
         if request.query.keys() - _PARAMETERS or ("sort" in request.query and not self.can_sort):
@@ -70,13 +84,18 @@ class CkanStandIn(StandIn):
         return Response(200, {"success": True, "result": package})
 
     def _search(self, query):
+        query = {"fq": "", "rows": "10", "start": "0", **query}
+        if not (query["rows"].isdecimal() and query["start"].isdecimal()):
+            return failure(409, "Validation Error")
+        if query.get("sort", "id asc") not in ("id asc", "metadata_modified desc"):
+            return failure(400, "Search Query Error")
         clauses = list(_CLAUSE.finditer(query["fq"]))
         is_rejected = self.ranges == "reject" and any(clause["after"] for clause in clauses)
         if is_rejected or "".join(clause[0] for clause in clauses) != query["fq"]:
             return failure(409, "Search Error")
         found = [
             package
-            for id, package in self.packages.items()
+            for id, package in (self.packages | self.stale).items()
             if _is_public(package)
             and id not in self.unindexed
             and query.get("q", "").lower() in str(package.get("title")).lower()
@@ -86,7 +105,7 @@ class CkanStandIn(StandIn):
             found.sort(key=lambda package: package["id"])
         else:
             found.sort(key=lambda package: package["metadata_modified"], reverse=True)
-        page = found[int(query.get("start", 0)) :][: min(int(query["rows"]), self.rows_max)]
+        page = found[int(query["start"]) :][: min(int(query["rows"]), self.rows_max)]
         page = [package for package in page if package["id"] not in self.broken]
         if query.get("fl") == "id":
             page = [{"id": package["id"]} for package in page]

@@ -34,12 +34,12 @@ def add_and_report(
                 files = add_files(
                     session.ledger, items.paths, progress, portal=portal, restore=restore
                 )
-                if files.outcomes.total() == files.outcomes[Outcome.UNIDENTIFIED]:
+                if files.outcomes.total() + files.retired == files.outcomes[Outcome.UNIDENTIFIED]:
                     files.failure = "there are no records to add"
                 files.warnings = [_without(scratch, each) for each in files.warnings]
                 report(files)
                 tallies.append(files)
-            requests = Requests(session, handles, set(handles if restore else items.named))
+            requests = Requests(session, handles, set(items.named), restore=restore)
             for tally in requests.run() if handles else ():
                 report(tally)
                 tallies.append(tally)
@@ -48,7 +48,7 @@ def add_and_report(
         say(f"error: {'not added' if failed else 'not found, or not public'}: {handle}")
     if any(tally.outcomes[Outcome.BARRED] for tally in tallies):
         say("To bring back records that were removed, add them with --restore.")
-    if any(tally.outcomes[Outcome.NEW] or tally.outcomes[Outcome.CHANGED] for tally in tallies):
+    if any(tally.is_change for tally in tallies):
         say("Run `scholarcat build` to publish.")
     return not (failed or requests.open)
 

@@ -13,6 +13,7 @@ _WORDS = {
     Outcome.UNCHANGED: "unchanged",
     Outcome.OUTDATED: "older than the copy held",
     Outcome.BARRED: "left out as removed",
+    Outcome.WITHHELD: "left out as private, deleted or merged at the source",
     Outcome.UNIDENTIFIED: "set aside for lack of an id",
 }
 
@@ -20,6 +21,7 @@ _WORDS = {
 def report(tally: Tally) -> None:
     counts = {words: tally.outcomes[outcome] for outcome, words in _WORDS.items()}
     counts |= {"withdrawn": tally.withdrawn, "merged": tally.merged, "not found": tally.not_found}
+    counts["ids noted as deleted or merged"] = tally.retired
     if summary := ", ".join(f"{count:,} {words}" for words, count in counts.items() if count):
         say(f"{tally.name}: {summary}")
     warn(f"{tally.name}: {warning}" for warning in tally.warnings)

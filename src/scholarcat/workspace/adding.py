@@ -11,13 +11,15 @@ from pathlib import Path
 
 from scholarcat.errors import InputError
 from scholarcat.files import STANDARD_STREAM, display_name
-from scholarcat.model import Finding
+from scholarcat.model import Finding, Record
 from scholarcat.pipeline.options import Progress
 from scholarcat.sources.ckan.changes import is_changes_page
 from scholarcat.sources.handle_lists import read_handle_list
 from scholarcat.sources.handles import Handle, parse_handle
-from scholarcat.sources.reading import read_records
-from scholarcat.workspace.intake import identify, store
+from scholarcat.sources.reading import Piece, read_pieces, unpack
+from scholarcat.sources.snapshots import RetiredId, is_id_list
+from scholarcat.values.secrets import holds_secret, shown_address
+from scholarcat.workspace.intake import identify, store, store_retired
 from scholarcat.workspace.ledger import Ledger
 from scholarcat.workspace.removal import lift_bars
 from scholarcat.workspace.tally import Tally
@@ -50,8 +52,9 @@ def sort_items(texts: Sequence[str], portals: Sequence[str], scratch: Path) -> I
             items.named.append(handle)
         else:
             raise InputError(
-                f"{text!r} is not a file, a folder, a DOI, the id of an OpenAlex work "
-                "or the address of a CKAN dataset"
+                f"{shown_address(text)!r} is not a file, a folder, a DOI, the id of "
+                "an OpenAlex work or the address of a CKAN dataset"
+                + (" without a password" if holds_secret(text.partition("?")[0]) else "")
             )
     return items
 
@@ -67,7 +70,7 @@ def _rereadable(path: Path, scratch: Path) -> Path:
 
 
 def _sort_path(items: Items, path: Path, name: str, portals: Sequence[str]) -> None:
-    if path.is_dir() or _holds_records(path):
+    if path.is_dir() or is_id_list(str(path.absolute())) or _holds_records(path):
         items.paths.append(path)
         return
     handles, skipped = read_handle_list(path.read_bytes(), name, portals)
@@ -100,12 +103,31 @@ def add_files(
     """Store the records of all of the files or, if one cannot be read, of none."""
     tally = Tally("files")
     with ledger.transaction():
-        for done, item in enumerate(read_records(paths, portal)):
+        for done, read in enumerate(read_pieces(paths, portal)):
             progress("Reading", done, None)
-            if isinstance(item, Finding):
-                tally.warnings.append(f"{item.record}: {item.message}")
+            if isinstance(read, RetiredId):
+                _retire(ledger, read, tally)
                 continue
-            if restore and (identity := identify(item)):
-                lift_bars(ledger, item, identity.id)
-            tally.outcomes[store(ledger, item)] += 1
+            for item in [one for _, one in unpack(read)] if isinstance(read, Piece) else [read]:
+                if isinstance(item, Finding):
+                    tally.warnings.append(f"{item.record}: {item.message}")
+                    continue
+                if restore:
+                    _restore(ledger, item)
+                tally.outcomes[store(ledger, item)] += 1
     return tally
+
+
+def _retire(ledger: Ledger, retired: RetiredId, tally: Tally) -> None:
+    tally.retired += 1
+    tally.withdrawn += ledger.is_current(*retired.record)
+    store_retired(ledger, retired)
+
+
+def _restore(ledger: Ledger, record: Record) -> None:
+    if not (identity := identify(record)):
+        return
+    lift_bars(ledger, record, identity.id)
+    # No portal is known to have refused it. If another copy says so, `store` withholds it again.
+    if record.source == "ckan" and ledger.withheld_by("ckan", identity.id) == "":
+        ledger.stop_withholding("ckan", identity.id)

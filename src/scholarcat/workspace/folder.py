@@ -1,15 +1,17 @@
 """A workspace on disk, and the lock that admits one writer."""
 
+import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from scholarcat.errors import ScholarcatError
+from scholarcat.errors import InputError, ScholarcatError
 from scholarcat.files import display_name
 from scholarcat.workspace.config import load_config
 from scholarcat.workspace.ledger import Ledger, open_ledger
+from scholarcat.workspace.releases import CURRENT, release_names
 
 LEDGER_FILE = "ledger.sqlite"
 LOCK_FILE = ".lock"
@@ -20,6 +22,20 @@ class Workspace:
         self.config = load_config(path)
         self.path = path.absolute()
         self._lock = FileLock(self.path / LOCK_FILE, timeout=0)
+        self._require_ledger()
+
+    def _require_ledger(self) -> None:
+        """A new, empty ledger would replace the catalogue, and forget what was removed."""
+        ledger = self.path / LEDGER_FILE
+        if ledger.is_file() and ledger.stat().st_size:
+            return
+        # A link may lead to a disk that is not mounted.
+        if ledger.is_symlink() or os.path.lexists(self.path / CURRENT) or release_names(self.path):
+            raise InputError(
+                f"the ledger {display_name(ledger)} is missing or empty, though this workspace "
+                "has been used; restore it from a backup, or copy it from the original workspace. "
+                "To start afresh, copy only the .toml files to a new folder"
+            )
 
     @contextmanager
     def writing(self) -> Iterator[None]:

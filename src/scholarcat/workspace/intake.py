@@ -1,6 +1,7 @@
 """Putting records into the ledger, and deciding which version of each is current."""
 
 import hashlib
+from datetime import datetime, timedelta
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -8,6 +9,8 @@ from msgspec.structs import replace
 
 from scholarcat.model import Record
 from scholarcat.sources import leads
+from scholarcat.sources.ckan.identity import marks_of, site_of
+from scholarcat.sources.snapshots import RetiredId
 from scholarcat.sources.source import Identity, installed_sources
 from scholarcat.values.dates import chronological
 from scholarcat.workspace.claims import FILE, Claim, stake
@@ -22,6 +25,8 @@ class Outcome(Enum):
     OUTDATED = auto()
     """Kept as history, because a newer or fuller copy is held."""
     BARRED = auto()
+    WITHHELD = auto()
+    """Kept unpublished, because its service calls it private, deleted or merged."""
     UNIDENTIFIED = auto()
 
 
@@ -31,11 +36,14 @@ class _Version(NamedTuple):
     modified: str | None
     portal: str | None
     remarks: str | None
+    stored: str
 
     @property
     def age(self) -> tuple[Any, ...]:
-        """Sorts from old to new. A copy without a date counts as the oldest."""
-        return (chronological(self.modified),) if self.modified else ()
+        """Sorts from old to new. A copy without a date, or dated ahead, counts as the oldest."""
+        # A day allows for time zones and clocks.
+        latest = timestamp(datetime.fromisoformat(self.stored) + timedelta(days=1))
+        return (chronological(self.modified),) if "" < (self.modified or "") < latest else ()
 
 
 def identify(record: Record) -> Identity | None:
@@ -52,25 +60,86 @@ def is_barred(ledger: Ledger, scheme: str, id: str) -> bool:
     return bool(ledger.column("SELECT 1 FROM bars WHERE scheme = ? AND id = ?", scheme, id))
 
 
+def copies_of(ledger: Ledger, record: Record, id: str) -> list[str]:
+    return ledger.copies_of(id, marks_of(record)) if record.source == "ckan" else [id]
+
+
+def contradicts(ledger: Ledger, record: Record) -> bool:
+    """Whether a copy is older than the one held, or shows what is known not to be public."""
+    if not (identity := identify(record)):
+        return False
+    held = ledger.modified(record.source, identity.id)
+    return chronological(identity.modified) < chronological(held) or any(
+        ledger.withheld_by(record.source, id) is not None or ledger.is_marked_private(id)
+        for id in copies_of(ledger, record, identity.id)
+    )
+
+
 def store(ledger: Ledger, record: Record, claim: Claim | None = None) -> Outcome:
-    """Keep a copy of a record and the reason for holding it, by default that it came in a file."""
+    """Keep a copy of a record and the reason for holding it, by default that it came in a file.
+
+    Under any other claim, the copy is taken for what its service serves now.
+    """
     identity = identify(record)
     if identity is None:
         return Outcome.UNIDENTIFIED
+    source, id = record.source, identity.id
     claim = claim or Claim(FILE, timestamp())
     with ledger.transaction():
-        if any(is_barred(ledger, *name) for name in names_of(record, identity.id)):
+        copies = copies_of(ledger, record, id)
+        if _was_removed(ledger, record, id, copies):
             # A work that was held without a DOI may turn out to be one that was removed.
-            ledger.connection.execute(
-                "DELETE FROM claims"
-                " WHERE record IN (SELECT key FROM records WHERE source = ? AND id = ?)",
-                (record.source, identity.id),
-            )
+            ledger.drop_claims(source, id)
             return Outcome.BARRED
-        entry = _Entry(ledger, record.source, identity.id)
+        entry = _Entry(ledger, source, id)
         outcome = entry.take(record, identity.modified, claim.holder)
         stake(ledger, entry.key, claim)
-        return outcome
+        is_served = claim.holder != FILE and (source != "ckan" or leads.is_public(record.data))
+        is_back = is_served and _stop_withholding(ledger, record, copies)
+        if len(copies) > 1:
+            _withhold_alike(ledger, copies, is_served=is_served)
+        if ledger.withheld_by(source, id) is not None:
+            return Outcome.WITHHELD
+        return Outcome.CHANGED if is_back and outcome is Outcome.UNCHANGED else outcome
+
+
+def _was_removed(ledger: Ledger, record: Record, id: str, copies: list[str]) -> bool:
+    if any(is_barred(ledger, *name) for name in names_of(record, id)):
+        return True
+    # A bare id is too little to take down what is published from another portal.
+    return any(
+        is_barred(ledger, record.source, copy)
+        and (ledger.has_marks(copy) or not ledger.is_current(record.source, id))
+        for copy in copies
+        if copy != id
+    )
+
+
+def _stop_withholding(ledger: Ledger, served: Record, copies: list[str]) -> bool:
+    """Let return what a service shows again. A mirror cannot overrule the portal that refused."""
+    sites = ("", site_of(served.portal or ""))
+    returning = [id for id in copies if ledger.withheld_by(served.source, id) in sites]
+    for id in returning:
+        ledger.stop_withholding(served.source, id)
+    return bool(returning)
+
+
+def _withhold_alike(ledger: Ledger, copies: list[str], *, is_served: bool) -> None:
+    """What is known of a package under one portal's name holds under any other, and under none."""
+    sites = [site for id in copies if (site := ledger.withheld_by("ckan", id)) is not None]
+    private = set() if is_served else set(filter(ledger.is_marked_private, copies))
+    if sites or private:
+        for id in set(copies) - private:
+            ledger.withhold("ckan", id, max(sites, default=""))
+
+
+def store_retired(ledger: Ledger, retired: RetiredId) -> None:
+    """Apply a line of a snapshot's lists, also to records that arrive later."""
+    source, id = retired.record
+    if successor := leads.openalex_id(retired.successor):
+        store_alias(ledger, source, id, successor)
+    if id.startswith("W"):
+        ledger.withhold(source, id)
 
 
 def store_alias(ledger: Ledger, source: str, old: str, new: str) -> bool:
@@ -86,6 +155,8 @@ def store_alias(ledger: Ledger, source: str, old: str, new: str) -> bool:
             "REPLACE INTO bars SELECT scheme, :new FROM bars WHERE scheme = :scheme AND id = :old",
         ):
             ledger.connection.execute(statement, names)
+        if is_barred(ledger, scheme, new):
+            ledger.drop_claims(source, new)
     return known != [new]
 
 
@@ -101,7 +172,7 @@ class _Entry:
             "SELECT key, current FROM records WHERE source = ? AND id = ?", self._name
         ).fetchone()
         rows = self._execute(
-            "SELECT key, digest, modified, portal, remarks FROM versions WHERE record = ?",
+            "SELECT key, digest, modified, portal, remarks, stored FROM versions WHERE record = ?",
             (self.key,),
         )
         self._versions = {version.digest: version for version in map(_Version._make, rows)}
@@ -112,8 +183,15 @@ class _Entry:
         if held and held.portal and not record.portal:
             record = replace(record, portal=held.portal)
         revised = self._keep_revised(record)
+        seen = len(self._versions)
         offered = self._keep(record, modified)
-        if held is None or (offered != held and self._supersedes(record, offered, held, holder)):
+        # The service itself has gone back from this version, so its date counts for nothing.
+        is_overruled = (
+            held and holder == FILE and len(self._versions) == seen and offered.age > held.age
+        )
+        if held is None or (
+            offered != held and not is_overruled and self._supersedes(record, offered, held, holder)
+        ):
             self._point_at(offered, revised)
             self._index(record)
             return Outcome.CHANGED if held else Outcome.NEW
@@ -124,11 +202,11 @@ class _Entry:
     def _keep(self, record: Record, modified: str | None) -> _Version:
         digest = version_digest(record)
         if digest not in self._versions:
-            facts = digest, modified, record.portal, pack_remarks(record.remarks)
+            facts = digest, modified, record.portal, pack_remarks(record.remarks), timestamp()
             self._execute(
-                "INSERT INTO versions (digest, modified, portal, remarks, record, stored, body)"
+                "INSERT INTO versions (digest, modified, portal, remarks, stored, record, body)"
                 " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (*facts, self.key, timestamp(), pack_body(record.data)),
+                (*facts, self.key, pack_body(record.data)),
             )
             (key,) = self._ledger.column("SELECT last_insert_rowid()")
             self._versions[digest] = _Version(key, *facts)
@@ -143,17 +221,30 @@ class _Entry:
         return self._keep(earlier, identity.modified if identity else None)
 
     def _supersedes(self, record: Record, offered: _Version, held: _Version, holder: str) -> bool:
-        if offered.age < held.age or self._has_fewer_authors(record, holder):
+        if self._has_fewer_authors(record, holder):
             return False
-        if offered.age > held.age:
+        is_mirror = self._is_mirror(offered, held, holder)
+        if holder != FILE and not is_mirror:
             return True
+        if record.source == "ckan":
+            # A portal can hide a package without changing its date, so in doubt it is private.
+            was_private = self._ledger.is_marked_private(self._name[1])
+            if was_private and leads.is_public(record.data):
+                return () < held.age < offered.age
+            if not was_private and not leads.is_public(record.data):
+                return not offered.age or offered.age >= held.age
+        if offered.age != held.age:
+            return offered.age > held.age
         # Sources change records without changing the date, so the later arrival wins a tie,
-        # unless it was cut by a Changes page or is another portal's mirror of ours.
-        if offered.remarks and not held.remarks:
+        # unless it was cut by a Changes page.
+        return not is_mirror and not (offered.remarks and not held.remarks)
+
+    def _is_mirror(self, offered: _Version, held: _Version, holder: str) -> bool:
+        """Whether a copy comes from another portal than the one that keeps ours current."""
+        if held.portal in (None, offered.portal):
             return False
-        return held.portal in (None, offered.portal) or not self._ledger.column(
-            "SELECT 1 FROM claims WHERE record = ? AND holder NOT IN (?, ?)", self.key, holder, FILE
-        )
+        query = "SELECT 1 FROM claims WHERE record = ? AND holder NOT IN (?, ?)"
+        return bool(self._ledger.column(query, self.key, holder, FILE))
 
     def _has_fewer_authors(self, record: Record, holder: str) -> bool:
         # A harvest fetches a doubtful list again, so what it brings is whole unless marked as cut.
@@ -177,6 +268,12 @@ class _Entry:
     def _index(self, record: Record) -> None:
         many = self._ledger.connection.executemany
         self._execute("UPDATE records SET doi = ? WHERE key = ?", (leads.own_doi(record), self.key))
+        if record.source == "ckan":
+            is_public = leads.is_public(record.data)
+            self._ledger.mark_package(self._name[1], marks_of(record), is_public=is_public)
+            if not is_public:
+                # What it once led to tells `Ledger.is_suppressed` what goes with it.
+                return
         self._execute("DELETE FROM leads WHERE record = ?", (self.key,))
         many("INSERT INTO leads VALUES (?, ?)", [(self.key, d) for d in leads.linked_dois(record)])
         self._execute("UPDATE authors SET name = NULL WHERE record = ?", (self.key,))

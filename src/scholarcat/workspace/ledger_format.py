@@ -4,19 +4,22 @@ import hashlib
 import json
 import sqlite3
 import zlib
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from scholarcat.errors import InputError
 from scholarcat.model import Record, Remark
+from scholarcat.sources.ckan.identity import marks_in, marks_of
+from scholarcat.sources.leads import is_public
 
-LEDGER_FORMAT = 1
+LEDGER_FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"Scat")
 
 # What a search adds to a record, and changes from one request to the next.
 _VOLATILE = frozenset({"score", "relevance_score"})
 
-_SCHEMA = """
+_FORMAT_1 = """
 CREATE TABLE records (
     key      INTEGER PRIMARY KEY,
     source   TEXT NOT NULL,
@@ -106,14 +109,49 @@ CREATE TABLE notes (
     topic TEXT PRIMARY KEY,
     value TEXT NOT NULL
 ) WITHOUT ROWID;
+"""
+
+_FORMAT_2 = """
+-- The marks of each CKAN package. They outlast a purge, to keep it out under any portal.
+CREATE TABLE packages (
+    id        TEXT PRIMARY KEY,  -- of its record
+    key       TEXT,
+    site      TEXT,
+    created   TEXT,
+    name      TEXT,
+    is_public INTEGER NOT NULL   -- by the word of its current version
+) WITHOUT ROWID;
+CREATE INDEX packages_by_key ON packages (key, name);
+CREATE INDEX packages_by_name ON packages (name);
+
+-- What its own service calls private, deleted or merged. No claim counts until that changes.
+CREATE TABLE withheld (
+    source TEXT NOT NULL,
+    id     TEXT NOT NULL,
+    site   TEXT NOT NULL,  -- the portal that said so; empty if we have it at second hand
+    PRIMARY KEY (source, id)
+) WITHOUT ROWID;
+
+DROP VIEW IF EXISTS current_records;
+DROP VIEW IF EXISTS live_claims;
+DROP VIEW IF EXISTS wanted_dois;
+
+CREATE VIEW valid_claims AS
+SELECT * FROM claims WHERE NOT EXISTS (
+    SELECT 1 FROM records CROSS JOIN withheld USING (source, id) WHERE key = claims.record
+);
 
 CREATE VIEW wanted_dois AS
 SELECT doi FROM leads
-WHERE EXISTS (SELECT 1 FROM claims WHERE claims.record = leads.record AND holder != 'link');
+WHERE EXISTS (SELECT 1 FROM valid_claims WHERE record = leads.record AND holder != 'link')
+AND NOT EXISTS (
+    SELECT 1 FROM records CROSS JOIN packages USING (id)
+    WHERE records.key = leads.record AND source = 'ckan' AND NOT is_public
+);
 
 -- A record that was reached by a link stays only as long as something leads to it.
 CREATE VIEW live_claims AS
-SELECT * FROM claims
+SELECT * FROM valid_claims
 WHERE holder != 'link' OR EXISTS (SELECT 1 FROM wanted_dois WHERE doi = via);
 
 CREATE VIEW current_records AS
@@ -122,28 +160,59 @@ SELECT * FROM records WHERE EXISTS (SELECT 1 FROM live_claims WHERE record = rec
 
 
 def prepare(connection: sqlite3.Connection, name: str) -> None:
-    """Check the file's format before anything is written to it, and create the tables if new."""
-    is_new = _is_new(connection, name)
+    """Check the file's format before anything is written to it, and bring it up to ours."""
+    found = _format_of(connection, name)
     connection.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
         # Always on: a purge could not reach copies that earlier writes left in free pages.
         "PRAGMA secure_delete = ON;"
     )
-    if not is_new:
+    if found == LEDGER_FORMAT:
         return
-    try:
-        connection.executescript(
-            f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA application_id = {_APPLICATION_ID};"
-            f"PRAGMA user_version = {LEDGER_FORMAT}; COMMIT;"
-        )
-    except sqlite3.OperationalError:
-        connection.rollback()
-        # Another command may have created them first.
-        if _is_new(connection, name):
-            raise
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        # Another command may have been first.
+        for migrate in _MIGRATIONS[_format_of(connection, name) :]:
+            migrate(connection)
+        connection.execute(f"PRAGMA user_version = {LEDGER_FORMAT}")
 
 
-def _is_new(connection: sqlite3.Connection, name: str) -> bool:
+def _run(connection: sqlite3.Connection, script: str) -> None:
+    """`executescript` would end the transaction."""
+    for statement in script.split(";\n"):
+        connection.execute(statement)
+
+
+def _to_format_1(connection: sqlite3.Connection) -> None:
+    _run(connection, f"{_FORMAT_1} PRAGMA application_id = {_APPLICATION_ID}")
+
+
+def _to_format_2(connection: sqlite3.Connection) -> None:
+    _run(connection, _FORMAT_2)
+    insert = "INSERT OR IGNORE INTO packages VALUES (?, ?, ?, ?, ?, ?)"
+    for id, portal, body in connection.execute(
+        "SELECT id, portal, body FROM records JOIN versions ON versions.key = current"
+        " WHERE source = 'ckan'"
+    ):
+        # A damaged copy is reported by what reads it. It must not lock the user out of the rest.
+        with suppress(zlib.error):
+            record = Record("ckan", unpack_body(body), portal)
+            connection.execute(insert, (id, *marks_of(record), is_public(record.data)))
+    for (id,) in connection.execute("SELECT id FROM bars WHERE scheme = 'ckan'"):
+        connection.execute(insert, (id, *marks_in(id), True))
+    # Format 1 does not say why a dataset was withdrawn, so it may be private.
+    connection.execute(
+        "INSERT INTO withheld SELECT source, id, '' FROM records WHERE source = 'ckan'"
+        " AND NOT EXISTS (SELECT 1 FROM claims WHERE record = key)"
+        " AND id NOT IN (SELECT id FROM bars WHERE scheme = 'ckan')"
+    )
+
+
+_MIGRATIONS = (_to_format_1, _to_format_2)
+
+
+def _format_of(connection: sqlite3.Connection, name: str) -> int:
+    """0 for a new file."""
     version, application, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_user_version, pragma_application_id"
@@ -155,7 +224,7 @@ def _is_new(connection: sqlite3.Connection, name: str) -> bool:
         )
     if tables and application != _APPLICATION_ID:
         raise InputError(f"{name} is a database, but not a scholarcat ledger")
-    return not tables
+    return int(version) if tables else 0
 
 
 def timestamp(moment: datetime | None = None) -> str:

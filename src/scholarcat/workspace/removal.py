@@ -5,9 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.merge.corrections import Corrections
 from scholarcat.model import Record
+from scholarcat.sources import leads
 from scholarcat.sources.handles import Handle, parse_handle
-from scholarcat.workspace.intake import is_barred, names_of
+from scholarcat.values.secrets import shown_address
+from scholarcat.workspace.intake import copies_of, is_barred, names_of
 from scholarcat.workspace.ledger import Ledger
 
 PURGE_NOTE = "purge"
@@ -29,20 +32,22 @@ class Removed(NamedTuple):
     withdrawn: int
     erased: int
     spared: list[str]
-    ids: set[str]
-    """Those that are now barred: DOIs, and ids at a source."""
 
 
 def remove_records(
-    ledger: Ledger, identifiers: Sequence[str], *, purge: bool, apart: Collection[str] = ()
+    ledger: Ledger,
+    identifiers: Sequence[str],
+    *,
+    purge: bool,
+    corrections: Corrections | None = None,
 ) -> Removed:
-    """Remove all that the identifiers name, or nothing if one of them is unknown.
-
-    `apart` has the ids of the records that a correction has taken off their DOI.
-    """
+    """Remove all that the identifiers name, or nothing if one of them is unknown."""
     execute, many = ledger.connection.execute, ledger.connection.executemany
+    corrections = corrections or Corrections()
+    apart = corrections.taken_off_dois()
     with ledger.transaction():
-        targets = [_narrowed(ledger, _find(ledger, text), text, apart) for text in identifiers]
+        targets = [_whole(ledger, _find(ledger, text), text, apart) for text in identifiers]
+        targets += _joined(ledger, targets, corrections)
         keys = {key for target in targets for key in target.records}
         before = _count_current(ledger)
         many("REPLACE INTO bars VALUES (?, ?)", [bar for each in targets for bar in each.bars])
@@ -54,8 +59,7 @@ def remove_records(
             )
             ledger.set_note(PURGE_NOTE, True)
         spared = [id for target in targets for id in target.spared]
-        ids = {id for target in targets for _scheme, id in target.bars}
-        return Removed(before - _count_current(ledger), len(keys) if purge else 0, spared, ids)
+        return Removed(before - _count_current(ledger), len(keys) if purge else 0, spared)
 
 
 def scrub(ledger: Ledger) -> None:
@@ -70,9 +74,13 @@ def scrub(ledger: Ledger) -> None:
 
 def lift_bars(ledger: Ledger, record: Record, id: str) -> None:
     """Let a removed record return, and the other sources' records of the same work."""
+    bars = {(record.source, copy) for copy in copies_of(ledger, record, id)}
     for scheme, name in names_of(record, id):
-        target = _by_doi(ledger, name) if scheme == "doi" else Target(set(), {(scheme, name)})
-        ledger.connection.executemany("DELETE FROM bars WHERE scheme = ? AND id = ?", target.bars)
+        if scheme == "doi":
+            bars |= _by_doi(ledger, name).bars
+    if record.source == "ckan" and is_barred(ledger, "ckan", id):
+        bars |= _registered_twin(ledger, record, id).bars
+    ledger.connection.executemany("DELETE FROM bars WHERE scheme = ? AND id = ?", bars)
 
 
 def _count_current(ledger: Ledger) -> int:
@@ -95,9 +103,51 @@ def _find(ledger: Ledger, text: str) -> Target:
                 + ", ".join(target.spared)
             )
     raise InputError(
-        f"the ledger holds nothing under {text}; give a DOI, an OpenAlex id, "
+        f"the ledger holds nothing under {shown_address(text)}; give a DOI, an OpenAlex id, "
         "or a dataset's id, name or address. Nothing was removed"
     )
+
+
+def _whole(ledger: Ledger, found: Target, text: str, apart: Collection[str]) -> Target:
+    """With the other records of each dataset, which would keep it published."""
+    target = _narrowed(ledger, found, text, apart)
+    for id in [id for scheme, id in target.bars if scheme == "ckan"]:
+        copies = ledger.copies_of(id)
+        keys = ledger.keys_of("ckan", copies)
+        target.records.update(keys.values())
+        target.bars.update(("ckan", copy) for copy in copies)
+        if id in keys and id not in apart:
+            twin = _narrowed(
+                ledger, _registered_twin(ledger, ledger.read("ckan", id), id), id, apart
+            )
+            if ("ckan", id) in twin.bars:
+                target.records.update(twin.records)
+                target.bars.update(twin.bars)
+    return target
+
+
+def _registered_twin(ledger: Ledger, package: Record, id: str) -> Target:
+    """What Crossref and OpenAlex have under a package's DOI, if that is the dataset itself."""
+    if doi := leads.own_doi(package):
+        target = _by_doi(ledger, doi)
+        packages = {one for scheme, one in target.bars if scheme == "ckan"}
+        if id in packages and len(target.records) > len(packages):
+            return target
+    return Target(set(), set())
+
+
+def _joined(ledger: Ledger, targets: list[Target], corrections: Corrections) -> list[Target]:
+    """What corrections declare to be the same work as one of the targets."""
+    apart = corrections.taken_off_dois()
+    found: dict[str, Target] = {}
+    while True:
+        ids = {id for target in (*targets, *found.values()) for _scheme, id in target.bars}
+        named = {one.record_id for each in corrections.naming(ids, "same") for one in each.targets}
+        if not (others := named - found.keys()):
+            return list(found.values())
+        for id in others:
+            target = _target(ledger, parse_handle(id) or Handle("ckan", id))
+            found[id] = _whole(ledger, target, id, apart)
 
 
 def _narrowed(ledger: Ledger, target: Target, text: str, apart: Collection[str]) -> Target:
@@ -172,7 +222,7 @@ def _by_openalex_id(ledger: Ledger, id: str) -> Target:
 def _by_id_or_name(ledger: Ledger, handle: str, portal: str) -> Target:
     keys = dict(ledger.connection.execute("SELECT id, key FROM records WHERE source = 'ckan'"))
     ids = [handle] if handle in keys else _packages_called(ledger, keys, handle, portal)
-    if len(ids) > 1:
+    if ids and not set(ids) <= set(ledger.copies_of(ids[0])):
         raise InputError(f"several datasets are called {handle}; give one of {', '.join(ids)}")
     return Target({keys[id] for id in ids}, {("ckan", id) for id in ids or [handle]})
 

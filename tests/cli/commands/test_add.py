@@ -99,7 +99,7 @@ def test_records_added_by_id_are_kept_current(site):
     site.configure()
     site.run("add", doi(1), "W4", f"{site.portal.url}/dataset/{uuid(1)}")
     site.run("harvest")
-    assert requests(site) == []
+    assert requests(site) == site.portal.asked("fl=id")
     site.crossref.hold(crossref_work(1, day="2025-01-01", title=["Revised"]))
     site.portal.packages[uuid(1)]["private"] = True
     site.run("harvest", "--full")

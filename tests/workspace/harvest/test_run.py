@@ -96,8 +96,8 @@ def test_a_doi_taken_off_the_list_is_withdrawn(site):
 
 
 def test_a_stale_answer_does_not_replace_a_newer_copy(site, twelve):
-    site.portal.hold(package(1, day="2020-01-01", title="From a stale index"))
-    assert "1 older than the copy held" in site.run("harvest", "--full").err
+    site.portal.stale[uuid(1)] = package(1, day="2020-01-01", title="From a stale index")
+    assert "12 unchanged" in site.run("harvest", "--full").err
     assert site.record("ckan", uuid(1)).data["title"] == "Dataset 1"
 
 

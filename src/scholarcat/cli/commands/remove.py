@@ -33,12 +33,7 @@ def remove(
     with opened.writing():
         corrections = build_options(opened).corrections
         with opened.ledger() as ledger:
-            removed = remove_records(ledger, ids, purge=purge, apart=corrections.taken_off_dois())
-        for correction in corrections.naming(removed.ids, "same"):
-            if others := [
-                one.typed for one in correction.targets if one.record_id not in removed.ids
-            ]:
-                say(f"warning: {correction.place} also names {', '.join(others)}; remove that too")
+            removed = remove_records(ledger, ids, purge=purge, corrections=corrections)
         for id in removed.spared:
             say(f"warning: the dataset {id} also carries that DOI, and stays; remove it by its id")
         say(f"Withdrew {counted(removed.withdrawn, 'record')}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from enum import Enum, auto
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from scholarcat.sources.harvesting import (
     LoopGuard,
     Page,
     Service,
+    batches,
     count_in,
     record_id,
 )
@@ -22,6 +24,7 @@ from scholarcat.sources.http_client import (
     Reply,
     ServiceClosedError,
     ServiceError,
+    TransientError,
     secret_from,
 )
 from scholarcat.sources.http_pacing import Pacer
@@ -34,7 +37,25 @@ _IDS_ONLY = {"rows": 1000, "fl": "id"}
 _BY_ID = {"sort": "id asc"}
 _BROKEN_IN_A_ROW = 50
 _OVERLAP = timedelta(hours=1)
-_GONE = {(403, "Authorization Error"), (404, "Not Found Error")}
+# With UUIDs, this keeps an address under the 4 kB that some front ends allow.
+_IDS_PER_SEARCH = 50
+
+
+class Absence(Enum):
+    """Why a portal does not give a package as a public one."""
+
+    HIDDEN = auto()
+    """It gives the package to our token, marked as private, deleted or a draft."""
+    REFUSED = auto()
+    """The same without such a token, unless the portal refuses everything."""
+    UNKNOWN = auto()
+    """Purged, or never there, or lost."""
+
+
+_ABSENCES = {
+    (403, "Authorization Error"): Absence.REFUSED,
+    (404, "Not Found Error"): Absence.UNKNOWN,
+}
 
 
 class _SearchRefusedError(ServiceError):
@@ -61,6 +82,25 @@ class _Client(HttpClient):
         if isinstance(error, dict):
             return " - ".join(str(words) for _key, words in sorted(error.items()))
         return reply.json if isinstance(reply.json, str) else ""
+
+    def unexpected(self, reply: Reply) -> ServiceError:
+        is_foreign = not isinstance(reply.field("success"), bool)
+        is_unknown_action = reply.status == 400 and "action" in self.explain(reply).lower()
+        if is_foreign and (reply.status in (200, 404, 405, 410) or is_unknown_action):
+            return ServiceError(self._no_api(reply))
+        return super().unexpected(reply)
+
+    def transient(self, reply: Reply, otherwise: float | None = None) -> ServiceError:
+        # Many sites answer any path with their front page. So may a portal under maintenance.
+        if reply.status == 200 and reply.is_web_page:
+            return TransientError(self._no_api(reply))
+        return super().transient(reply, otherwise)
+
+    def _no_api(self, reply: Reply) -> str:
+        return (
+            f"there is no CKAN API at {self.url} ({self.describe(reply)}); "
+            "check that this is the right address, and that the portal runs CKAN"
+        )
 
 
 class Ckan(Service[CkanSelection]):
@@ -90,33 +130,57 @@ class Ckan(Service[CkanSelection]):
 
     def refetch(self, records: Sequence[Record]) -> Iterator[Answer]:
         for record in records:
-            id = record_id(record)
-            # `package_show` also takes names, and another dataset may have this id as its name.
-            packages = self.show(str(record.data["id"]))
-            yield Answer(id, [each for each in packages if each.data["id"] == record.data["id"]])
+            found = self.show_again(record)
+            yield Answer(record_id(record), [found] if isinstance(found, Record) else [])
 
     def departures(self, selection: CkanSelection, unlisted: Sequence[Record]) -> Iterator[Answer]:
-        for answer in self.refetch(unlisted):
-            if not answer.records or self._has_left(selection, answer.records[0]):
-                yield answer
+        """Those that are listed outside the selection. What is not listed at all may be private."""
+        ids = {str(record.data["id"]): record_id(record) for record in unlisted}
+        public = self.listed_among(list(ids))
+        for id in sorted(public - self.listed_among(sorted(public), selection)):
+            yield Answer(ids[id])
 
-    def show(self, id_or_name: str) -> list[Record]:
-        """The package, or nothing if the portal itself says that it is not public."""
+    def show(self, id_or_name: str) -> Record | Absence:
         reply = self._action("package_show", {"id": id_or_name})
-        if (reply.status, str(reply.field("error", "__type"))) in _GONE:
-            return []
+        if absence := _ABSENCES.get((reply.status, str(reply.field("error", "__type")))):
+            return absence
         if reply.status != 200 or not reply.field("result", "id"):
             raise self.client.unexpected(reply)
         package = reply.field("result")
-        return [Record(self.name, package, self.client.url)] if leads.is_public(package) else []
+        if not leads.is_public(package):
+            return Absence.HIDDEN
+        return Record(self.name, package, self.client.url)
 
-    def _has_left(self, selection: CkanSelection, package: Record) -> bool:
-        """Tell a package outside the selection from one that the search index has lost for now."""
-        itself = f"+id:{_quoted(str(package.data['id']))}"
-        if not self._search([itself], _IDS_ONLY).packages:
+    def show_again(self, held: Record) -> Record | Absence:
+        id = held.data.get("id")
+        found = self.show(str(id or held.data["name"]))
+        # `package_show` also takes names, and another dataset may have this id as its name.
+        is_other = id and isinstance(found, Record) and str(found.data["id"]) != str(id)
+        return Absence.UNKNOWN if is_other else found
+
+    def listed_among(self, ids: Sequence[str], selection: CkanSelection | None = None) -> set[str]:
+        """Those of the ids that the search finds, by default in the whole portal."""
+        clauses, query = (_clauses(selection), _query(selection)) if selection else ([], {})
+        found = set()
+        for batch in batches(ids, _IDS_PER_SEARCH):
+            among = [*clauses, f"+id:{_any_of(batch)}"]
+            wanted = set(batch)
+            for page in self._by_offset(among, {**query, **_IDS_ONLY}, 0):
+                listed_ids = {str(stub.data.get("id")) for stub in page.records}
+                found |= listed_ids & wanted
+                if not listed_ids <= wanted:
+                    # The portal ignores the filter, and would go on to list all that it has.
+                    break
+        return found
+
+    def shows_anything(self) -> bool:
+        """Whether any dataset can be had, which is not so behind a lapsed key or a firewall."""
+        try:
+            stubs = self._search([], {**_IDS_ONLY, "rows": 5}).packages
+            ids = (str(stub.data["id"]) for stub in stubs if stub.data.get("id"))
+            return any(isinstance(self.show(id), Record) for id in ids)
+        except ServiceError:
             return False
-        query = {**_query(selection), **_IDS_ONLY}
-        return not self._search([*_clauses(selection), itself], query).packages
 
     def _walk(
         self, clauses: list[str], query: Mapping[str, object], position: Mapping[str, Any]
@@ -179,7 +243,7 @@ class Ckan(Service[CkanSelection]):
         reply = self._action("package_search", parameters)
         if reply.field("error", "__type") == "Search Error":
             reply = self._action("package_search", parameters)
-        if reply.status in (400, 409):
+        if reply.status in (400, 409) and not isinstance(reply.json, str):
             raise _SearchRefusedError(self.client.describe(reply))
         packages = self.records_in(reply, "result", "results", portal=self.client.url)
         return _Found(packages, count_in(reply, "result", "count") or 0, start)

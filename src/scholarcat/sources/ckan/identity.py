@@ -1,6 +1,7 @@
 """Which package this is, and which portal it lives on."""
 
 import re
+from typing import NamedTuple
 from urllib.parse import quote
 
 from scholarcat.model import Record
@@ -67,6 +68,52 @@ def lineage(record: Record) -> str:
     if is_uuid(package_id(record) or "") or portal_of(record):
         return ""
     return digest(str(record.data.get("name")), str(record.data.get("metadata_created")))
+
+
+def site_of(portal: str) -> str:
+    """One spelling for all the usual ways to write a portal's address."""
+    return re.sub(r"^www\.|:(?:80|443)(?=/|$)", "", _site(portal))
+
+
+class Marks(NamedTuple):
+    """What a package is recognised by, under whichever portal it is filed. None: not known."""
+
+    key: str | None
+    """Its id at the portal."""
+    site: str | None
+    created: str | None
+    name: str | None
+    """A digest, since marks outlast a purge."""
+
+    def match(self, other: "Marks") -> bool:
+        """Whether two records with one key, or with one name for lack of a key, are one package."""
+        if (self.key == other.key and is_uuid(self.key or "")) or (
+            self.site and self.site == other.site
+        ):
+            return True
+        if self.created and other.created:
+            return self.created == other.created
+        if self.site and other.site and self.name and other.name:
+            return self.name == other.name
+        return True
+
+
+def marks_of(record: Record) -> Marks:
+    package, portal = Fields(record.data, []), portal_of(record)
+    created, name = package.one("metadata_created", clean_timestamp), package.one("name", verbatim)
+    return Marks(
+        package_id(record) if package.one("id", verbatim) else None,
+        site_of(portal) if portal else None,
+        # Search indexes and exports round the fractions of a second.
+        created[: len("2026-01-31T12:00:00")] if created else None,
+        digest(name) if name else None,
+    )
+
+
+def marks_in(id: str) -> Marks:
+    """As much as a record's id tells."""
+    site, _, key = id.rpartition("/dataset/")
+    return Marks(key, site_of(f"https://{site}") if site else None, None, None)
 
 
 def _site(portal: str) -> str:

@@ -34,7 +34,10 @@ def refresh(session: Session, tally: Tally, holder: str, source: str, portal: st
         save = partial(_save, session, tally, source, claims, leaving)
         session.save_each(service.refetch(records), save)
         for answer in leaving:
-            withdrawal.add(answer, replaced=bool(answer.records))
+            if portal:
+                session.unshown.add(answer.asked)
+            else:
+                withdrawal.add(answer, replaced=bool(answer.records))
     withdrawal.carry_out(tally)
 
 

@@ -5,23 +5,29 @@ from functools import partial
 from operator import attrgetter
 
 from scholarcat.sources import leads
+from scholarcat.sources.ckan.harvest import Absence
 from scholarcat.sources.handles import Handle
 from scholarcat.sources.harvesting import Answer, batches, record_id
 from scholarcat.workspace.claims import REQUEST, Claim
 from scholarcat.workspace.harvest.following import LOOK_UP_SOURCES, look_up_links
+from scholarcat.workspace.harvest.portal_review import review_named
 from scholarcat.workspace.harvest.run import Step, attempt
 from scholarcat.workspace.harvest.session import BATCH, Session
+from scholarcat.workspace.intake import copies_of
 from scholarcat.workspace.ledger_format import timestamp
 from scholarcat.workspace.removal import lift_bars
 from scholarcat.workspace.tally import Tally
 
 
 class Requests:
-    """One run of `add`. Records named by the handles in `restoring` return even if removed."""
+    """One run of `add`. What the user has `named` returns even if removed; with `restore`, all."""
 
-    def __init__(self, session: Session, handles: Iterable[Handle], restoring: set[Handle]) -> None:
+    def __init__(
+        self, session: Session, handles: Iterable[Handle], named: set[Handle], *, restore: bool
+    ) -> None:
         self._session = session
-        self._restoring = restoring
+        self._named = named
+        self._restore = restore
         self.open = dict.fromkeys(handles)
         """The handles for which nothing has been found."""
         self._leads: set[str] = set()
@@ -60,8 +66,19 @@ class Requests:
     def _request_datasets(self, session: Session, tally: Tally, portal: str) -> None:
         wanted = {each.id: each for each in self._open("ckan") if each.portal == portal}
         service = session.services.portal(portal)
-        answers = (Answer(name, service.show(name)) for name in wanted)
-        session.save_each(answers, partial(self._save, tally, "ckan", wanted))
+        absent: dict[str, Absence] = {}
+
+        def answers() -> Iterator[Answer]:
+            for name in wanted:
+                if isinstance(found := service.show(name), Absence):
+                    absent[name] = found
+                else:
+                    yield Answer(name, [found])
+
+        try:
+            session.save_each(answers(), partial(self._save, tally, "ckan", wanted))
+        finally:
+            review_named(session, tally, portal, absent)
 
     def _batches(self, ids: Sequence[str]) -> Iterator[list[str]]:
         for number, batch in enumerate(batches(ids, BATCH)):
@@ -77,7 +94,12 @@ class Requests:
         del self.open[handle]
         session.note_merge(source, answer, tally)
         for record in answer.records:
-            if handle in self._restoring:
-                lift_bars(session.ledger, record, record_id(record))
+            id = record_id(record)
+            if self._restore or handle in self._named:
+                lift_bars(session.ledger, record, id)
+            if self._restore and handle in self._named:
+                # The way to say that a dataset has moved from the portal that refuses it.
+                for copy in copies_of(session.ledger, record, id):
+                    session.ledger.stop_withholding(source, copy)
             self._leads |= leads.linked_dois(record)
         session.keep(answer.records, Claim(REQUEST, timestamp(), handle.portal), tally)

@@ -11,6 +11,7 @@ from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.harvest.author_merges import find_author_merges
 from scholarcat.workspace.harvest.following import LOOK_UP_SOURCES, follow_links
 from scholarcat.workspace.harvest.history import LOOK_UP_FAILURES, load_history, save_history
+from scholarcat.workspace.harvest.portal_review import known_portals, review_portal
 from scholarcat.workspace.harvest.refreshing import refresh, requested_origins
 from scholarcat.workspace.harvest.services import Services
 from scholarcat.workspace.harvest.session import Session
@@ -54,6 +55,8 @@ def _look_up_steps(session: Session) -> Iterator[tuple[str, Step]]:
     for source, portal in requested_origins(session):
         step = partial(refresh, holder=REQUEST, source=source, portal=portal)
         yield f"added from {portal or source}", step
+    for portal in known_portals(session).values():
+        yield f"datasets of {portal}", partial(review_portal, portal=portal)
     if config.harvest.follow_links:
         for source in LOOK_UP_SOURCES:
             yield f"links to {source}", partial(follow_links, source=source)

@@ -1,7 +1,7 @@
 """What the steps of one run share."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from scholarcat.model import Record
@@ -27,6 +27,10 @@ class Session:
     full: bool = False
     """Trust nothing that is remembered: list everything, and repeat every look-up."""
     allow_withdrawals: bool = False
+    listed: dict[str, set[str]] = field(default_factory=dict)
+    """By portal's site, the ids of the records that this run has seen listed."""
+    unshown: set[str] = field(default_factory=set)
+    """The ids of records that were asked for in vain, whatever a listing says of them."""
 
     def __post_init__(self) -> None:
         days = 0 if self.full else self.config.harvest.recheck_days

@@ -7,16 +7,19 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 
 from scholarcat.model import Record
+from scholarcat.sources.ckan.identity import site_of
 from scholarcat.sources.harvesting import ChangesUnavailableError, Page, record_id
 from scholarcat.sources.selections import Selection
 from scholarcat.workspace.claims import Claim, claimed_ids
 from scholarcat.workspace.harvest.history import History, Walk, load_history, save_history
 from scholarcat.workspace.harvest.session import Session
 from scholarcat.workspace.harvest.withdrawal import Withdrawal
-from scholarcat.workspace.intake import identify, is_barred
+from scholarcat.workspace.intake import contradicts, identify, is_barred
 from scholarcat.workspace.ledger_format import timestamp
 from scholarcat.workspace.tally import Tally
 
+# Raise this when a change to the harvesters leaves earlier listings or saved places in doubt.
+_LISTING_RULES = 2
 _DAY = len("2026-01-31")
 _RESUMABLE_FOR = timedelta(days=30)
 
@@ -37,7 +40,7 @@ class _SourceHarvest:
         self._selection = selection
         self._service = session.services.of(selection)
         self._history = load_history(self._ledger, self._name)
-        digest = hashlib.sha256(msgspec.json.encode(selection)).hexdigest()
+        digest = hashlib.sha256(msgspec.json.encode([_LISTING_RULES, selection])).hexdigest()
         if self._history.selection != digest:
             self._history = History(succeeded=self._history.succeeded, selection=digest)
 
@@ -51,6 +54,10 @@ class _SourceHarvest:
                 raise
             self._fetch(walk := Walk(timestamp()))
         census = self._census()
+        if census is not None:
+            self._session.listed.setdefault(site_of(self._service.client.url), set()).update(census)
+            if not is_resumed and self._has_gone_back(walk):
+                self._fetch(walk := Walk(timestamp()))
         self._withdraw(self._unlisted(walk, census))
         if walk.since is None:
             self._history.listed = walk.started
@@ -78,6 +85,7 @@ class _SourceHarvest:
             self._history.listed = None
         done = 0
         for page in self._service.pages(self._selection, walk.since, walk.position):
+            page = self._confirmed(page)
             # The page and the place to go on from are saved as one.
             with self._ledger.transaction():
                 self._keep(page, walk)
@@ -89,6 +97,24 @@ class _SourceHarvest:
         self._history.watermark = min(walk.newest or walk.since or "", walk.started) or None
         self._history.unfinished = None
         self._save()
+
+    def _confirmed(self, page: Page) -> Page:
+        """A search index can lag. Where a page contradicts the ledger, ask for the record."""
+        doubted = {record_id(one): one for one in page.records if contradicts(self._ledger, one)}
+        if not doubted:
+            return page
+        records = [one for one in page.records if record_id(one) not in doubted]
+        for answer in self._service.refetch(list(doubted.values())):
+            records += (one for one in answer.records if record_id(one) == answer.asked)
+            if not answer.records:
+                self._session.unshown.add(answer.asked)
+        return page._replace(records=records)
+
+    def _has_gone_back(self, walk: Walk) -> bool:
+        """Whether a list of changes lacks one that is held, as after a restore from a backup."""
+        unseen = (id for id, seen in self._held().items() if seen != walk.started)
+        dates = (self._ledger.modified(self._service.name, id) or "" for id in unseen)
+        return walk.since is not None and any(date >= walk.since for date in dates)
 
     def _keep(self, page: Page, walk: Walk) -> None:
         for answer in page.answers:

@@ -18,8 +18,8 @@ def check_share(session: Session, lost: int, held: int, cause: str) -> None:
     # One record may always go, or a source of three could never lose any unattended.
     if lost > 1 and lost * 4 > held and not session.allow_withdrawals:
         raise TooManyWithdrawalsError(
-            f"{cause}, which is over a quarter. Nothing was withdrawn; "
-            "if this is right, run again with --allow-withdrawals"
+            f"{cause}, which is over a quarter. None of these was withdrawn; "
+            "if this is right, run `harvest` or `update` with --allow-withdrawals"
         )
 
 
@@ -31,15 +31,12 @@ class Withdrawal:
         self._holder = holder
         self._source = source
         self._held = set(held)
-        self._leaving: list[tuple[Answer, tuple[str, ...]]] = []
+        self._leaving: list[Answer] = []
         self._lost = 0
 
     def add(self, answer: Answer, *, replaced: bool = False) -> None:
         """`replaced`: the holder has taken the record that this one was merged into."""
-        # What its portal no longer shows may have been made private, so other copies go too.
-        is_hidden = self._source == "ckan" and not answer.records
-        holders = (self._holder, FILE, REQUEST) if is_hidden else (self._holder,)
-        self._leaving.append((answer._replace(records=()), holders))
+        self._leaving.append(answer._replace(records=()))
         self._lost += not (replaced or answer.merged_into in self._held)
         cause = f"at least {self._lost:,} of {len(self._held):,} records would be withdrawn"
         check_share(self._session, self._lost, len(self._held), cause)
@@ -47,10 +44,9 @@ class Withdrawal:
     def carry_out(self, tally: Tally) -> None:
         ledger = self._session.ledger
         with ledger.transaction():
-            for answer, holders in self._leaving:
+            for answer in self._leaving:
                 self._session.note_merge(self._source, answer, tally)
-                for holder in holders:
-                    release(ledger, holder, self._source, answer.asked)
+                release(ledger, self._holder, self._source, answer.asked)
         tally.withdrawn += self._lost
 
 
