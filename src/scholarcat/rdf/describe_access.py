@@ -49,11 +49,14 @@ def _distribution(subject: Subject, file: File) -> Node:
     node = subject.part("distribution", "dcat:Distribution", name)
     node.add_all("dct:title", map(tagged, file.titles))
     node.add_all("dct:description", map(tagged, file.descriptions))
-    node.address("dcat:accessURL", file.access_url)
+    # A restricted file may have no address but the one that is withheld.
+    node.address("dcat:accessURL", file.access_url or subject.iri)
     node.address("dcat:downloadURL", file.download_url)
     node.link("dct:format", context.shared(terms.file_type, file.format))
     node.text("schema:encodingFormat", file.format_label)
     node.link("dcat:mediaType", context.shared(terms.media_type, file.media_type))
+    node.link("dcat:compressFormat", context.shared(terms.media_type, file.compression))
+    node.link("dcat:packageFormat", context.shared(terms.media_type, file.packaging))
     node.typed("dcat:byteSize", file.size, "nonNegativeInteger")
     if file.checksum:
         node.link("spdx:checksum", _checksum(subject, name, file.checksum))

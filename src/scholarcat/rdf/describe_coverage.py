@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from scholarcat.model import Period
+from scholarcat.model import KnownPlace, Period, Place
 from scholarcat.rdf import describe_terms as terms
-from scholarcat.rdf.context import Subject
-from scholarcat.rdf.describe_entities import entity_node
+from scholarcat.rdf.context import Context, Subject
+from scholarcat.rdf.describe_entities import describe_place, entity_node
 from scholarcat.rdf.nodes import Node, tagged
 
 
@@ -25,15 +25,21 @@ def add_coverage(node: Node, subject: Subject) -> None:
 
 
 def _places(subject: Subject) -> Iterator[Node | None]:
+    context = subject.context
     for number, place in enumerate(subject.resource.places, 1):
-        yield subject.context.shared(terms.country, place.country)
-        yield subject.context.shared(terms.location, place.iri)
-        if place.name or place.geometry or place.box:
+        yield context.shared(terms.country, place.country)
+        yield entity_node(context, place.known)
+        if _needs_own_node(context, place):
             node = subject.part("place", "dct:Location", str(number))
-            node.text("skos:prefLabel", place.name)
-            node.text("dcat:bbox", place.box)
-            node.text("locn:geometry", place.geometry)
-            yield node
+            yield describe_place(node, place.name, place.geometry, place.box)
+
+
+def _needs_own_node(context: Context, place: Place) -> bool:
+    """A place with an IRI has one outline, so a resource that draws another keeps that apart."""
+    if not (known := place.known):
+        return bool(place.name or place.geometry or place.box)
+    shared = context.directory.entity(KnownPlace, context.directory.main(known.ids[0])).entity
+    return isinstance(shared, KnownPlace) and known.outline not in (None, shared.outline)
 
 
 def _period(subject: Subject, number: int, period: Period) -> Node:

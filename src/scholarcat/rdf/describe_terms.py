@@ -77,10 +77,6 @@ def media_type(_: Context, name: str) -> Node:
     return node
 
 
-def location(_: Context, iri: str) -> Node:
-    return Node(iri, "dct:Location")
-
-
 def standard(_: Context, iri: str) -> Node:
     return Node(iri, "dct:Standard")
 

@@ -36,6 +36,10 @@ _CANONICAL_OPENALEX = re.compile(r"https://openalex\.org/[A-Z][0-9]{1,15}")
 _WIKIDATA = re.compile(r"(?:https?://(?:www\.)?wikidata\.org/(?:wiki|entity)/)?([Qq][0-9]+)")
 _PUBMED = re.compile(r"(?:https?://\S+/)?(?:PMC)?([0-9]{1,10})/?", re.IGNORECASE)
 _DOI_IN_TEXT = re.compile(r"\b10\.[0-9]{4,9}/(?:[^\s\[\]()\"*]|\([^\s()]{0,40}\)){1,200}")
+_AFTER_THE_PATH = re.compile(r"(?:[?&][\w.-]+=|#\w).*")
+# What publishers put after a DOI in the address of a page.
+_VIEW = re.compile(r"(?:/(?:full|abstract|meta|e?pdf|html|fulltext\.html)|\.pdf)?/?$")
+_LINK_LABEL = re.compile(r"\[[^\[\]]*\](?=\(https?://[^\s()]{0,200}?10\.[0-9]{4})")
 _ESCAPED_BRACKET = re.compile(r"&(?:amp;)?(lt|gt);|%3([ce])")
 # Word processors put these in place of a hyphen.
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
@@ -49,7 +53,7 @@ def clean_doi(raw: object) -> str | None:
     if not text.startswith("10.") and (label := _DOI_LABEL.match(text)):
         text = text[label.end() :]
         if label[1]:
-            text = unquote(text).lower()
+            text = unquote(_AFTER_THE_PATH.sub("", text)).lower()
     if not (_DOI.fullmatch(text) and text.isprintable()):
         raise BadValueError("is not a DOI")
     return text
@@ -77,8 +81,10 @@ def clean_cited_doi_iri(raw: object) -> str | None:
 
 
 def find_doi_iris(raw: object) -> tuple[str, ...]:
-    """The DOIs in running text or Markdown, without the punctuation that follows them."""
-    found = (unquote(doi).rstrip(".,;:>_") for doi in _DOI_IN_TEXT.findall(stated(raw)))
+    """The DOIs in running text or Markdown, without the rest of their address or sentence."""
+    written = _DOI_IN_TEXT.findall(_LINK_LABEL.sub("", stated(raw)))
+    bare = (unquote(_AFTER_THE_PATH.sub("", doi)).rstrip(".,;:>_?!'’”") for doi in written)
+    found = (_VIEW.sub("", doi, count=1) for doi in bare)
     return tuple(doi_iri(doi.lower()) for doi in found if _DOI.fullmatch(doi) and doi.isprintable())
 
 

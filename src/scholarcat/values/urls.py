@@ -9,6 +9,8 @@ from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.secrets import holds_secret
 
 _PARTS = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://([^/?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
+# Some forms put `http://` before an address that has a scheme already.
+_DOUBLED_SCHEME = re.compile(r"^(?:https?://)+(?=[a-z][a-z0-9]{1,9}://)", re.IGNORECASE)
 _SECOND_URL = re.compile(r"\s\S{0,3}(?:https?|ftp)://|\swww\.", re.IGNORECASE)
 # Printable letters beyond ASCII may stand in an IRI; `percent_encode` leaves them alone.
 _UNSAFE = re.compile(r"[^\w\-.~:/?@!$&'()*+,;=%]|%(?![0-9A-Fa-f]{2})", re.ASCII)
@@ -30,11 +32,12 @@ def clean_url(raw: object) -> str | None:
     text = stated(raw)
     if not text:
         return None
+    text = _DOUBLED_SCHEME.sub("", text)
     # An address copied from a page's source keeps its escapes.
     parts = _PARTS.fullmatch(_ESCAPED_AMPERSAND.sub("&", text) if "&amp;" in text else text)
     if not parts:
         raise BadValueError("is not a full web address, such as https://…")
-    if _SECOND_URL.search(text) or parts[2].lower() in ("http:", "https:"):
+    if _SECOND_URL.search(text):
         raise BadValueError("holds more than one web address")
     scheme, authority, path, fragment = parts.groups()
     if scheme.lower() in _REFUSED_SCHEMES:
@@ -77,10 +80,13 @@ def clean_base_iri(raw: object) -> str:
 
 def clean_email(raw: object) -> str | None:
     """The first address in the text, as a `mailto:` IRI."""
-    text = stated(raw)
-    if not text:
-        return None
-    address = _ADDRESS.search(unquote(text) if text.startswith("mailto:") else text)
-    if not address:
+    return next(iter(find_emails(raw)), None)
+
+
+def find_emails(raw: object) -> tuple[str, ...]:
+    """Every address in a text or a list of texts."""
+    text = " ".join(map(stated, raw if isinstance(raw, list) else [raw])).strip()
+    addresses = _ADDRESS.findall(unquote(text) if text.startswith("mailto:") else text)
+    if text and not addresses:
         raise BadValueError("is not an e-mail address")
-    return f"mailto:{quote(address[0], safe='@+')}"
+    return tuple(f"mailto:{quote(address, safe='@+')}" for address in addresses)

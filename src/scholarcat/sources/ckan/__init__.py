@@ -6,6 +6,7 @@ from typing import Any
 from scholarcat.sources.ckan.extras import DECLARATIONS, flatten
 from scholarcat.sources.ckan.identity import identify, package_page
 from scholarcat.sources.ckan.package import map_package
+from scholarcat.sources.ckan.restrictions import without_restricted_addresses
 from scholarcat.sources.source import Source
 
 _MARKS = frozenset(
@@ -35,6 +36,10 @@ def _recognise(data: Mapping[str, Any]) -> bool:
     return is_plain and "title" in data and _PLAIN_FIELDS.issuperset(data)
 
 
+def _prepare(package: dict[str, Any]) -> dict[str, Any]:
+    return without_restricted_addresses(flatten(package))
+
+
 SOURCE = Source(
     name="ckan",
     label="CKAN",
@@ -44,5 +49,5 @@ SOURCE = Source(
     map=map_package,
     declarations=DECLARATIONS,
     address=package_page,
-    prepare=flatten,
+    prepare=_prepare,
 )

@@ -11,12 +11,12 @@ from scholarcat.sources.ckan.identity import is_uuid
 from scholarcat.sources.ckan.translations import one_text
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.names import looks_personal, split_people
-from scholarcat.sources.parts import organisation, person, without_contested_ids
+from scholarcat.sources.parts import named_person, organisation, person, without_contested_ids
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import clean_orcid, clean_ror
 from scholarcat.values.references import fold
 from scholarcat.values.text import clean_affiliation, clean_name, verbatim
-from scholarcat.values.urls import clean_email, clean_url, is_url
+from scholarcat.values.urls import clean_url, find_emails, is_url
 
 _NO_ORGANISATION = frozenset({"no organization", "no organisation"})
 _NO_FUNDER = re.compile(r"\b(?:not available|no funding|unfunded)\b", re.IGNORECASE)
@@ -53,7 +53,7 @@ def _named_in(package: Fields, key: str, owner: Agent | None) -> list[Contributi
     else:
         listed = package.many(key, _clean_agent_name)
     names = (name for text in listed for name in split_people(text))
-    return [Contribution(_agent_named(package, key, name, owner)) for name in names]
+    return [_contribution(_agent_named(package, key, name, owner)) for name in names]
 
 
 def _is_structured(package: Fields, key: str) -> bool:
@@ -84,18 +84,22 @@ def _listed(entry: Fields, key: str, owner: Agent | None) -> Contribution | None
     # Next to the package's own author, `identifier` is the package's.
     is_entry = key == "name"
     if is_entry and (ror := _ror(entry, "identifier", "uri")) and name:
-        return Contribution(Agent((ror,), name))
+        return _contribution(organisation(name, ror))
     orcid = entry.first_of(("orcid", "identifier") if is_entry else ("orcid",), clean_orcid)
     if given and family:
         agent = person(given, family, orcid)
     elif name := name or family or given:
-        agent = Agent((orcid,), name, True) if orcid else _agent_named(entry, key, name, owner)
+        agent = named_person(name, orcid) if orcid else _agent_named(entry, key, name, owner)
     else:
         if orcid:
             entry.remark("warning", "nameless", key, "The author has no name, and is left out.")
         return None
     places = (entry.one(field, clean_affiliation) for field in _AFFILIATIONS)
-    return Contribution(agent, affiliations=present(map(organisation, places)))
+    return _contribution(agent, present(map(organisation, places)))
+
+
+def _contribution(agent: Agent | None, affiliations: tuple[Agent, ...] = ()) -> Contribution | None:
+    return Contribution(agent, affiliations=affiliations) if agent else None
 
 
 def _ror(fields: Fields, *keys: str) -> str | None:
@@ -103,14 +107,14 @@ def _ror(fields: Fields, *keys: str) -> str | None:
     return Fields(fields.data, []).first_of(keys, clean_ror)
 
 
-def _agent_named(fields: Fields, key: str, name: str, owner: Agent | None) -> Agent:
+def _agent_named(fields: Fields, key: str, name: str, owner: Agent | None) -> Agent | None:
     """CKAN does not say whether an author is a person, so the name has to."""
     if owner and fold(owner.name) == fold(name):
         return owner
     is_person = looks_personal(name)
     message = f"The name is taken for that of {'a person' if is_person else 'an organisation'}."
     fields.remark("info", "kind-from-name", key, message, name)
-    return (None if is_person else organisation(name)) or Agent((), name, is_person=True)
+    return named_person(name) if is_person else organisation(name)
 
 
 def map_publisher(package: Fields) -> tuple[Agent | None, Agent | None]:
@@ -153,31 +157,30 @@ def _stated_publishers(package: Fields) -> Iterator[Agent | None]:
 
 
 def map_contacts(package: Fields) -> tuple[Contact, ...]:
-    contacts = [
-        _contact(entry, "name", "email")
+    places = [
+        (entry, "name", "email")
         for key in ("contact", "contact_points", "maintainer")
         if _is_structured(package, key)
         for entry in package.each(key)
     ]
-    contacts.append(_contact(package, "contact_name", "contact_email"))
-    contacts.append(_contact(package, "contact-name", "contact-email"))
-    contacts.append(_contact(package, "contact_point", "contact_url"))
+    places.append((package, "contact_name", "contact_email"))
+    places.append((package, "contact-name", "contact-email"))
+    places.append((package, "contact_point", "contact_url"))
     if not _is_structured(package, "contact"):
-        contacts.append(_contact(package, "contact", ""))
+        places.append((package, "contact", ""))
     if not _is_structured(package, "maintainer"):
-        contacts.append(_contact(package, "maintainer", "maintainer_email"))
+        places.append((package, "maintainer", "maintainer_email"))
     if package.has("author_email") or _is_address(package.data.get("author")):
-        contacts.append(
-            _contact(package, "" if _is_structured(package, "author") else "author", "author_email")
-        )
-    return present(contacts)
+        author = "" if _is_structured(package, "author") else "author"
+        places.append((package, author, "author_email"))
+    return present(one for place in places for one in _contacts(*place) if one != Contact())
 
 
 def _is_address(raw: object) -> bool:
     return isinstance(raw, str) and _BARE_ADDRESS.fullmatch(raw.strip()) is not None
 
 
-def _contact(fields: Fields, name_key: str, email_key: str) -> Contact | None:
+def _contacts(fields: Fields, name_key: str, email_key: str) -> list[Contact]:
     name = one_text(fields, name_key, _clean_bare_name) if name_key else None
     if name and _BARE_ADDRESS.fullmatch(name):
         name, email_key = None, email_key if email_key and fields.has(email_key) else name_key
@@ -188,13 +191,10 @@ def _contact(fields: Fields, name_key: str, email_key: str) -> Contact | None:
         email_key = name_key
     if name and (given := fields.one("given_name", clean_name)):
         name = f"{given} {name}"
-    if not email_key:
-        contact = Contact(name)
-    elif is_url(fields.data.get(email_key)):
-        contact = Contact(name, url=fields.one(email_key, clean_url))
-    else:
-        contact = Contact(name, fields.one(email_key, clean_email))
-    return contact if contact != Contact() else None
+    if email_key and is_url(fields.data.get(email_key)):
+        return [Contact(name, url=fields.one(email_key, clean_url))]
+    emails = (fields.one(email_key, find_emails) if email_key else None) or (None,)
+    return [Contact(name, email) for email in emails]
 
 
 def _has_email(raw: object) -> bool:

@@ -3,7 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from scholarcat.model import Period, Place
+from scholarcat.sources.ckan.extras import decode
+from scholarcat.sources.ckan.translations import one_text
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.dates import clean_date
@@ -28,6 +32,13 @@ _PLACES = (
     "spatial_coverage",
     "geographic_coverage",
 )
+_PLACE_PARTS = frozenset({"uri", "text", "label", "name", "geom", "bbox", "centroid"})
+_SIDES = {
+    "bbox-west-long": clean_longitude,
+    "bbox-south-lat": clean_latitude,
+    "bbox-east-long": clean_longitude,
+    "bbox-north-lat": clean_latitude,
+}
 _BOUNDS = (
     ("temporal_start", "temporal_end"),
     ("temporal_coverage-from", "temporal_coverage-to"),
@@ -37,16 +48,50 @@ _BOUNDS = (
     ("start_date", "end_date"),
     ("start", "end"),
 )
+# Inside an object that is a period, as in `startDate`, `dcat:endDate` or `time:hasBeginning`.
+_START_KEY = re.compile(
+    r"(?:.*[:_ -]|has)?(?:start|begin|beginning|from)[_ -]?(?:date|time)?", re.I
+)
+_END_KEY = re.compile(r"(?:.*[:_ -]|has)?(?:end|stop|until|to)[_ -]?(?:date|time)?", re.I)
 _RANGE_SEPARATOR = re.compile(r" TO | to | ?– ?| - |(?<=\d{4})-(?=\d{4}$)")
 _OPEN_END = ("*", "..", "now", "present")
 
 
 def map_places(package: Fields) -> tuple[Place, ...]:
-    places = [place for key in _PLACES for place in package.many(key, _clean_place)]
+    places = [
+        place
+        for key in _PLACES
+        if key in package.data
+        for place in _places_in(package, key)
+        if place
+    ]
     if not any(place.geometry for place in places):
         places += _box(package)
     countries = (country_of_group(group) for group in _groups(package))
     return present((*places, *(Place(country=country) for country in countries if country)))
+
+
+def _places_in(package: Fields, key: str) -> Iterator[Place | None]:
+    raw = package.data.get(key)
+    if not isinstance(raw, list):
+        yield _place(package, key, raw)
+    elif raw and all(isinstance(one, int | float) for one in raw):
+        yield package.one(key, _clean_outline)
+    elif any(map(_is_described, raw)):
+        yield from (_place(package, f"{key}[{index}]", one) for index, one in enumerate(raw))
+    else:
+        yield from package.many(key, _clean_place)
+
+
+def _is_described(raw: object) -> bool:
+    return isinstance(raw, dict) and "type" not in raw
+
+
+def _place(package: Fields, key: str, raw: object) -> Place | None:
+    if _is_described(raw):
+        return _described_place(package.nested(key, raw))
+    holder = package if key in package.data else Fields({key: raw}, package.remarks)
+    return holder.one(key, _clean_place)
 
 
 def _groups(package: Fields) -> list[object]:
@@ -65,51 +110,65 @@ def country_of_group(group: object) -> str | None:
 
 def _clean_place(raw: object) -> Place | None:
     if isinstance(raw, dict):
-        return _described_place(raw) if "type" not in raw else _outlined_place(raw)
+        return _clean_outline(raw)
     if is_url(raw):
         iri = clean_url(raw) or ""
         country = find_country(iri.removeprefix(f"{EU}country/"))
         return Place(country=country) if country else Place(iri=iri)
+    name = clean_name(raw)
+    if box := box_of_text(" ".join(stated(raw).split())):
+        return Place(box=box)
     if stated(raw).startswith(("{", "[")):
         raise BadValueError("is not valid GeoJSON")
-    name = clean_name(raw)
-    if name and (box := box_of_text(name)):
-        return Place(box=box)
     return Place(name=name) if name else None
 
 
-def _outlined_place(geojson: object, name: str | None = None) -> Place | None:
-    extent = clean_geometry(geojson)
-    return Place(name=name, geometry=extent.geojson, box=extent.box) if extent else None
+def _clean_outline(raw: object) -> Place | None:
+    """GeoJSON, also inside a string; well-known text; or four numbers."""
+    raw = decode("", raw)
+    if isinstance(raw, dict):
+        extent = clean_geometry(raw)
+        return extent and Place(geometry=extent.geojson, box=extent.box)
+    text = ",".join(map(stated, raw)) if isinstance(raw, list) else stated(raw)
+    if box := box_of_text(" ".join(text.split())):
+        return Place(box=box)
+    raise BadValueError("is neither GeoJSON, well-known text nor the four sides of a box")
 
 
-def _described_place(entry: dict[str, object]) -> Place | None:
+def _described_place(entry: Fields) -> Place | None:
     """An entry of ckanext-dcat's `spatial_coverage`."""
-    outline = next(filter(None, map(entry.get, ("geom", "bbox", "centroid"))), None)
-    if isinstance(outline, dict):
-        return _outlined_place(outline, clean_name(entry.get("text")))
-    if place := entry.get("uri") or entry.get("text"):
-        return _clean_place(stated(place))
-    if any(entry.values()):
-        raise BadValueError("is not a GeoJSON geometry")
-    return None
+    known = entry.one("uri", _clean_place) or Place()
+    outline = entry.first_of(("geom", "bbox", "centroid"), _clean_outline) or Place()
+    name = one_text(entry, entry.first_stated("text", "label", "name"), clean_name) or known.name
+    place = replace(known, name=name, geometry=outline.geometry, box=outline.box)
+    if known.country and not (place.geometry or place.box):
+        return known
+    if place == Place() and any(entry.data.values()) and _PLACE_PARTS.isdisjoint(entry.data):
+        entry.refuse("", "is not a GeoJSON geometry", entry.data)
+    return place if place != Place() else None
 
 
 def _box(package: Fields) -> list[Place]:
-    west, east = (package.one(f"bbox-{side}-long", clean_longitude) for side in ("west", "east"))
-    south, north = (package.one(f"bbox-{side}-lat", clean_latitude) for side in ("south", "north"))
-    if west is None or south is None or east is None or north is None:
-        return []
-    return [Place(box=bounding_box(west, south, east, north))]
+    west, south, east, north = sides = [package.one(key, clean) for key, clean in _SIDES.items()]
+    if west is not None and south is not None and east is not None and north is not None:
+        return [Place(box=bounding_box(west, south, east, north))]
+    missing = [key for key in _SIDES if not package.has(key)]
+    if missing and any(side is not None for side in sides):
+        message = "A side of the bounding box is missing, so the box is left out."
+        package.remark("warning", "bad-value", missing[0], message)
+    return []
 
 
 def map_periods(package: Fields) -> tuple[Period, ...]:
     periods = list(_bounded(package))
     for key in ("temporals", "temporal_coverage", "temporal", "dataset_date"):
-        if isinstance(package.data.get(key), list | dict):
-            periods += (period for entry in package.each(key) for period in _bounded(entry))
+        raw = package.data.get(key)
+        if isinstance(raw, dict) or (
+            isinstance(raw, list) and any(isinstance(one, dict) for one in raw)
+        ):
+            periods += map(_described_period, package.each(key))
         else:
-            periods.append(package.one(key, _clean_range))
+            periods += package.many(key, _clean_range)
     if isinstance(package.data.get("date"), list):
         collected = (
             one for one in package.each("date") if one.data.get("date_type") == "collected"
@@ -122,6 +181,14 @@ def _bounded(fields: Fields) -> Iterator[Period | None]:
     for start, end in _BOUNDS:
         if start in fields.data or end in fields.data:
             yield _between(fields, start, end)
+
+
+def _described_period(entry: Fields) -> Period | None:
+    keys = sorted(entry.data, key=lambda key: not entry.has(key))
+    start, end = (next(filter(one.fullmatch, keys), "") for one in (_START_KEY, _END_KEY))
+    if not (start or end) and any(entry.data.values()):
+        entry.refuse("", "is not a period with a start or an end", entry.data)
+    return _between(entry, start, end)
 
 
 def _between(fields: Fields, start: str, end: str) -> Period | None:

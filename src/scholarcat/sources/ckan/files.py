@@ -1,12 +1,15 @@
 """A package's files, which CKAN calls resources."""
 
+from functools import partial
+
 from scholarcat.model import Checksum, File
 from scholarcat.sources.ckan.identity import path_segment
 from scholarcat.sources.ckan.relations import addresses
-from scholarcat.sources.ckan.rights import is_restricted, map_licence
+from scholarcat.sources.ckan.restrictions import is_restricted
+from scholarcat.sources.ckan.rights import map_licence
 from scholarcat.sources.ckan.translations import one_text, texts
 from scholarcat.sources.fields import Fields, present
-from scholarcat.values.cleaning import BadValueError
+from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.dates import clean_date, clean_timestamp
 from scholarcat.values.formats import (
     IANA,
@@ -14,6 +17,8 @@ from scholarcat.values.formats import (
     clean_media_type,
     clean_size,
     find_format,
+    find_wrapped_format,
+    find_wrappings,
 )
 from scholarcat.values.languages import clean_language
 from scholarcat.values.text import clean_name, clean_paragraphs, verbatim
@@ -27,10 +32,16 @@ _NOT_DOWNLOADS = frozenset(
 
 def map_files(package: Fields, page: str | None, home: str | None) -> tuple[File, ...]:
     """`page` is the package's page on its portal; `home` any address that leads to the dataset."""
-    return present(_file(entry, page, home) for entry in package.each("resources"))
+    entries = enumerate(package.each("resources"), 1)
+    return present(
+        _file(entry, number, page, home, restricted=is_restricted(entry, package))
+        for number, entry in entries
+    )
 
 
-def _file(entry: Fields, page: str | None, home: str | None) -> File | None:
+def _file(
+    entry: Fields, number: int, page: str | None, home: str | None, *, restricted: bool
+) -> File | None:
     state = entry.one("state", verbatim) or "active"
     if state.lower() != "active":
         entry.remark(
@@ -39,17 +50,21 @@ def _file(entry: Fields, page: str | None, home: str | None) -> File | None:
         return None
     key, url = entry.one("id", verbatim), entry.one("url", clean_url)
     download_url = entry.one("download_url", clean_url)
-    restricted = is_restricted(entry)
     own_page = f"{page}/resource/{path_segment(key)}" if page and key else None
     direct = url or download_url
-    access_url = entry.one("access_url", clean_url) or (
-        (own_page or home or direct) if restricted else (direct or own_page or home)
-    )
-    if not access_url:
+    access_url = entry.one("access_url", clean_url)
+    if restricted:
+        # By now its `url` is a page, or gone.
+        access_url = access_url or own_page or url or home or ""
+        key = key or f"restricted {number}"
+        message = "The file is restricted or under embargo, so its download address is left out."
+        entry.remark("info", "restricted", "url", message)
+    elif not (access_url := access_url or direct or own_page or home):
         message = "The file has no usable address, and is left out. Name its portal with --portal."
         entry.remark("warning", "no-address", "url", message, key or "")
         return None
     code, label, media_type = _format(entry)
+    wrapping = _wrapping(entry, code, url)
     if not download_url and url and _is_download(entry, url, code, media_type):
         download_url = url
     return File(
@@ -61,8 +76,10 @@ def _file(entry: Fields, page: str | None, home: str | None) -> File | None:
         format=code,
         format_label=label,
         media_type=media_type,
-        size=entry.first_of(("size", "byte_size"), clean_size),
-        checksum=entry.one("hash", _clean_checksum),
+        compression=wrapping.get("GZIP"),
+        packaging=wrapping.get("ZIP"),
+        size=entry.first_of(("size", "byte_size", "resource_size"), _clean_size),
+        checksum=entry.one("hash", partial(_clean_checksum, entry.data.get("hash_algorithm"))),
         licence=map_licence(entry),
         rights=_rights(entry),
         restricted=restricted,
@@ -82,12 +99,26 @@ def _format(entry: Fields) -> tuple[str | None, str | None, str | None]:
     media_type = entry.first_of(("mimetype", "media_type", "media"), clean_media_type)
     # A media type that IANA does not register can still tell the file type.
     known = find_format(label or media_type or str(entry.data.get("mimetype")))
+    if not known and label and (known := find_wrapped_format(label)):
+        # Only a wrapping that IANA registers has a property of its own.
+        is_said = all(wrapping.match for wrapping in find_wrappings(label))
+        inner_type = known.match and known.match.removeprefix(IANA)
+        return known.code, None if is_said else label, media_type or inner_type
     if not known:
         if label:
             message = "The format is not in the EU list of file types, and is published as text."
             entry.remark("info", "unknown-format", "format", message, label)
         return None, label, media_type
     return known.code, None, media_type or (known.match and known.match.removeprefix(IANA))
+
+
+def _wrapping(entry: Fields, code: str | None, url: str | None) -> dict[str, str]:
+    """The media types of what the format comes in, as its name or its address tells, by code."""
+    if not code or find_wrappings(code):
+        return {}
+    extension = (url or "").partition("?")[0].rpartition(".")[2][:10]
+    found = find_wrappings(f"{entry.data.get('format')} {extension}")
+    return {one.code: one.match.removeprefix(IANA) for one in found if one.match}
 
 
 def _is_download(entry: Fields, url: str, code: str | None, media_type: str | None) -> bool:
@@ -100,12 +131,20 @@ def _is_download(entry: Fields, url: str, code: str | None, media_type: str | No
     return code is not None and code not in _NOT_DOWNLOADS
 
 
-def _clean_checksum(raw: object) -> Checksum | None:
+def _clean_size(raw: object) -> int | None:
+    """EnviDat keeps the size of a linked file as a number and a unit."""
+    if isinstance(raw, dict) and "size_value" in raw:
+        number = stated(raw["size_value"])
+        raw = number and f"{number} {stated(raw.get('size_units'))}"
+    return clean_size(raw)
+
+
+def _clean_checksum(algorithm: object, raw: object) -> Checksum | None:
     if isinstance(raw, dict):
         if "content" not in raw:
-            raise BadValueError("is not an MD5 or SHA checksum")
-        raw = raw["content"]
-    found = clean_checksum(raw)
+            raise BadValueError("is not a checksum")
+        raw, algorithm = raw["content"], raw.get("algorithm") or algorithm
+    found = clean_checksum(raw, stated(algorithm))
     return Checksum(*found) if found else None
 
 

@@ -14,7 +14,8 @@ from scholarcat.sources.ckan.coverage import map_periods, map_places
 from scholarcat.sources.ckan.dates import map_created, map_issued, map_modified
 from scholarcat.sources.ckan.files import map_files
 from scholarcat.sources.ckan.relations import addresses, map_links, map_pages, map_text_references
-from scholarcat.sources.ckan.rights import map_access, map_licence, map_rights
+from scholarcat.sources.ckan.restrictions import has_unknown_access, map_access
+from scholarcat.sources.ckan.rights import map_licence, map_rights
 from scholarcat.sources.ckan.subjects import map_keywords, map_subjects, map_themes
 from scholarcat.sources.ckan.translations import listed, one_text, texts
 from scholarcat.sources.fields import Fields, present
@@ -48,6 +49,7 @@ def map_package(package: Fields, record: Record) -> Resource:
     publisher, owner = map_publisher(package)
     licence = map_licence(package)
     home = next(iter(landing_pages), None) or (doi and doi_iri(doi))
+    files = map_files(package, page, home)
     return Resource(
         ids=ids,
         doi=doi,
@@ -89,10 +91,11 @@ def map_package(package: Fields, record: Record) -> Resource:
         ),
         licence=licence,
         rights=map_rights(package, has_licence=licence is not None),
-        access=map_access(package),
+        access=map_access(package, files, licence),
+        may_be_closed=has_unknown_access(package),
         landing_pages=landing_pages,
         pages=map_pages(package),
-        files=map_files(package, page, home),
+        files=files,
         links=map_links(package, portal),
         text_references=map_text_references(package),
     )

@@ -1,7 +1,7 @@
 """A package's links to papers, other datasets and web pages."""
 
+import re
 from collections.abc import Iterator
-from itertools import chain
 
 from scholarcat.model import Link, Page
 from scholarcat.sources.ckan.extras import is_by_language
@@ -27,8 +27,12 @@ _LINK_FIELDS = {
     "related_resource": "related",
 }
 _PAGES = ("page", "documentation", "describedBy", "website", "program_page_url")
-# Lists of references as running text, of which only the DOIs can be linked to.
+# Lists of references as running text.
 _BIBLIOGRAPHIES = {"related_publications": "referenced-by", "related_datasets": "related"}
+_NEXT_ENTRY = re.compile(r"^[ \t]{0,8}(?:[*•-]|[0-9]{1,3}[.)])\s|\n[ \t\r]*\n", re.MULTILINE)
+_NEXT_SENTENCE = re.compile(
+    r"(?<=[.0-9])[ \r]{0,8}\n(?=[^\n]{0,300}\b[12][0-9]{3}\b)(?!https?:|doi)"
+)
 _RELATIONSHIPS = {"child_of": "part-of", "derives_from": "derived-from", "depends_on": "requires"}
 _ORKG_RESOURCE = "http://orkg.org/orkg/resource/"
 
@@ -59,7 +63,8 @@ def map_links(package: Fields, portal: str | None) -> tuple[Link, ...]:
             *(
                 link
                 for key, relation in _BIBLIOGRAPHIES.items()
-                for link in links(relation, chain(*package.many(key, find_doi_iris)))
+                for entry in _bibliography(package, key)
+                for link in links(relation, _linked_works(entry))
             ),
             *links("derived-from", package.many("source", _address_if_any)),
             *links("in-orkg", package.many("link_orkg", _clean_orkg_link)),
@@ -72,14 +77,25 @@ def map_links(package: Fields, portal: str | None) -> tuple[Link, ...]:
 
 
 def map_text_references(package: Fields) -> tuple[str, ...]:
-    return present(
-        text for text in package.many("citation", plain_text) if not _address_if_any(text)
-    )
+    cited = (text for text in package.many("citation", plain_text) if not _address_if_any(text))
+    listed = (entry for key in _BIBLIOGRAPHIES for entry in _bibliography(package, key))
+    return present((*cited, *(plain_text(entry) for entry in listed if not _linked_works(entry))))
+
+
+def _bibliography(package: Fields, key: str) -> Iterator[str]:
+    """Bullets or blank lines part the entries. Without any, a line that ends a sentence does."""
+    for text in package.many(key, stated):
+        entries = (_NEXT_ENTRY if _NEXT_ENTRY.search(text) else _NEXT_SENTENCE).split(text)
+        yield from filter(None, (entry.strip() for entry in entries))
+
+
+def _linked_works(entry: str) -> tuple[str, ...]:
+    return find_doi_iris(entry) or present([_address_if_any(entry)])
 
 
 def _address_if_any(raw: object) -> str | None:
     try:
-        return None if " " in stated(raw) else clean_work_address(raw)
+        return None if len(stated(raw).split()) > 1 else clean_work_address(raw)
     except BadValueError:
         return None
 

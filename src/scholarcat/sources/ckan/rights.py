@@ -1,4 +1,4 @@
-"""The licence, terms and access level of a package or a file."""
+"""The licence and terms of a package or a file."""
 
 import re
 
@@ -6,16 +6,13 @@ from scholarcat.model import Licence
 from scholarcat.sources.ckan.translations import one_text
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import licence
-from scholarcat.values.cleaning import BadValueError, clean_flag
 from scholarcat.values.licences import find_licence
-from scholarcat.values.tables import Entry, clean_access
+from scholarcat.values.tables import Entry
 from scholarcat.values.text import clean_name, clean_paragraphs
 from scholarcat.values.urls import clean_url, is_url
 
 LICENCE_FIELDS = ("license_url", "license_id", "license_title", "license", "license_link")
 _TERMS_FIELDS = ("rights", "license_other", "terms_of_usage", "access_constraints", "licence")
-_ACCESS_FIELDS = ("access_rights", "accessLevel", "restrictions")
-_FILE_ACCESS_FIELDS = ("access_rights", "ILRIResourceAccess", "resource_access")
 _IN_BRACKETS = re.compile(r"\(([^()]+)\)$")
 _SAYS_NOTHING = re.compile(r"not ?specified|^other$|^other licen[sc]e specified$", re.IGNORECASE)
 
@@ -58,23 +55,3 @@ def map_rights(package: Fields, *, has_licence: bool) -> tuple[str, ...]:
         "info", "no-licence", "license_id", message, package.data.get("license_id") or ""
     )
     return present((_title(package), *terms))
-
-
-def map_access(package: Fields) -> str | None:
-    on_request = package.one("is_requestdata_type", clean_flag)
-    return "RESTRICTED" if on_request else package.first_of(_ACCESS_FIELDS, clean_access)
-
-
-def is_restricted(file: Fields) -> bool:
-    """A restriction that cannot be read counts. It is never quoted: it can hold a secret."""
-    restriction = file.data.get("restricted")
-    level = restriction.get("level") if isinstance(restriction, dict) else restriction
-    if level and str(level).lower() not in ("public", "false", "no", "0", "none"):
-        return True
-    if file.one("in_quarantine", clean_flag):
-        return True
-    try:
-        access = clean_access(file.data.get(file.first_stated(*_FILE_ACCESS_FIELDS)))
-    except BadValueError:
-        return True
-    return access not in (None, "PUBLIC")
