@@ -33,6 +33,7 @@ _NEXT_ENTRY = re.compile(r"^[ \t]{0,8}(?:[*•-]|[0-9]{1,3}[.)])\s|\n[ \t\r]*\n"
 _NEXT_SENTENCE = re.compile(
     r"(?<=[.0-9])[ \r]{0,8}\n(?=[^\n]{0,300}\b[12][0-9]{3}\b)(?!https?:|doi)"
 )
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]+)\](\(\w+://[^\s()]*\))")
 _RELATIONSHIPS = {"child_of": "part-of", "derives_from": "derived-from", "depends_on": "requires"}
 _ORKG_RESOURCE = "http://orkg.org/orkg/resource/"
 
@@ -79,7 +80,8 @@ def map_links(package: Fields, portal: str | None) -> tuple[Link, ...]:
 def map_text_references(package: Fields) -> tuple[str, ...]:
     cited = (text for text in package.many("citation", plain_text) if not _address_if_any(text))
     listed = (entry for key in _BIBLIOGRAPHIES for entry in _bibliography(package, key))
-    return present((*cited, *(plain_text(entry) for entry in listed if not _linked_works(entry))))
+    unlinked = (_MARKDOWN_LINK.sub(r"\1 \2", one) for one in listed if not _linked_works(one))
+    return present((*cited, *map(plain_text, unlinked)))
 
 
 def _bibliography(package: Fields, key: str) -> Iterator[str]:

@@ -113,15 +113,9 @@ class _Downloads:
     """The addresses that download some files, however they are spelt."""
 
     def __init__(self, files: list[Fields], package: Fields) -> None:
-        own_pages = tuple(f"/dataset/{package.data.get(key)}".lower() for key in ("id", "name"))
         self._ids = {str(file.data.get("id")).lower() for file in files}
-        self._addresses = {
-            address
-            for file in files
-            for address in map(_comparable, _addresses_of(file))
-            # Some portals give a site's home page, or the package's, in place of the file.
-            if ("/" in address or "?" in address) and not address.endswith(own_pages)
-        }
+        addresses = (_comparable(one) for file in files for one in _addresses_of(file))
+        self._addresses = {one for one in addresses if not _is_home_page(one, package)}
         # A space ends an address in running text, so these are looked for as they are.
         self._with_spaces = [
             one.split("://")[-1] for file in files for one in _addresses_of(file) if " " in one
@@ -164,6 +158,17 @@ def _addresses_of(file: Fields) -> Iterator[str]:
         for address in file.many(key, stated):
             if "/" in address and (key != "access_url" or _names_a_file(address)):
                 yield address
+
+
+def _is_home_page(address: str, package: Fields) -> bool:
+    """Some portals give a site's home page, or the package's, in place of a restricted file."""
+    own_pages = tuple(f"/dataset/{package.data.get(key)}".lower() for key in ("id", "name"))
+    landing_page = str(package.data.get("url")).strip()
+    return (
+        not re.search("[/?]", address)
+        or address.endswith(own_pages)
+        or (landing_page.endswith("/") and _comparable(landing_page) == address)
+    )
 
 
 def _names_a_file(address: str) -> bool:
