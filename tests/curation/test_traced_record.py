@@ -102,7 +102,7 @@ def test_the_users_own_mapping_is_traced_to_the_portals_field():
 
 
 def test_each_attribute_of_a_resource_has_a_meaning_or_is_internal():
-    internal = {"origins", "doi_is_claim", "lineage", "withheld", "dropped_links"}
+    internal = {"origins", "doi_is_claim", "lineage", "withheld", "dropped_links", "may_be_closed"}
     attributes = {field.name for field in msgspec.structs.fields(model.Resource)}
     assert attributes - internal == set(MEANINGS[model.Resource])
 

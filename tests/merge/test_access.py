@@ -1,8 +1,12 @@
 """Which works count as open."""
 
+import json
+
 import pytest
 
 from tests.corrections.catalogue import build, package, paper, work
+from tests.support import ROOT
+from tests.web.servers import serving
 
 CC_BY = "https://creativecommons.org/licenses/by/4.0/"
 CLOSED = {"doi": "10.5555/a", "open_access": {"is_oa": False, "oa_status": "closed"}}
@@ -84,3 +88,28 @@ def test_the_own_mapping_cannot_publish_the_address_of_a_restricted_file():
     turtle = build([package("p", resources=[FILE, LOCKED])], config=config).turtle
     assert FILE["url"] in turtle
     assert LOCKED["url"] not in turtle
+
+
+def test_the_question_the_facet_and_the_page_agree(tmp_path):
+    ftp = {"id": "r1", "url": "ftp://files.example/rain.csv", "size": 0}
+    records = [
+        licensed(),
+        paper("b"),
+        work(1, **CLOSED),
+        package("free", license_id="cc-zero", resources=[ftp]),
+        package("locked", license_id="cc-zero", resources=[LOCKED]),
+    ]
+    path = tmp_path / "records.jsonl"
+    path.write_text("\n".join(map(json.dumps, records)))
+    question = (ROOT / "src/scholarcat/curation/questions/open-access.rq").read_text()
+    with serving(path, "--workers", 1) as server:
+        routes = server.query(question, "text/csv").text.splitlines()[1:]
+        assert [row.split(",")[:2] for row in routes] == [["open", "1"], ["unknown", "1"]]
+        found = server.get("/search", "text/html", access="open").text
+        pages = {}
+        for address in ("/doi/10.5555/a", "/doi/10.5555/b", "/dataset/free", "/dataset/locked"):
+            pages[address] = server.get(address, "text/html").text
+            is_open = address in ("/doi/10.5555/a", "/dataset/free")
+            assert (">Open access</span>" in pages[address]) == is_open == (f'{address}"' in found)
+    assert '<span class="muted">files.example</span>' in pages["/dataset/free"]
+    assert "wells.csv" not in pages["/dataset/locked"]

@@ -279,3 +279,9 @@ def test_embargoes_and_the_package_restrict_a_file(package, file, is_withheld):
     result = convert(metadata_modified="2024-05-06T07:08:09", resources=files, **package)
     assert (ELSEWHERE not in result.graph.serialize(format="nt")) == is_withheld
     assert values(result, DCAT.distribution)
+
+
+def test_a_home_page_that_stands_in_for_every_file_is_no_secret():
+    home = "https://data.example/portal/"
+    files = [{"id": "r1", "url": home, **RESTRICTED}, {"id": "r2", "url": home}]
+    assert values(convert(resources=files), DCAT.accessURL) == [home, home]

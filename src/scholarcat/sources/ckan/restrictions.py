@@ -114,8 +114,14 @@ class _Downloads:
 
     def __init__(self, files: list[Fields], package: Fields) -> None:
         self._ids = {str(file.data.get("id")).lower() for file in files}
-        addresses = (_comparable(one) for file in files for one in _addresses_of(file))
-        self._addresses = {one for one in addresses if not _is_home_page(one, package)}
+        addresses = {_comparable(one) for file in files for one in _addresses_of(file)}
+        # Some portals give a site's home page, or the package's, in place of a restricted file.
+        own_pages = tuple(f"/dataset/{package.data.get(key)}".lower() for key in ("id", "name"))
+        self._addresses = {
+            address
+            for address in addresses - _home_pages(package)
+            if re.search("[/?]", address) and not address.endswith(own_pages)
+        }
         # A space ends an address in running text, so these are looked for as they are.
         self._with_spaces = [
             one.split("://")[-1] for file in files for one in _addresses_of(file) if " " in one
@@ -160,15 +166,11 @@ def _addresses_of(file: Fields) -> Iterator[str]:
                 yield address
 
 
-def _is_home_page(address: str, package: Fields) -> bool:
-    """Some portals give a site's home page, or the package's, in place of a restricted file."""
-    own_pages = tuple(f"/dataset/{package.data.get(key)}".lower() for key in ("id", "name"))
-    landing_page = str(package.data.get("url")).strip()
-    return (
-        not re.search("[/?]", address)
-        or address.endswith(own_pages)
-        or (landing_page.endswith("/") and _comparable(landing_page) == address)
-    )
+def _home_pages(package: Fields) -> set[str]:
+    """The folders that the package itself, or a public file, gives as its address."""
+    public = (file for file in package.each("resources") if not is_restricted(file, package))
+    urls = (str(one.data.get("url")).strip() for one in (package, *public))
+    return {_comparable(url) for url in urls if url.endswith("/")}
 
 
 def _names_a_file(address: str) -> bool:
