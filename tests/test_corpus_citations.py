@@ -5,13 +5,12 @@ import html
 import json
 import re
 import unicodedata
-from contextlib import closing
 from typing import NamedTuple
 
 import jsonschema_rs
-import pybtex.database
 import pytest
 import rispy
+from pybtex.database.input.bibtex import Parser
 
 from scholarcat.values.identifiers import doi_iri
 from scholarcat.web.pages.citations import bibtex, csl, ris
@@ -21,7 +20,7 @@ from scholarcat.workspace.node_index import dump_path
 from scholarcat.workspace.node_indexing import index_dump
 from tests.support import shared
 
-NO_NAME = ("", "na", "etal", "none", "unknown", "null")
+PLACEHOLDERS = ("", "na", "etal", "none", "unknown", "null", "authornotapplicable")
 EMAIL = re.compile(r"(?i)(e-?mail: *)?\S+@\S+")
 
 
@@ -53,7 +52,7 @@ def name(*parts):
 
 
 def from_bibtex(text):
-    [entry] = pybtex.database.parse_string(text, "bibtex").entries.values()
+    [entry] = Parser().parse_string(text).entries.values()
     field = entry.fields.get
     return Citation(
         *([name(str(one)) for one in entry.persons.get(role, [])] for role in ("author", "editor")),
@@ -96,7 +95,7 @@ def stated_names(record, role):
     keys = ("given", "family", "suffix", "name")
     texts = (" ".join(one.get(key, "") for key in keys) for one in record.get(role, []))
     cleaned = (html.unescape(EMAIL.sub("", text.replace("&NA;", ""))) for text in texts)
-    return [name(text) for text in cleaned if letters(text) not in NO_NAME]
+    return [name(text) for text in cleaned if letters(text) not in PLACEHOLDERS]
 
 
 def stated_year(record):
@@ -120,7 +119,7 @@ def stated(record):
         stated_names(record, "editor"),
         stated_year(record),
         set(map(letters, titles)),
-        letters(record.get("volume")),
+        "" if (volume := letters(record.get("volume"))) in PLACEHOLDERS else volume,
         pages(record.get("page") or record.get("article-number")),
         record["DOI"].lower(),
     )
@@ -135,7 +134,7 @@ def works(corpus_run, tmp_path_factory):
     index_dump(release)
     with gzip.open(shared("corpus/records/crossref.jsonl.gz")) as lines:
         records = list(map(json.loads, lines))
-    with closing(Blocks(release)) as blocks:
+    with Blocks(release) as blocks:
         nodes = ((record, blocks.read(doi_iri(record["DOI"].lower()))) for record in records)
         found = [(record, read_work(node, blocks)) for record, node in nodes if node.is_work]
     assert len(found) > 3800
@@ -157,7 +156,7 @@ def test_an_export_agrees_with_all_that_the_record_states(works, write, read):
             )
             if expected and expected != found
         )
-    assert differences == []
+    assert not differences, "\n".join(map(str, differences[:30]))
 
 
 def test_the_csl_passes_its_schema(works):

@@ -214,6 +214,11 @@ def test_suffixes_particles_and_corporate_names(cited):
     assert names[2:4] == ["Anouk van der Weel", "Luc de Marsanne"]
 
 
+def test_initials_are_no_placeholder_and_et_al_is_no_author():
+    result = converted(work("one", author=people("N.A. Lund", "et al.")))
+    assert result.names("https://doi.org/10.5555/one") == ["N.A. Lund"]
+
+
 def test_openalex_gives_the_printed_names_and_they_are_split_only_where_they_show_how(cited):
     one = cited("profiles")
     assert one.entry.key.startswith("velten2021-")

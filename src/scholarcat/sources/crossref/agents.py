@@ -1,5 +1,7 @@
 """The people and organisations of a Crossref work."""
 
+import re
+
 from scholarcat.model import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.names import names_an_organisation, split_suffix
@@ -14,6 +16,7 @@ _ROLES = {
     "chair": "contributor",
     "contributor": "contributor",
 }
+_NOBODY = re.compile(r"et\.? al\.?|authors?", re.IGNORECASE)
 _ELISIONS = ("'", "’", "-")
 _INVESTIGATORS = ("lead-investigator", "co-lead-investigator", "investigator")
 
@@ -43,8 +46,10 @@ def _contribution(entry: Fields, role: str) -> Contribution | None:
 
 
 def _agent(entry: Fields) -> Agent | None:
-    given = entry.one("given", clean_personal_name)
+    given = entry.one("given", _clean_given_name if entry.has("family") else clean_personal_name)
     family = entry.one("family", _clean_family_name if given else clean_personal_name)
+    if _NOBODY.fullmatch(_spaced(given, family) or ""):
+        return None
     orcid = entry.one("ORCID", clean_orcid)
     alone = None if orcid or (given and family) else given or family
     if alone and " " in alone and names_an_organisation(alone):
@@ -54,7 +59,7 @@ def _agent(entry: Fields) -> Agent | None:
     if given or family:
         return _person(entry, given, family, orcid)
     name = entry.first_of(("name", "literal"), clean_name)
-    return None if name and name.lower().rstrip(".") == "et al" else organisation(name)
+    return None if _NOBODY.fullmatch(name or "") else organisation(name)
 
 
 def _person(
@@ -75,6 +80,11 @@ def _spaced(first: str | None, second: str | None) -> str | None:
     if first and second:
         return f"{first}{'' if first.endswith(_ELISIONS) else ' '}{second}"
     return (first or second or "").rstrip(", ") or None
+
+
+def _clean_given_name(raw: object) -> str | None:
+    """Before a family name, `N.A.` are initials."""
+    return "N.A." if plain_text(raw) == "N.A." else clean_personal_name(raw)
 
 
 def _clean_family_name(raw: object) -> str | None:

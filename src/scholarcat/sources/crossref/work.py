@@ -48,7 +48,7 @@ def map_work(work: Fields) -> Resource:
     first_page, last_page = _first_and_last(pages or "")
     cited, text_references = map_references(work)
     as_of = indexed(work)
-    issued = _issued(work, kind)
+    issued = _issued(work)
     resource = work.child("resource")
     return Resource(
         ids=present([doi_iri(doi), *work.many("aliases", clean_doi_iri)]),
@@ -112,9 +112,9 @@ def _date(fields: Fields, key: str) -> str | None:
     return fields.child(key).one("date-parts", clean_date_parts) if key in fields.data else None
 
 
-def _issued(work: Fields, kind: str | None) -> str | None:
-    """Crossref writes `[[null]]` for no date. A thesis often has only that of its approval."""
-    keys = (*_PUBLICATION_DATES, "approved") if kind == "Thesis" else _PUBLICATION_DATES
+def _issued(work: Fields) -> str | None:
+    """Crossref writes `[[null]]` for no date. A thesis or standard may have only its approval."""
+    keys = (*_PUBLICATION_DATES, "approved")
     stated = (key for key in keys if work.has(key) and work.data[key] != _NO_DATE)
     return _date(work, next(stated, "issued"))
 
