@@ -7,6 +7,7 @@ import pytest
 from rdflib import DCAT, DCTERMS, SKOS, Namespace, URIRef
 
 import scholarcat
+from tests.sources.ckan.changes_pages import html_page
 from tests.sources.samples import PACKAGE_ID, PORTAL, ckan, extras
 
 LOCN = Namespace("http://www.w3.org/ns/locn#")
@@ -285,3 +286,17 @@ def test_a_home_page_that_stands_in_for_every_file_is_no_secret():
     home = "https://data.example/portal/"
     files = [{"id": "r1", "url": home, **RESTRICTED}, {"id": "r2", "url": home}]
     assert values(convert(resources=files), DCAT.accessURL) == [home, home]
+
+
+@pytest.mark.parametrize("users", ["ada", "ada," * 30])
+def test_a_changes_page_gives_no_restricted_address_away(users, tmp_path):
+    restriction = json.dumps({"allowed_users": users, "level": "only_allowed_users"})
+    url = DOWNLOAD.replace("r1", PACKAGE_ID)
+    file = {"id": PACKAGE_ID, "url": url, "url_type": "upload", "restricted": restriction}
+    page = tmp_path / "changes.html"
+    page.write_text(html_page(None, ckan(resources=[file])))
+    result = scholarcat.convert(page, portal=PORTAL)
+    published = result.graph.serialize(format="nt") + repr(result.findings)
+    assert "access-right/RESTRICTED" in published
+    assert "rain.csv" not in published
+    assert "ada," not in published

@@ -9,7 +9,7 @@ from scholarcat.sources.ckan.changes.html_table import has_html_table, read_html
 from scholarcat.sources.ckan.changes.lines import join_pieces, was_trimmed
 from scholarcat.sources.ckan.changes.pasted_table import has_pasted_table, read_pasted_table
 from scholarcat.sources.ckan.changes.table import split_sides
-from scholarcat.sources.ckan.changes.uploads import rebuild_upload_urls
+from scholarcat.sources.ckan.changes.uploads import keep_restrictions, rebuild_upload_urls
 
 _TRIMMED = Remark(
     "info",
@@ -43,7 +43,7 @@ def read_changes_page(text: str, portal: str | None = None) -> Record:
 
 def _read_side(pieces: list[str], portal: str | None) -> tuple[dict[str, Any], list[Remark]]:
     package, remarks = read_document(join_pieces(pieces))
-    remarks = rebuild_upload_urls(package, remarks, portal)
+    remarks = keep_restrictions(package, rebuild_upload_urls(package, remarks, portal))
     return package, [*remarks, _TRIMMED] if was_trimmed(pieces) else remarks
 
 

@@ -1,10 +1,15 @@
-"""Rebuild the addresses of uploaded files, which CKAN makes to a fixed pattern."""
+"""The addresses of files: rebuilding those of uploads, and withholding restricted ones."""
 
 import re
 from typing import Any
 
+from msgspec.structs import replace
+
 from scholarcat.model import Remark
 from scholarcat.sources.ckan.changes.cuts import CUT_VALUE
+from scholarcat.sources.ckan.extras import flatten
+from scholarcat.sources.ckan.restrictions import is_restricted
+from scholarcat.sources.fields import Fields
 
 _SITE = re.compile(r"https?://[^\s/?#][^\s?#]*", re.IGNORECASE)
 _ID = re.compile(r"[\w-]{1,100}")
@@ -35,6 +40,20 @@ def rebuild_upload_urls(
         else:
             revised.append(remark)
     return revised
+
+
+def keep_restrictions(package: dict[str, Any], remarks: list[Remark]) -> list[Remark]:
+    """A restriction that the page cut still holds, and no remark quotes what it protects."""
+    resources = package.get("resources")
+    cut = {remark.field for remark in remarks if remark.code == CUT_VALUE}
+    for index, file in enumerate(resources if isinstance(resources, list) else ()):
+        if f"resources[{index}].restricted" in cut and isinstance(file, dict):
+            file["restricted"] = True
+    flat = Fields(flatten(package), [])
+    if not any(is_restricted(file, flat) for file in flat.each("resources")):
+        return remarks
+    # The end of an address can be quoted from any field, and does not tell whose it is.
+    return [replace(remark, value="") for remark in remarks]
 
 
 def _site(address: object) -> str | None:
