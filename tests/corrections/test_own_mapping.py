@@ -5,9 +5,12 @@ import re
 import pytest
 
 from scholarcat.errors import InputError
+from scholarcat.rdf.spelling import doubt_about
 from scholarcat.workspace.config import parse_config
 from tests.corrections.catalogue import build, package, paper
-from tests.support import ROOT, run
+from tests.support import ROOT, run, shared
+
+pytest_plugins = ["tests.standins.fixtures"]
 
 MANUAL = (ROOT / "docs" / "extending.md").read_text()
 FILE = {"id": "r1", "url": "https://data.example/rain", "format": "Rain Grid", "rows": "12"}
@@ -101,3 +104,40 @@ def test_a_mapper_that_gives_no_iri_costs_only_its_own_record(monkeypatch):
     built = build([broken, paper("b")])
     assert built.values("?w a dcat:Dataset") == ["https://doi.org/10.5555/b"]
     assert [one.record for one in built.coded("internal-error")] == ["10.5555/a"]
+
+
+def test_a_mapped_licence_keeps_its_title():
+    config = '[mapping.licences]\nlake-open = "https://example.org/licence"'
+    built = build([package("x", license_id="lake-open", license_title="Lake Terms")], config=config)
+    assert built.rows("[] dct:license ?a . ?a rdfs:label ?b") == [
+        ("https://example.org/licence", "Lake Terms")
+    ]
+
+
+def test_a_build_names_the_rules_that_match_nothing_and_the_mistyped_properties(site):
+    with (site.path / "scholarcat.toml").open("a") as settings:
+        settings.write("""
+            [mapping]
+            fields = { sibling = "dct:relatoin", audeince = "dct:audience", town = "schema:name" }
+            licences = { lake-open = "https://example.org/licence", sea = "https://a.example/s" }
+            formats = { "Rain Grid" = "https://example.org/rain", Snow = "https://a.example/s" }
+        """)
+    extras = [{"key": "sibling", "value": "y"}]
+    record = package("x", extras=extras, town="Lund", license_id="lake-open", resources=[FILE])
+    for records in [record], [paper("a")]:
+        site.run("add", site.write("records.jsonl", records))
+        messages = site.run("build", "--jobs", 1).err
+        rules = re.findall(r"warning: mapping \[mapping\.\w+\] (\w+):", messages)
+        assert sorted(rules) == ["audeince", "sea", "sibling", "snow"]
+        assert "did you mean dct:relation?" in messages
+
+
+def test_no_real_property_is_taken_for_a_mistyped_one():
+    lines = shared("reference/ontologies/terms.tsv").read_text().splitlines()
+    terms = [line.split("\t") for line in lines]
+    real = [
+        iri for iri, kind, _, deprecated in terms if "property" in kind and deprecated != "true"
+    ]
+    assert len(real) > 500
+    assert list(filter(None, map(doubt_about, real))) == []
+    assert "fabio:hasSubtitle?" in doubt_about("http://purl.org/spar/fabio/hasSubtitel")

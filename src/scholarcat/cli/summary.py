@@ -14,6 +14,7 @@ _ABOUT_THE_USERS_FILES = (
     "no-results",
     "incomplete-snapshot",
     "unmatched-correction",
+    "unmatched-mapping",
 )
 
 
@@ -45,7 +46,7 @@ def _show(
     chosen = (one for one in findings.of_severity(severity) if is_shown(one.code))
     for finding in islice(chosen, min(total, _SHOWN)):
         subject = " ".join(filter(None, (finding.source, finding.record)))
-        value = f" ({finding.value})" if finding.source == "corrections" else ""
+        value = f" ({finding.value})" if finding.source == "corrections" and finding.value else ""
         say(f"{finding.severity}: {subject}{value}: {finding.message}")
     if total > _SHOWN:
         say(f"... and {total - _SHOWN:,} more like that")

@@ -17,6 +17,8 @@ ADVICE = {
     "corrections.toml, and tell the source that is wrong.",
     "doi-of-text": "Move the paper's DOI to the package's field for the paper that describes it. "
     "If package and DOI are one work, say so with [[same]].",
+    "doubtful-orcid": "Have the publisher correct the iD. Until then, list it with the work that "
+    "is not this person's under [[different]] in corrections.toml.",
     "doubtful-profile": "Check the author on the work, and ask OpenAlex to correct the profile.",
     "full-width-value": _ADD_BY_ADDRESS,
     "further-licence": "If this licence is the one that applies, publish it with [[set]].",
@@ -34,10 +36,12 @@ ADVICE = {
     "no-title": "Have the source add a title, or give one with [[set]] in corrections.toml.",
     "node-left-out": "Mend the value at the source or with a correction, or relax the shape.",
     "not-public": "Nothing, unless it is meant to be public: then publish it at the portal.",
+    "open-by-licence": "Nothing. If the work is closed after all, set `access` with [[set]].",
     "original-title": "Nothing, unless you prefer a translated title: give that with [[set]].",
     "placeholder": "Nothing, unless there is a real value: then have the source state it.",
     "rebuilt-url": "Check that the address works. " + _ADD_BY_ADDRESS,
     "repeated": "Nothing, unless the files were meant to hold different records.",
+    "restricted": "Nothing, unless the file is meant to be open: then say so at the portal.",
     "retired": "Nothing. For a merged work, check that its successor is among the records.",
     "self-link": "Nothing. The source may want to remove the link.",
     "series-title": "Nothing, if that is the series. Otherwise name the venue with [[set]].",
@@ -50,6 +54,8 @@ ADVICE = {
     "IRI under [mapping].",
     "unmatched-correction": "Check the ids and values in corrections.toml with `scholarcat "
     "explain`. If the source has been mended, delete the correction.",
+    "unmatched-mapping": "Check the rule under [mapping] in scholarcat.toml against the fields "
+    "and spellings that the report lists, or delete it.",
     "unreadable": "Export or download the record again.",
     "unregistered-doi": "Register the DOI at the portal, and harvest again.",
     "violation": "Mend the value at the source or with [[set]] or [[drop]] in corrections.toml, "

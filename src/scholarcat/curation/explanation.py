@@ -150,7 +150,7 @@ def _values(
             continue
         stated = _value(leaf, origin)
         values.append(settled := _settled(stated, leaf, renames, published))
-        if settled.source != stated.source:
+        if settled.source == OTHER_RECORDS:
             lost.append(_overruled(stated, settled))
     return [*values, *_lent_ids(work, published), *_added_in_the_graph(work, published, values)]
 
@@ -213,15 +213,15 @@ def _settled(stated: Value, leaf: Leaf, renames: dict[str, str], published: Publ
         return stated
     iri = published.iri(owner.ids[0])
     chosen = published.values(iri, stated.property)
+    if chosen and attribute == "name" and (place := renames.get(iri)):
+        named = replace(stated, value=chosen[0], note="")
+        return replace(named, source=CORRECTIONS, record=place, fields=("name",))
     if not chosen or stated.value in chosen:
         return stated
-    if place := renames.get(iri):
-        return replace(stated, value=chosen[0], source=CORRECTIONS, record=place, fields=("name",))
     return replace(stated, value=chosen[0], source=OTHER_RECORDS, record="", fields=())
 
 
 def _overruled(stated: Value, settled: Value) -> Located:
-    rule = f"{settled.record} sets" if settled.record else "Most records that mention it give"
     return Located(
         severity="info",
         code="disagreement",
@@ -229,7 +229,7 @@ def _overruled(stated: Value, settled: Value) -> Located:
         record=stated.record,
         field=", ".join(stated.fields),
         value=stated.value,
-        message=f'{rule} "{settled.value}", and that is published.',
+        message=f'Most records that mention it give "{settled.value}", and that is published.',
     )
 
 

@@ -108,7 +108,9 @@ def merge_works(records: list[TracedRecord], corrections: Corrections) -> list[W
     matched: set[Correction] = set()
     resources = list(map(_remembering, records))
     public = [one for one in resources if not (one.withheld or one.orkg)]
-    merged = merge_records(public, findings, Corrector(corrections, findings, matched))
+    corrector = Corrector(corrections, findings, matched)
+    merged = merge_records(public, findings, corrector)
+    findings = corrector.discreet(findings)
     by_origin = {record.origin: record for record in records}
     works = []
     for resource in merged + [one for one in resources if one.withheld]:

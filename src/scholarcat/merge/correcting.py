@@ -1,17 +1,37 @@
 """Applying the curator's corrections to the records of one group, around their merge."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from scholarcat.merge.combine import combine
 from scholarcat.merge.corrections import Correction, Corrections
-from scholarcat.merge.edits import drop_values, set_values
+from scholarcat.merge.edits import Named, drop_values, set_values, with_name
 from scholarcat.merge.identity import group_key
-from scholarcat.merge.people import minted_people
-from scholarcat.model import Agent, Finding, Origin, Remark, Resource, Statement
+from scholarcat.merge.minted import (
+    are_alike,
+    find_namesake,
+    find_person,
+    is_from_a_name,
+    without_name,
+)
+from scholarcat.merge.people import MINTED_PERSON, minted_people
+from scholarcat.merge.withholding import (
+    Phrases,
+    addresses_of_people,
+    discreet,
+    is_contact_of,
+    spellings_of,
+    with_name_replaced,
+    without_identifiers,
+    without_statements,
+)
+from scholarcat.model import Agent, Contribution, Finding, Origin, Remark, Resource
 from scholarcat.sources.fields import excerpt
+from scholarcat.values.references import named_reference, slug
 
 
 class UnresolvedDrop(NamedTuple):
@@ -25,15 +45,41 @@ class UnresolvedDrop(NamedTuple):
 
 class Corrector:
     def __init__(
-        self, corrections: Corrections, findings: list[Finding], matched: set[Correction]
+        self,
+        corrections: Corrections,
+        findings: list[Finding],
+        matched: set[Correction],
+        *,
+        is_survey: bool = False,
     ) -> None:
+        """A survey leaves names and people as they are, to learn which ids belong together."""
+        self._is_survey = is_survey
         self._corrections = corrections
         self._findings = findings
         self._matched = matched
         """The corrections that have had an effect."""
         self.unresolved: list[UnresolvedDrop] = []
         self._hidden: dict[Origin, Correction] = {}
-        self._hidden_contacts = corrections.of("hide-contact")
+        self.sightings: set[tuple[str, str]] = set()
+        """A reference that a correction names, and another that a work has for the same node."""
+        self.addresses: set[tuple[str, str]] = set()
+        """A person's reference, and an e-mail address that one of their works gives for them."""
+        self._hidden_contacts = [
+            (one, Phrases(one.values)) for one in corrections.of("hide-contact")
+        ]
+        self._hidden_identifiers = Phrases(corrections.hidden_identifiers())
+        self._quiet = Phrases(
+            [*corrections.hidden_identifiers(), *(c.values[0] for c, _ in self._hidden_contacts)]
+        )
+        self._licensed: set[tuple[str, str]] = set()
+        self._old_names: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._named_nodes = {
+            one.reference
+            for one in corrections.node_targets("rename", "same")
+            if is_from_a_name(one.reference)
+        }
+        self._renames = bool(corrections.of("rename"))
+        self._hides_people = bool(corrections.node_targets("hide"))
 
     def _note(
         self, correction: Correction, resource: Resource, what: str, before: str = ""
@@ -59,8 +105,8 @@ class Corrector:
 
     def _without_better_ids(self, agent: Agent, record: Resource) -> Agent:
         for correction in self._corrections.naming(agent.ids, "different"):
-            listed = [one for one in agent.ids if one in correction.references]
-            if listed and (len(listed) > 1 or listed[0] != correction.references[0]):
+            listed = [one for one in agent.ids if correction.position(one) is not None]
+            if listed and (len(listed) > 1 or correction.position(listed[0])):
                 kept = agent.ids[agent.ids.index(listed[-1]) :]
                 if kept != agent.ids:
                     self._note(correction, record, f"{agent.name} loses an id", agent.ids[0])
@@ -69,7 +115,7 @@ class Corrector:
 
     def _without_worse_ids(self, agent: Agent) -> Agent:
         for correction in self._corrections.naming(agent.ids, "different"):
-            denied = [one for one in agent.ids if one in correction.references][1:]
+            denied = [one for one in agent.ids if correction.position(one) is not None][1:]
             agent = replace(agent, ids=tuple(one for one in agent.ids if one not in denied))
         return agent
 
@@ -91,33 +137,72 @@ class Corrector:
                 resources = [joined, *(one for one in resources if one not in same)]
         return resources
 
-    def after_merging(self, resource: Resource) -> Resource:
+    def after_merging(self, resource: Resource, records: list[Resource]) -> Resource:
         hides = self._corrections.concerning(resource, "hide")
         hides += (self._hidden[origin] for origin in resource.origins if origin in self._hidden)
         if hides:
-            self._matched.update(hides)
+            self._matched.update(hides, self._corrections.concerning(resource, "set", "drop"))
             reason = Remark("error", "hidden", "", f"it is hidden by {hides[0].place}")
             return replace(resource, withheld=reason)
+        records = [one for one in records if one.origins[0] in resource.origins]
+        for correction in self._corrections.concerning(resource, "disown"):
+            resource = self._disowned(resource, correction)
         for correction in self._corrections.concerning(resource, "set", "drop"):
             edit = set_values if correction.action == "set" else drop_values
-            resource, before = edit(resource, correction.field, correction.values)
+            resource, before = edit(
+                resource, correction.field, self._values(correction, resource, records)
+            )
             if correction.field == "link" and correction.values:
                 resource = self._without_link(resource, correction, is_found=bool(before))
             if before or correction.action == "set":
                 what = "The value is set" if correction.action == "set" else "The value is dropped"
                 self._note(correction, resource, what, "; ".join(before))
-        for correction in self._hidden_contacts:
-            shown, _ = drop_values(resource, "contact", correction.values)
-            if (shown := _without_statements_of(shown, correction.values[0])) != resource:
-                self._note(correction, resource, "A contact is hidden")
-                resource = shown
-        return _with_agents(self._with_named_people(resource), self._without_worse_ids)
+            if (correction.action, correction.field) == ("set", "licence"):
+                self._licensed.update((one.source, one.id) for one in resource.origins)
+        resource = _with_agents(resource, self._without_worse_ids)
+        self._sight_namesakes(resource, records)
+        if self._is_survey and self._hides_people:
+            self.addresses.update(addresses_of_people(resource))
+        resource = self._with_people_corrected(resource, records)
+        if self._renames and not self._is_survey:
+            resource = self._with_nodes_renamed(resource)
+        return self._without_hidden_contacts(resource)
 
-    def discreet(self, finding: Finding) -> Finding:
-        """A finding may quote the very address that is hidden."""
-        quoted = finding.value.casefold()
-        is_hidden = any(one.values[0].casefold() in quoted for one in self._hidden_contacts)
-        return replace(finding, value="") if is_hidden else finding
+    def discreet(self, findings: list[Finding]) -> list[Finding]:
+        """A finding may quote the very name or address that is withheld, or be outdated."""
+        kept = []
+        for one in discreet(findings, self._quiet) if self._quiet else findings:
+            if one.code == "no-licence" and (one.source, one.record) in self._licensed:
+                continue
+            names = self._old_names.get((one.source, one.record))
+            kept += discreet([one], Phrases(names)) if names else [one]
+        return kept
+
+    def _disowned(self, resource: Resource, correction: Correction) -> Resource:
+        for place, one in enumerate(resource.contributions):
+            if not set(correction.values).isdisjoint(one.agent.ids):
+                self._note(correction, resource, "An author loses an id", correction.values[0])
+                resource = _as_printed(resource, place)
+        return resource
+
+    @staticmethod
+    def _values(
+        correction: Correction, resource: Resource, records: list[Resource]
+    ) -> tuple[str, ...]:
+        """A value to drop stays dropped when a record spells the author's name otherwise."""
+        if (correction.action, correction.field) != ("drop", "author") or not correction.values:
+            return correction.values
+        typed = correction.values[-1]
+        place = find_person(typed, resource, records) if typed.startswith(MINTED_PERSON) else None
+        if place is not None:
+            return (*correction.values, resource.contributions[place].agent.name)
+        if drop_values(resource, "author", correction.values)[1]:
+            return correction.values
+        dropped = (drop_values(one, "author", correction.values)[1] for one in records)
+        names = [name for found in dropped for name in found]
+        people = [one.agent.name for one in resource.contributions]
+        alike = [one for one in people if any(are_alike(one, name) for name in names)]
+        return (*correction.values, *alike) if len(alike) == 1 else correction.values
 
     def _without_link(
         self, resource: Resource, correction: Correction, *, is_found: bool
@@ -130,36 +215,142 @@ class Corrector:
             self.unresolved.append(UnresolvedDrop(correction, targets, finding))
         return replace(resource, dropped_links=(*resource.dropped_links, correction.values[-1]))
 
-    def _with_named_people(self, resource: Resource) -> Resource:
-        """A person whom a correction names becomes a shared node, under the same reference."""
-        contributions = tuple(
-            replace(one, agent=replace(one.agent, ids=(reference,)))
-            if reference and self._corrections.naming([reference], "same", "different", "rename")
-            else one
-            for one, reference in zip(resource.contributions, minted_people(resource), strict=True)
+    def _without_hidden_contacts(self, resource: Resource) -> Resource:
+        for correction, phrases in self._hidden_contacts:
+            shown, _ = drop_values(resource, "contact", correction.values)
+            is_address = "@" in correction.values[0]
+            shown = (without_identifiers if is_address else without_statements)(shown, phrases)
+            if shown != resource:
+                self._note(correction, resource, "A contact is hidden")
+                resource = shown
+        if self._hides_people and not self._is_survey:
+            return without_identifiers(resource, self._hidden_identifiers)
+        return resource
+
+    def _sight_namesakes(self, resource: Resource, records: list[Resource]) -> None:
+        if not self._named_nodes:
+            return
+        had = {one.ids[0] for record in records for one in record.entities()}
+        for reference in self._named_nodes & had.union(self._corrections.minted_on(resource)):
+            if namesake := find_namesake(reference, resource):
+                self.sightings.add((reference, namesake))
+
+    def _with_people_corrected(self, resource: Resource, records: list[Resource]) -> Resource:
+        typed: dict[int | None, list[str]] = defaultdict(list)
+        for reference in self._corrections.minted_on(resource):
+            if reference.startswith(MINTED_PERSON):
+                typed[find_person(reference, resource, records)].append(reference)
+        if not (typed or self._renames or self._hides_people):
+            return resource
+        merged = resource
+        for place, minted in enumerate(minted_people(merged)):
+            person = merged.contributions[place].agent
+            named = self._corrections.naming(
+                (*person.ids, *typed[place]), "same", "different", "rename", "hide"
+            )
+            if not named or not person.is_person:
+                continue
+            # A person whom a correction names becomes a shared node.
+            person = replace(person, ids=(minted,)) if minted else person
+            now = (minted, without_name(minted)) if minted else person.ids[:1]
+            self.sightings.update(product(typed[place], now))
+            spellings = spellings_of(merged.contributions[place], merged, records)
+            resource = _with_contribution(resource, place, agent=person)
+            if renames := [one for one in named if one.action == "rename"]:
+                resource = self._with_person_renamed(resource, place, spellings, renames)
+            for correction in (one for one in named if one.action == "hide"):
+                resource = self._with_person_hidden(resource, place, spellings, correction)
+        return resource
+
+    def _with_person_renamed(
+        self, resource: Resource, place: int, spellings: set[str], renames: list[Correction]
+    ) -> Resource:
+        if self._is_survey:
+            return resource
+        self._matched.update(renames)
+        old, name = resource.contributions[place].agent, renames[-1].values[0]
+        person = with_name(old, name)
+        if old.ids[0].startswith(MINTED_PERSON) and slug(name) != slug(old.name):
+            person = replace(person, ids=(without_name(old.ids[0]),))
+        self._keep_quiet(resource, spellings - {name})
+        resource = with_name_replaced(resource, spellings, name)
+        return _with_contribution(resource, place, agent=person, printed_name=None)
+
+    def _with_person_hidden(
+        self, resource: Resource, place: int, spellings: set[str], correction: Correction
+    ) -> Resource:
+        if self._is_survey:
+            return resource
+        self._note(correction, resource, "A person is hidden")
+        person = resource.contributions[place].agent
+        names = spellings | {person.name}
+        contacts = tuple(one for one in resource.contacts if not is_contact_of(one, names))
+        self._keep_quiet(resource, {*spellings, *person.ids})
+        resource = _as_printed(replace(resource, contacts=contacts), place)
+        return _with_contribution(resource, place, corresponding=False, is_listed=False)
+
+    def _with_nodes_renamed(self, resource: Resource) -> Resource:
+        """A work keeps the names that were printed on it, so the node's own is not enough."""
+        new_names: dict[str, str] = {}
+
+        def name_for(*references: str) -> str | None:
+            renames = self._corrections.naming(references, "rename")
+            return renames[-1].values[0] if renames else None
+
+        def renamed(node: Named) -> Named:
+            name = name_for(*node.ids)
+            if name is None or node.renamed:
+                return node
+            if node.name != name:
+                new_names[node.name] = name
+            return with_name(node, name)
+
+        def reworded(wording: str) -> str:
+            if name := name_for(named_reference("organization", wording)):
+                new_names[wording] = name
+            for old, new in new_names.items():
+                wording = Phrases([old, new]).replaced(wording, new)
+            return wording
+
+        resource = _with_agents(resource, renamed)
+        resource = replace(
+            resource,
+            contributions=tuple(
+                replace(one, printed_affiliations=tuple(map(reworded, one.printed_affiliations)))
+                for one in resource.contributions
+            ),
+            venue=resource.venue and renamed(resource.venue),
+            book=resource.book and renamed(resource.book),
         )
-        return replace(resource, contributions=contributions)
+        if new_names:
+            self._keep_quiet(resource, set(new_names))
+        return resource
+
+    def _keep_quiet(self, resource: Resource, names: set[str]) -> None:
+        for origin in resource.origins:
+            self._old_names[origin.source, origin.id] |= names
+
+
+def _as_printed(resource: Resource, place: int) -> Resource:
+    """Leave a contributor nothing of a source's profile, not even its spelling of the name."""
+    one = resource.contributions[place]
+    printed = Agent((), one.printed_name, is_person=True) if one.printed_name else one.agent
+    return _with_contribution(resource, place, agent=replace(printed, ids=()), printed_name=None)
+
+
+def _with_contribution(resource: Resource, place: int, **changes: object) -> Resource:
+    contributions: list[Contribution] = list(resource.contributions)
+    contributions[place] = replace(contributions[place], **changes)
+    return replace(resource, contributions=tuple(contributions))
 
 
 def _must_give_up_doi(record: Resource, correction: Correction) -> bool:
     """The DOI stays with itself if it is listed, and else with the first record that is."""
     doi = group_key(record)
-    own = [one for one in correction.targets if one.reference != doi and one.names(record)]
+    own = [one for one in correction.targets if doi not in one.references and one.names(record)]
     has_other_id = any(one != doi for one in record.ids) and record.origins[0].id != record.doi
-    is_first = correction.targets[0] in own and doi not in correction.references
+    is_first = correction.targets[0] in own and correction.position(doi) is None
     return bool(own) and has_other_id and not is_first
-
-
-def _without_statements_of(resource: Resource, contact: str) -> Resource:
-    """The user's own mapping can publish a contact under any property."""
-
-    def kept(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
-        return tuple(one for one in statements if contact.casefold() not in one.value.casefold())
-
-    files = (
-        replace(f, statements=kept(f.statements)) if f.statements else f for f in resource.files
-    )
-    return replace(resource, statements=kept(resource.statements), files=tuple(files))
 
 
 def _with_agents(resource: Resource, change: Callable[[Agent], Agent]) -> Resource:
@@ -170,6 +361,7 @@ def _with_agents(resource: Resource, change: Callable[[Agent], Agent]) -> Resour
             for one in resource.contributions
         ),
         publisher=resource.publisher and change(resource.publisher),
+        institution=resource.institution and change(resource.institution),
         organisations=tuple(map(change, resource.organisations)),
         funding=tuple(replace(one, funder=change(one.funder)) for one in resource.funding),
     )

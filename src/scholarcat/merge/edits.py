@@ -1,11 +1,11 @@
 """The values of a resource that a correction can set or drop."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from scholarcat.model import Agent, Contribution, Resource, Text
+from scholarcat.model import Agent, Contribution, Resource, Text, Venue
 from scholarcat.sources import parts
 from scholarcat.sources.names import names_an_organisation
 from scholarcat.values.cleaning import BadValueError, Cleaner
@@ -17,6 +17,8 @@ from scholarcat.values.references import fold
 from scholarcat.values.tables import clean_access, clean_work_type, find_theme
 from scholarcat.values.text import clean_paragraphs, plain_text, verbatim
 from scholarcat.values.urls import clean_url
+
+Named = TypeVar("Named", Agent, Venue)
 
 
 class Field(NamedTuple):
@@ -35,6 +37,11 @@ def _text(text: Text) -> list[str]:
 
 def _entity(entity: Any) -> list[str]:
     return [entity.name, *entity.ids]
+
+
+def _printed(part: Contribution | Venue) -> list[str | None]:
+    """A work's page shows the name as it was printed, and the node's page may show another."""
+    return [part.printed_name, *_entity(part.agent if isinstance(part, Contribution) else part)]
 
 
 def _clean_theme(raw: object) -> str:
@@ -58,11 +65,9 @@ FIELDS = {
     "modified": Field("modified", clean=clean_date),
     "version": Field("version", clean=verbatim),
     "language": Field("languages", clean=clean_language, is_list=True),
-    "author": Field(
-        "contributions", lambda one: _entity(one.agent), plain_text, _author, is_list=True
-    ),
+    "author": Field("contributions", _printed, plain_text, _author, is_list=True),
     "publisher": Field("publisher", _entity, plain_text, parts.organisation),
-    "venue": Field("venue", _entity, plain_text, lambda one: parts.venue_by_name(one, None, None)),
+    "venue": Field("venue", _printed, plain_text, lambda one: parts.venue_by_name(one, None, None)),
     "volume": Field("volume", clean=verbatim),
     "issue": Field("issue", clean=verbatim),
     "first_page": Field("first_page", clean=verbatim),
@@ -86,6 +91,19 @@ FIELDS = {
 
 
 _IDENTIFIED = ("author", "publisher", "venue")
+# What would contradict a corrected value.
+_OUTDATED = {
+    "first_page": "page_range",
+    "last_page": "page_range",
+    "issued": "cover_date",
+    "publisher": "institution",
+}
+
+
+def with_name(node: Named, name: str) -> Named:
+    if isinstance(node, Agent):
+        return replace(node, name=name, renamed=True, given=None, family=None, suffix=None)
+    return replace(node, name=name, renamed=True, printed_name=None, subtitle=None)
 
 
 def _words(name: str) -> tuple[str, ...]:
@@ -100,8 +118,12 @@ def _values(resource: Resource, field: Field) -> tuple[Any, ...]:
 
 def _with(resource: Resource, field: Field, values: list[Any]) -> Resource:
     changed = {field.attribute: tuple(values) if field.is_list else next(iter(values), None)}
-    if field.attribute in ("first_page", "last_page"):
-        changed["page_range"] = None
+    if field.attribute in _OUTDATED:
+        changed[_OUTDATED[field.attribute]] = None
+    if field.attribute == "licence":
+        changed["may_be_closed"] = False
+    if field.attribute == "access" and changed["access"] != "PUBLIC":
+        changed["open_access_route"] = None
     return replace(resource, **changed)
 
 
@@ -113,6 +135,16 @@ def _is_called(field: Field, value: Any, names: set[str]) -> bool:
     return any(fold(spelling) in names for spelling in field.spellings(value) if spelling)
 
 
+def _named_again(text: str, field: Field, unused: list[Any]) -> Any:
+    for value in unused:
+        if _words(text) in (_words(one) for one in field.spellings(value) if one):
+            unused.remove(value)
+            printed = getattr(value, "printed_name", None)
+            is_overruled = printed and _words(printed) != _words(text)
+            return replace(value, printed_name=None) if is_overruled else value
+    return None
+
+
 def set_values(resource: Resource, name: str, texts: tuple[str, ...]) -> tuple[Resource, list[str]]:
     """Give the corrected resource, and the values that it had."""
     field = FIELDS[name]
@@ -120,9 +152,8 @@ def set_values(resource: Resource, name: str, texts: tuple[str, ...]) -> tuple[R
     others = [one for one in old if name == "author" and one.role != "author"]
     old = tuple(one for one in old if one not in others)
     # An author, publisher or venue that is named again keeps its identifiers and all else.
-    named = zip(_shown(field, old), old, strict=True) if name in _IDENTIFIED else ()
-    known = {_words(spelling): value for spelling, value in reversed(list(named))}
-    new = [known.pop(_words(text), None) or field.make(text) for text in texts]
+    unused = list(old) if name in _IDENTIFIED else []
+    new = [_named_again(text, field, unused) or field.make(text) for text in texts]
     return _with(resource, field, new + others), _shown(field, old)
 
 

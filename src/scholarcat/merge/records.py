@@ -1,5 +1,6 @@
 """From the mapped records of one group to their resources."""
 
+from scholarcat.merge.access import settle_access
 from scholarcat.merge.combine import combine
 from scholarcat.merge.correcting import Corrector
 from scholarcat.merge.identity import partition
@@ -13,4 +14,6 @@ def merge_records(
     if corrector:
         records = list(map(corrector.before_merging, records))
     resources = [combine(same, findings) for same in partition(records, findings)]
-    return list(map(corrector.after_merging, corrector.join(resources))) if corrector else resources
+    if corrector:
+        resources = [corrector.after_merging(one, records) for one in corrector.join(resources)]
+    return [settle_access(one, records, findings) for one in resources]

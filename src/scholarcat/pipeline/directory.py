@@ -14,6 +14,7 @@ from scholarcat.merge.corrections import Correction, Corrections
 from scholarcat.merge.directory import Settled
 from scholarcat.merge.entities import resolve, settle
 from scholarcat.merge.venues import venue_aliases
+from scholarcat.merge.withholding import Phrases, discreet
 from scholarcat.model import Award, Entity, Finding, OrkgPaper, Remark
 from scholarcat.pipeline.batch_directory import BatchDirectory
 from scholarcat.pipeline.databases import create_database
@@ -137,7 +138,7 @@ class DirectoryWriter:
             WHERE alias = reference AND kind = 'Award'
         """)
         self._db.commit()
-        return findings
+        return discreet(findings, Phrases(corrections.hidden_identifiers()))
 
     def _follow_merge(self, old: str, new: str) -> None:
         # A venue's ties have no direction, so one more is all that it takes.

@@ -57,6 +57,12 @@ class MergedBatch:
     findings: list[Finding] = field(default_factory=list)
     unresolved: list[UnresolvedDrop] = field(default_factory=list)
     matched: set[Correction] = field(default_factory=set)
+    sightings: set[tuple[str, str]] = field(default_factory=set)
+    """A reference that a correction names, and another that a work has for the same node."""
+    addresses: set[tuple[str, str]] = field(default_factory=set)
+    """A person's reference, and an e-mail address of theirs. Only a survey notes them."""
+    rules: set[str] = field(default_factory=set)
+    """Those of the user's own mapping that a record has met."""
     filled: Counter[tuple[str, str]] = field(default_factory=Counter)
     unknown_fields: Counter[tuple[str, str]] = field(default_factory=Counter)
 
@@ -65,10 +71,16 @@ def group_size(group: list[Current]) -> int:
     return sum(len(current.mapped) for current in group)
 
 
-def merge_groups(corrections: Corrections, groups: list[list[Current]]) -> MergedBatch:
+def merge_groups(
+    corrections: Corrections, groups: list[list[Current]], *, is_survey: bool = False
+) -> MergedBatch:
     batch = MergedBatch()
     votes: Counter[Entity] = Counter()
-    corrector = Corrector(corrections, batch.findings, batch.matched) if corrections else None
+    corrector = (
+        Corrector(corrections, batch.findings, batch.matched, is_survey=is_survey)
+        if corrections
+        else None
+    )
     for group in groups:
         for merged in _merge_group(group, batch, corrector):
             main, *aliases = merged.resource.ids
@@ -77,7 +89,8 @@ def merge_groups(corrections: Corrections, groups: list[list[Current]]) -> Merge
             votes.update(set(merged.resource.entities()))
     if corrector:
         batch.unresolved = corrector.unresolved
-        batch.findings = list(map(corrector.discreet, batch.findings))
+        batch.findings = corrector.discreet(batch.findings)
+        batch.sightings, batch.addresses = corrector.sightings, corrector.addresses
     for entity, count in votes.items():
         best, *aliases = entity.ids
         batch.claims.append((best, type(entity).__name__, msgpack.encode(entity), count))
@@ -147,4 +160,5 @@ def _unpacked(current: Current, batch: MergedBatch) -> Resource:
     record.ids = (record.ids[0] + current.suffix, *record.ids[1:])
     batch.findings += map(record.finding, (*mapped.remarks, *current.remarks()))
     batch.unknown_fields.update((origin.source, name) for name in mapped.unknown_fields)
+    batch.rules.update(mapped.rules)
     return record

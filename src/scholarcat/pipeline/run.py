@@ -11,12 +11,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scholarcat.errors import ScholarcatError
-from scholarcat.merge.corrections import Correction
+from scholarcat.merge.corrections import Correction, Corrections
 from scholarcat.model import Finding
 from scholarcat.pipeline.account import Account
 from scholarcat.pipeline.checking import Setup, check_resources
 from scholarcat.pipeline.databases import read_database
 from scholarcat.pipeline.directory import DirectoryWriter, DiskDirectory
+from scholarcat.pipeline.directory_corrections import (
+    needs_survey,
+    with_addresses,
+    with_aliases,
+    with_sightings,
+)
 from scholarcat.pipeline.findings import Findings
 from scholarcat.pipeline.graph import Graph
 from scholarcat.pipeline.mapping import Entry, map_pieces, piece_size
@@ -37,6 +43,8 @@ class Outcome(Account):
 
     graph: Graph
     directory: DiskDirectory
+    corrections: Corrections
+    """With all the references that their nodes turned out to have."""
     validated: int = 0
     """How many resources were not known to be valid from an earlier build."""
 
@@ -55,6 +63,9 @@ class Run:
     def __post_init__(self) -> None:
         # Bad shapes should stop the run before any work is done.
         self._whole_graph_validator = whole_graph_validator(self.options)
+        self._corrections = self.options.corrections
+        self._needs_survey = needs_survey(self._corrections)
+        self._matched: set[Correction] = set()
         self._directory = self.folder / "directory.sqlite"
         self._scratch = self.stack.enter_context(closing(Scratch(self.folder / "scratch.sqlite")))
         self._findings = self.stack.enter_context(closing(Findings(self.folder / "found.sqlite")))
@@ -85,7 +96,11 @@ class Run:
         self, merged_upstream: Iterable[tuple[str, str]] = (), memo: Path | None = None
     ) -> Outcome:
         self._findings.add(self._scratch.drop_retired())
-        total = self._merge(chain(merged_upstream, self._scratch.merged_ids()))
+        self._scratch.choose_versions(self._corrections.of("same"))
+        merges = [*merged_upstream] if self._needs_survey else merged_upstream
+        if self._needs_survey:
+            self._survey(chain(merges, self._scratch.merged_ids()))
+        total = self._merge(chain(merges, self._scratch.merged_ids()))
         mark = self._findings.mark()
         validator = self._whole_graph_validator
         rounds = Rounds(validator, self.options.base_iri) if validator else None
@@ -109,11 +124,29 @@ class Run:
     def credits(self) -> Iterator[tuple[str, str, str]]:
         return self._scratch.credits()
 
+    def _survey(self, merged_upstream: Iterable[tuple[str, str]]) -> None:
+        """Merge once beforehand: one work may give a person an id that hides them on another."""
+        path = self.folder / "survey.sqlite"
+        sightings: set[tuple[str, str]] = set()
+        addresses: set[tuple[str, str]] = set()
+        with closing(DirectoryWriter(path)) as directory:
+            survey = partial(merge_groups, self._corrections, is_survey=True)
+            for batch in self.workers.map(survey, batches(self._scratch.groups(), group_size)):
+                directory.add(batch)
+                sightings |= batch.sightings
+                addresses |= batch.addresses
+                self.progress("Finding what corrections name", 0, None)
+            self._corrections = with_sightings(self._corrections, sightings)
+            directory.finish(merged_upstream, self._corrections, self._matched)
+        with closing(read_database(path)) as database:
+            self._corrections = with_addresses(with_aliases(self._corrections, database), addresses)
+        path.unlink()
+
     def _merge(self, merged_upstream: Iterable[tuple[str, str]]) -> int:
-        resources, corrections = 0, self.options.corrections
-        matched: set[Correction] = set()
+        resources, corrections, matched = 0, self._corrections, self._matched
+        rules: set[str] = set()
         with closing(DirectoryWriter(self._directory)) as directory:
-            groups = batches(self._scratch.groups(corrections.of("same")), group_size)
+            groups = batches(self._scratch.groups(), group_size)
             for batch in self.workers.map(partial(merge_groups, corrections), groups):
                 self._scratch.add_resources(batch.resources)
                 self._scratch.add_credits(batch.credits)
@@ -122,11 +155,13 @@ class Run:
                 self.unknown_fields += batch.unknown_fields
                 self.filled += batch.filled
                 matched |= batch.matched
+                rules |= batch.rules
                 self.supplements += batch.supplements
                 resources += len(batch.resources)
                 self.progress("Merging resources", resources, None)
             self._findings.add(directory.finish(merged_upstream, corrections, matched))
         self._findings.add(one.unmatched() for one in corrections.listed if one not in matched)
+        self._findings.add(self.options.mapping.findings(rules))
         return resources
 
     def _check(self, setup: Setup, total: int) -> tuple[Outcome, set[str]]:
@@ -137,6 +172,7 @@ class Run:
         outcome = Outcome(
             graph=graph,
             directory=directory,
+            corrections=self._corrections,
             findings=self._findings,
             read=self.read,
             published=self.supplements,

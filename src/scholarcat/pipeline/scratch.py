@@ -57,8 +57,7 @@ class Scratch:
         query = "SELECT DISTINCT iri, successor FROM retired WHERE successor NOT NULL ORDER BY 1, 2"
         return self._db.execute(query)
 
-    def groups(self, declared_same: Iterable[Correction] = ()) -> Iterator[list[Current]]:
-        """The newest version of each record, together with the others that have its key."""
+    def choose_versions(self, declared_same: Iterable[Correction]) -> None:
         # Sorting is done without the mapped records, which are large; a row id stands for each.
         versions = self._db.execute("""
             SELECT source, id, lineage, modified, precedence, key, place, rowid FROM entries
@@ -70,6 +69,9 @@ class Scratch:
         self._db.execute("CREATE INDEX current_by_key ON current (key)")
         for correction in declared_same:
             self._bring_together(correction)
+
+    def groups(self) -> Iterator[list[Current]]:
+        """The newest version of each record, together with the others that have its key."""
         found = self._db.execute("""
             SELECT current.key, mapped, details FROM current
             CROSS JOIN entries ON entries.rowid = entry ORDER BY current.key
@@ -86,7 +88,8 @@ class Scratch:
         keys = {
             key
             for target in correction.targets
-            for (key,) in self._db.execute(query, (target.reference, target.record_id))
+            for names in zip(target.references, target.record_ids, strict=True)
+            for (key,) in self._db.execute(query, names)
         }
         renamed = ((min(keys), key) for key in keys)
         self._db.executemany("UPDATE current SET key = ? WHERE key = ?", renamed)

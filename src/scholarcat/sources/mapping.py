@@ -15,6 +15,8 @@ class Mapped(Struct, array_like=True, gc=False):
     resource: Resource
     remarks: list[Remark]
     unknown_fields: tuple[str, ...]
+    rules: tuple[str, ...] = ()
+    """Those of the user's own mapping that the record meets."""
 
 
 def map_record(record: Record, own: OwnMapping | None = None) -> Mapped | Remark:
@@ -34,6 +36,7 @@ def map_record(record: Record, own: OwnMapping | None = None) -> Mapped | Remark
     unknown = unknown_fields(fields.data, known_fields(source.declarations))
     if own and record.source == "ckan":
         unknown = tuple(name for name in unknown if name not in own.fields)
+        return Mapped(resource, fields.remarks, unknown, own.rules_met(source.prepare(record.data)))
     return Mapped(resource, fields.remarks, unknown)
 
 

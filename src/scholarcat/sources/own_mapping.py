@@ -1,13 +1,14 @@
 """The user's own additions to the mapping of CKAN packages."""
 
 import re
+from collections.abc import Container, Iterator
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.model import File, Resource, Statement
-from scholarcat.sources.ckan.rights import LICENCE_FIELDS
+from scholarcat.model import File, Finding, Remark, Resource, Statement
+from scholarcat.sources.ckan.rights import LICENCE_FIELDS, map_licence
 from scholarcat.sources.fields import Fields
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
 from scholarcat.values.dates import clean_date
@@ -15,6 +16,8 @@ from scholarcat.values.text import clean_paragraphs
 from scholarcat.values.urls import clean_url
 
 OF_FILES = "resources."
+MAPPING = "mapping"
+"""The source of findings about the rules themselves."""
 
 
 def _clean_number(raw: object) -> str | None:
@@ -45,15 +48,45 @@ def spelling_key(spelling: object) -> str:
     return " ".join(spelling.casefold().split()) if isinstance(spelling, str) else ""
 
 
+def _place(table: str, key: str) -> str:
+    return f"[mapping.{table}] {key}"
+
+
 class OwnMapping(Struct, frozen=True, kw_only=True):
     fields: dict[str, FieldRule] = {}
     """By the field's name, which for a file's field starts with `resources.`."""
     licences: dict[str, str] = {}
     """IRIs by `spelling_key`, as are the formats."""
     formats: dict[str, str] = {}
+    doubts: dict[str, str] = {}
+    """By a field's name, why its property is probably mistyped."""
 
     def __bool__(self) -> bool:
         return bool(self.fields or self.licences or self.formats)
+
+    def rules_met(self, package: dict[str, Any]) -> tuple[str, ...]:
+        whole = Fields(package, [])
+        parts = [("", whole), *((OF_FILES, one) for one in whole.each("resources"))]
+        met = set()
+        for level, part in parts:
+            met |= {("fields", level + key) for key in part.data if part.has(key)}
+            met |= {("licences", spelling_key(part.data.get(key))) for key in LICENCE_FIELDS}
+            met |= {("formats", spelling_key(part.data.get("format")))} if level else set()
+        return tuple(_place(*rule) for rule in self._rules() if rule in met)
+
+    def findings(self, met: Container[str]) -> Iterator[Finding]:
+        """About the rules that no record has met, and the properties that do not exist."""
+        for table, key in self._rules():
+            problems = [self.doubts[key]] if table == "fields" and key in self.doubts else []
+            if _place(table, key) not in met:
+                problems.append("The rule matches no public package, so it has no effect.")
+            for problem in problems:
+                remark = Remark("warning", "unmatched-mapping", table, problem, key)
+                yield remark.about(MAPPING, _place(table, key))
+
+    def _rules(self) -> list[tuple[str, str]]:
+        tables = ("fields", "licences", "formats")
+        return [(table, key) for table in tables for key in getattr(self, table)]
 
     def prepare(self, package: dict[str, Any]) -> dict[str, Any]:
         """Put IRIs in the place of the portal's spellings, before the package is mapped."""
@@ -70,7 +103,11 @@ class OwnMapping(Struct, frozen=True, kw_only=True):
         iri = next(filter(None, map(self.licences.get, spellings)), None)
         if not iri:
             return dict(data)
-        return {key: data[key] for key in data if key not in LICENCE_FIELDS} | {"license_url": iri}
+        mapped = {key: data[key] for key in data if key not in LICENCE_FIELDS}
+        titles = (data.get(key) for key in ("license_title", "license", "license_id"))
+        title = {"license_title": next(filter(None, titles), None)}
+        # A title that names a well-known licence would overrule the user's IRI.
+        return mapped | ({} if map_licence(Fields(title, [])) else title) | {"license_url": iri}
 
     def _with_format(self, data: dict[str, Any]) -> dict[str, Any]:
         iri = self.formats.get(spelling_key(data.get("format")))

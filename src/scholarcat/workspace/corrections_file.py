@@ -1,29 +1,31 @@
 """Reading `corrections.toml`."""
 
 import difflib
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import date
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
+from urllib.parse import unquote
 
 from scholarcat.errors import InputError
 from scholarcat.merge.corrections import Correction, Corrections, Target
 from scholarcat.merge.edits import FIELDS
 from scholarcat.rdf.minting import relative
 from scholarcat.sources.ckan.identity import dataset_reference, is_uuid
-from scholarcat.sources.handles import Handle, parse_handle
+from scholarcat.sources.handles import parse_handle
 from scholarcat.values.cleaning import BadValueError, Cleaner
-from scholarcat.values.identifiers import identifier_iri
+from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, identifier_iri
 from scholarcat.values.text import verbatim
 from scholarcat.values.urls import is_url
 from scholarcat.workspace.toml_files import parse_toml, read_with
 
 CORRECTIONS_FILE = "corrections.toml"
 
-_BY_ID = ("author", "funder", "publisher", "subject")
+_BY_ID = ("author", "funder", "publisher", "subject", "venue")
 _SETTABLE = [name for name, field in FIELDS.items() if field.clean]
 # The spellings that people will also try.
 _SYNONYMS = {"license": "licence", "date": "issued"} | {
@@ -31,25 +33,41 @@ _SYNONYMS = {"license": "licence", "date": "issued"} | {
 }
 
 
-_FindPackage: TypeAlias = Callable[[str, str], str | None]
-"""From a package's name and its portal's address, which may be empty, to its id."""
+# These tell a node under any base IRI.
+_MINTED = re.compile(
+    r"/(?:person/[0-9a-f]{20}/[a-z0-9.-]+|venue/(?:issn|isbn|openalex)/[\w-]+"
+    r"|(?:organization|venue|concept|grant)/(?:[a-z0-9-]*[0-9a-f]{20}|[0-9a-f-]{36}))$"
+)
+_PAGE = re.compile(r"/(?:doi|orcid|ror|openalex)/(.+)")
 
 
-def load_corrections(folder: Path, base_iri: str, find_package: _FindPackage) -> Corrections:
-    parse = partial(parse_corrections, base_iri=base_iri, find_package=find_package)
+def load_corrections(folder: Path, base_iri: str, _unused: object = None) -> Corrections:
+    parse = partial(parse_corrections, base_iri=base_iri)
     return read_with(parse, folder / CORRECTIONS_FILE) or Corrections()
 
 
-def parse_corrections(
-    text: str, base_iri: str, find_package: _FindPackage = lambda _name, _portal: None
-) -> Corrections:
+def reference_of(typed: str, base_iri: str) -> str:
+    """What is no other kind of id is taken for a package's."""
+    if typed.startswith(base_iri):
+        reference = relative(typed, base_iri)
+        page = _PAGE.fullmatch(reference)
+        return (page and identifier_iri(unquote(page[1]))) or reference
+    if iri := identifier_iri(typed):
+        return iri
+    if is_url(typed) and (minted := _MINTED.search(typed)):
+        return minted[0]
+    key = handle.id if (handle := parse_handle(typed)) else typed
+    return typed if is_url(key) else dataset_reference(key.lower() if is_uuid(key) else key, None)
+
+
+def parse_corrections(text: str, base_iri: str) -> Corrections:
     listed: list[Correction] = []
     for typed, entries in parse_toml(text).items():
         action = _known(typed, _READERS, "table")
         for number, entry in enumerate(entries if isinstance(entries, list) else [entries], 1):
             place = f"[[{action}]] number {number}"
             try:
-                listed += _READERS[action](_Entry(entry, place, base_iri, find_package))
+                listed += _READERS[action](_Entry(entry, place, base_iri))
             except InputError as error:
                 raise InputError(f"in {place}, {error}") from None
     return Corrections(listed)
@@ -68,15 +86,12 @@ def _known(typed: str, choices: Collection[str], what: str) -> str:
 class _Entry:
     """One table of the file."""
 
-    def __init__(
-        self, table: object, place: str, base_iri: str, find_package: _FindPackage
-    ) -> None:
+    def __init__(self, table: object, place: str, base_iri: str) -> None:
         if not isinstance(table, dict):
             raise InputError("there must be keys and values")
         self.table: dict[str, Any] = table
         self._place = place
         self._base_iri = base_iri
-        self._find_package = find_package
 
     def allow(self, *keys: str) -> None:
         choices = (*keys, "reason")
@@ -102,18 +117,7 @@ class _Entry:
         return values
 
     def target(self, typed: str) -> Target:
-        if typed.startswith(self._base_iri):
-            return Target(typed, relative(typed, self._base_iri))
-        if iri := identifier_iri(typed):
-            return Target(typed, iri)
-        handle = parse_handle(typed) or Handle("ckan", typed)
-        if is_url(handle.id):
-            return Target(typed, typed)
-        if is_uuid(handle.id):
-            key = handle.id.lower()
-        else:
-            key = self._find_package(handle.id, handle.portal) or handle.id
-        return Target(key, dataset_reference(key, None))
+        return Target(typed, reference_of(typed, self._base_iri))
 
     def correction(self, action: Any, ids: tuple[str, ...], **details: Any) -> Correction:
         return Correction(
@@ -157,16 +161,26 @@ def _spellings(entry: _Entry, field: str, value: str) -> tuple[str, ...]:
     if field == "link":
         cleaned = entry.target(value).reference
     elif field in _BY_ID:
-        cleaned = identifier_iri(value) or cleaned
+        minted = _MINTED.search(value) if is_url(value) else None
+        cleaned = identifier_iri(value) or (minted[0] if minted else cleaned)
     return tuple(dict.fromkeys((value, cleaned or value)))
 
 
-def _read_sameness(action: str) -> Callable[[_Entry], Iterator[Correction]]:
-    def read(entry: _Entry) -> Iterator[Correction]:
-        entry.allow("ids")
-        yield entry.correction(action, entry.required("ids", least=2))
+def _read_same(entry: _Entry) -> Iterator[Correction]:
+    entry.allow("ids")
+    yield entry.correction("same", entry.required("ids", least=2))
 
-    return read
+
+def _read_different(entry: _Entry) -> Iterator[Correction]:
+    entry.allow("ids")
+    ids = entry.required("ids", least=2)
+    references = {id: entry.target(id).reference for id in ids}
+    works = [id for id in ids if references[id].startswith((DOI, f"{OPENALEX}W", "/dataset/"))]
+    people = [one for one in references.values() if one.startswith((ORCID, f"{OPENALEX}A"))]
+    if not (works and people):
+        yield entry.correction("different", ids)
+    for work, person in product(works, people):
+        yield entry.correction("disown", (work,), field="author", values=(person,))
 
 
 def _read_hide(entry: _Entry) -> Iterator[Correction]:
@@ -181,7 +195,7 @@ def _read_hide(entry: _Entry) -> Iterator[Correction]:
 _READERS: dict[str, Callable[[_Entry], Iterator[Correction]]] = {
     "set": _read_set,
     "drop": _read_drop,
-    "same": _read_sameness("same"),
-    "different": _read_sameness("different"),
+    "same": _read_same,
+    "different": _read_different,
     "hide": _read_hide,
 }

@@ -13,6 +13,7 @@ from scholarcat.curation.locating import ABOUT_THE_GRAPH
 from scholarcat.curation.provenance import CORRECTIONS, Work
 from scholarcat.errors import InputError
 from scholarcat.model import Finding, Record
+from scholarcat.sources.ckan.identity import is_uuid
 from scholarcat.sources.handles import parse_handle
 from scholarcat.values.dates import chronological
 from scholarcat.values.identifiers import doi_iri
@@ -20,6 +21,7 @@ from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.graph_lookup import nodes_named
 from scholarcat.workspace.holdings import Holdings, Key
 from scholarcat.workspace.ledger_format import unpack_body, unpack_remarks
+from scholarcat.workspace.package_history import PackageHistory, could_be_a_name
 from scholarcat.workspace.recipe import build_options, inputs_digest
 from scholarcat.workspace.release import REPORT, Release
 from scholarcat.workspace.releases import current_release
@@ -87,6 +89,9 @@ def _find_work(holdings: Holdings, release: Release | None, identifier: str) -> 
 
 def _find_records(holdings: Holdings, release: Release | None, text: str) -> list[Key]:
     handle = parse_handle(text)
+    packages = PackageHistory(holdings.ledger)
+    if could_be_a_name(text) and not is_uuid(text) and (ids := packages.bearers(text)):
+        return [("ckan", id) for id in ([text] if text in ids else ids)]
     name = handle.id if handle else text
     found = holdings.with_id(name, "records") or holdings.with_id(name.lower(), "records")
     if handle and handle.scheme == "doi":
@@ -101,12 +106,7 @@ def _find_records(holdings: Holdings, release: Release | None, text: str) -> lis
     found = [key for node in nodes for key in holdings.records_of(node)]
     if found or (handle and handle.scheme != "ckan") or (nodes and not handle):
         return found
-    packages = holdings.keys("source = 'ckan'", table="records")
-    return [key for key in packages if _is_called(holdings.ledger.read(*key), name)]
-
-
-def _is_called(package: Record, name: str) -> bool:
-    return name in (package.data.get("name"), package.data.get("id"))
+    return [("ckan", id) for id in packages.bearers(name, handle.portal if handle else "")]
 
 
 def _later_findings(report: Path, work: Work) -> Iterator[Finding]:

@@ -3,8 +3,10 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.rdf.spelling import doubt_about
 from scholarcat.sources.own_mapping import FieldRule, OwnMapping, spelling_key
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.urls import clean_url, is_url
@@ -19,9 +21,14 @@ class MappingSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     formats: dict[str, str] = {}
 
     def __post_init__(self) -> None:
-        self.own_mapping()
+        self._checked()
 
     def own_mapping(self) -> OwnMapping:
+        own = self._checked()
+        doubts = {name: doubt_about(rule.property) for name, rule in own.fields.items()}
+        return replace(own, doubts={name: doubt for name, doubt in doubts.items() if doubt})
+
+    def _checked(self) -> OwnMapping:
         return OwnMapping(
             fields={
                 name.removeprefix("extras."): _rule(name, rule)

@@ -1,0 +1,317 @@
+"""Following what a correction names, while names, ids and the base IRI change.
+
+Most of that can be read from the ledger at any time. What cannot, such as which package had a
+name when the correction was written, is kept in one of its notes while the correction stands.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from sqlite3 import DatabaseError
+from urllib.parse import unquote
+
+import msgspec
+from msgspec.structs import replace
+
+from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.merge.corrections import Correction, Corrections, Target, record_id
+from scholarcat.merge.minted import is_from_a_name, people_of, split_person, without_name
+from scholarcat.merge.people import MINTED_PERSON
+from scholarcat.pipeline.options import DEFAULT_BASE_IRI
+from scholarcat.rdf.minting import absolute
+from scholarcat.sources.ckan.identity import dataset_reference, is_uuid
+from scholarcat.sources.handles import parse_handle
+from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, doi_iri
+from scholarcat.values.references import digest
+from scholarcat.workspace.contents import Contents
+from scholarcat.workspace.corrections_file import CORRECTIONS_FILE, load_corrections, reference_of
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.ledger import Ledger
+from scholarcat.workspace.ledger_format import timestamp
+from scholarcat.workspace.package_history import PackageHistory, could_be_a_name
+from scholarcat.workspace.release import Release
+from scholarcat.workspace.releases import RELEASES, release_names
+
+_TOPIC = "correction targets"
+_MOST_RECORDS = 50
+_PACKAGE = re.compile(r"/dataset/([^/]+)")
+
+
+class _Note(msgspec.Struct, omit_defaults=True):
+    """Its keys are digests, since what was typed may be personal."""
+
+    bases: list[str] = []
+    """Every base IRI that the workspace has had."""
+    packages: dict[str, list[tuple[str, str]]] = {}
+    """For a name, a digest of each table that uses it, and the id of the package that it meant."""
+    records: dict[str, list[str]] = {}
+    """For a hidden DOI or a reference that was minted from a name, the works that had it."""
+    known_as: dict[str, list[str]] = {}
+    """The other references that builds have found for a node."""
+
+
+def corrections_of(workspace: Workspace, base_iri: str) -> Corrections:
+    """The workspace's corrections, with their targets as the ledger knows them today."""
+    if not (typed := load_corrections(workspace.path, base_iri)):
+        return typed
+    with workspace.ledger() as ledger:
+        return _Follower(workspace, ledger, base_iri, typed).follow()
+
+
+def settle_targets(workspace: Workspace, built: Corrections | None = None) -> None:
+    """Note what the corrections name: before new records arrive, and after a build."""
+    base_iri = workspace.config.catalog.base_iri or DEFAULT_BASE_IRI
+    # A fault in the file must not hold up a harvest. The build names it.
+    with workspace.ledger() as ledger, suppress(InputError):
+        typed = load_corrections(workspace.path, base_iri)
+        follower = _Follower(workspace, ledger, base_iri, typed)
+        follower.follow()
+        follower.save(built)
+
+
+class _Follower:
+    def __init__(
+        self, workspace: Workspace, ledger: Ledger, base_iri: str, typed: Corrections
+    ) -> None:
+        self._path = workspace.path
+        self._ledger = ledger
+        self._typed = typed
+        self._apart = typed.taken_off_dois()
+        self._packages = PackageHistory(ledger)
+        noted = ledger.note(_TOPIC)
+        self._is_first = noted is None
+        self._old = msgspec.convert(noted or {}, _Note)
+        bases = {base_iri, *self._old.bases, *(self._bases_of_releases() if noted is None else ())}
+        self._new = _Note(bases=sorted(bases, key=lambda one: (-len(one), one)))
+        self._meant: dict[tuple[str, str], str | None] = {}
+
+    def follow(self) -> Corrections:
+        listed = []
+        for correction in self._typed.listed:
+            try:
+                listed.append(self._followed(correction))
+            except InputError as error:
+                raise InputError(f"{CORRECTIONS_FILE}: in {correction.place}, {error}") from None
+        found = Corrections(listed)
+        known_as, stood_on = {}, {}
+        for target in found.node_targets("rename", "hide", "same", "different"):
+            reference, key = target.reference, _key_of(target, found)
+            self._new.known_as[key] = self._old.known_as.get(key, [])
+            known_as[reference] = [*self._new.known_as[key], *self._successors(reference)]
+            if is_from_a_name(reference):
+                stood_on[reference] = list(map(record_id, self._works_with(reference)))
+        return Corrections(listed, known_as, stood_on)
+
+    def save(self, built: Corrections | None) -> None:
+        if built:
+            for target in built.node_targets("rename", "hide", "same", "different"):
+                others = built.known_as.get(target.reference, [])
+                self._new.known_as[_key_of(target, built)] = others
+        if self._is_first or self._new != self._old:
+            self._ledger.set_note(_TOPIC, msgspec.to_builtins(self._new))
+
+    def _followed(self, correction: Correction) -> Correction:
+        targets = tuple(self._target(one, correction) for one in correction.targets)
+        values = correction.values
+        if correction.action == "drop" and values and correction.field == "link":
+            link = self._target(Target(values[0], values[-1]), correction)
+            values = (values[0], *link.aliases, link.reference)
+        elif correction.action in ("drop", "disown") and values:
+            values = (*values, *self._merged_with(values[-1]))
+        return replace(correction, targets=targets, values=values)
+
+    def _target(self, typed: Target, correction: Correction) -> Target:
+        base = next((one for one in self._new.bases if typed.typed.startswith(one)), None)
+        reference = reference_of(typed.typed, base) if base else typed.reference
+        if id := self._package_meant(typed.typed, reference, correction):
+            reference = dataset_reference(id, None)
+        aliases = self._merged_with(reference)
+        if reference.startswith("/dataset/"):
+            copies = self._packages.copies(record_id(reference))
+            aliases += (dataset_reference(one, None) for one in copies)
+        elif correction.action != "different":
+            aliases += self._heirs(reference, is_hidden=correction.action == "hide")
+        return Target(typed.typed, reference, tuple(sorted(set(aliases) - {reference})))
+
+    # Packages
+
+    def _package_meant(self, typed: str, reference: str, correction: Correction) -> str | None:
+        """A name keeps meaning the package that had it when the table was first read."""
+        if page := _PACKAGE.fullmatch(reference):
+            name = unquote(page[1])
+        elif reference.startswith("/dataset/"):
+            site, _, key = map(unquote, reference.removeprefix("/dataset/").partition("/"))
+            return f"{site.replace('~', '/')}/dataset/{key}"
+        elif could_be_a_name(typed) and not reference.startswith(ORCID):
+            name = typed
+        else:
+            return None
+        if is_uuid(name):
+            return None
+        if (typed, correction.place) not in self._meant:
+            handle = parse_handle(typed)
+            id = self._noted_package(typed, correction.place) or self._packages.find(
+                name, handle.portal if handle else "", as_of=self._written
+            )
+            self._meant[typed, correction.place] = id
+            if id:
+                table = self._tables[correction.place]
+                self._new.packages.setdefault(digest(typed), []).append((table, id))
+        return self._meant[typed, correction.place]
+
+    def _noted_package(self, typed: str, place: str) -> str | None:
+        """What was noted for this very table or, if it has been edited, for one that is gone."""
+        noted = self._old.packages.get(digest(typed), [])
+        uses = self._new.packages.get(digest(typed), [])
+        own = [id for table, id in noted if table == self._tables[place]]
+        if own:
+            twins = sum(table == self._tables[place] for table, _ in uses)
+            return next(iter(own[twins:]), None)
+        taken = {id for _, id in uses}
+        left = [id for table, id in noted if table not in self._tables.values()]
+        return next((id for id in left if id not in taken), next(iter(left), None))
+
+    @cached_property
+    def _tables(self) -> dict[str, str]:
+        """By its place, a digest of each table that does not depend on the place."""
+        parts = defaultdict(list)
+        for one in self._typed.listed:
+            ids = (target.typed for target in one.targets)
+            parts[one.place] += [one.action, one.field, *one.values[:1], *ids, one.reason]
+        return {place: digest(*texts) for place, texts in parts.items()}
+
+    @cached_property
+    def _written(self) -> str:
+        """Before there was a note, a package may have been renamed since the file was saved."""
+        saved = (self._path / CORRECTIONS_FILE).stat().st_mtime
+        return timestamp(datetime.fromtimestamp(saved, UTC)) if self._is_first else ""
+
+    # Works
+
+    def _merged_with(self, reference: str) -> list[str]:
+        """The ids that a source has made one with this."""
+        if not reference.startswith((DOI, OPENALEX)):
+            return []
+        source = "crossref" if reference.startswith(DOI) else "openalex"
+        query = """WITH main (id) AS
+            (SELECT coalesce(max(new), ?2) FROM aliases WHERE source = ?1 AND old = ?2)
+            SELECT id FROM main
+            UNION SELECT old FROM aliases, main WHERE source = ?1 AND new = id"""
+        own = record_id(reference)
+        return [
+            _own_reference(source, id)
+            for id in self._ledger.column(query, source, own)
+            if id != own
+        ]
+
+    def _heirs(self, reference: str, *, is_hidden: bool) -> list[str]:
+        """What stands for a work when no record has its id any more."""
+        id = record_id(reference)
+        if reference.startswith(f"{OPENALEX}W") and id not in self._apart:
+            query = """SELECT doi FROM records WHERE source = 'openalex' AND id = ? AND doi NOT NULL
+                AND NOT EXISTS (SELECT 1 FROM live_claims WHERE record = key)"""
+            return list(map(doi_iri, self._ledger.column(query, id)))
+        if not reference.startswith(DOI):
+            return []
+        carriers = self._references("SELECT source, id FROM current_records WHERE doi = ?", id)
+        heirs = [] if carriers else self._leaders(reference)
+        if is_hidden:
+            # A package that is given a new DOI stays hidden even if another record keeps the old.
+            noted = self._old.records.get(digest(reference), [])
+            kept = [one for one in noted if not carriers or one.startswith("/dataset/")]
+            self._new.records[digest(reference)] = sorted({*carriers, *kept})
+            heirs += set(kept) - set(carriers)
+        heirs = [one for one in heirs if record_id(one) not in self._apart]
+        return [*heirs, *(alias for one in heirs for alias in self._merged_with(one))]
+
+    def _leaders(self, iri: str) -> list[str]:
+        query = "SELECT source, id FROM published WHERE iri = ? AND source NOT NULL"
+        return self._references(query, iri)
+
+    def _references(self, query: str, value: str) -> list[str]:
+        return [_own_reference(*row) for row in self._ledger.connection.execute(query, (value,))]
+
+    # People and shared nodes
+
+    def _successors(self, reference: str) -> Iterator[str]:
+        """What a minted reference has become, by the IRIs that were published."""
+        query = "SELECT successor FROM published WHERE iri = ? AND successor NOT NULL"
+        for base in self._new.bases if is_from_a_name(reference) else ():
+            yield from map(self._relative, self._ledger.column(query, absolute(reference, base)))
+        if reference.startswith(MINTED_PERSON):
+            people, name = split_person(reference)
+            for work in self._published_works.get(people, ()):
+                for one in (work, *self._merged_with(work)):
+                    yield from (people_of(one) + name, without_name(people_of(one) + name))
+
+    @cached_property
+    def _published_works(self) -> dict[str, set[str]]:
+        """For the works whose people corrections name, every reference that each has had."""
+        wanted = {
+            split_person(self._relative(target.reference))[0]
+            for correction in self._typed.listed
+            for target in correction.targets
+        }
+        query = "SELECT iri FROM published WHERE source NOT NULL"
+        found: dict[str, set[str]] = defaultdict(set)
+        for (iri,) in self._ledger.connection.execute(query):
+            if (people := people_of(self._relative(iri))) in wanted:
+                found[people].update(self._lineage(iri))
+        return found
+
+    def _lineage(self, iri: str) -> Iterator[str]:
+        iris = [iri]
+        query = """SELECT successor FROM published WHERE iri = ?1 AND successor NOT NULL
+            UNION SELECT iri FROM published WHERE successor = ?1 AND source NOT NULL"""
+        for one in iris:
+            iris += set(self._ledger.column(query, one)) - set(iris)
+            yield self._relative(one)
+            yield from self._leaders(one)
+
+    def _relative(self, iri: str) -> str:
+        base = next((one for one in self._new.bases if iri.startswith(one)), None)
+        if base:
+            return f"/{iri.removeprefix(base)}"
+        # Under a base IRI that is forgotten, a dataset's path still tells it.
+        _, path, rest = iri.rpartition("/dataset/")
+        return path + rest if path and not iri.startswith(DOI) else iri
+
+    def _works_with(self, reference: str) -> list[str]:
+        """Some records that mention a minted node, by the releases that were kept."""
+        key = digest(reference)
+        works = self._old.records.get(key) or self._search_releases(reference)
+        self._new.records[key] = works
+        return [*works, *(alias for one in works for alias in self._merged_with(one))]
+
+    def _search_releases(self, reference: str) -> list[str]:
+        query = "SELECT source, id FROM inputs WHERE instr(mapped, ?) LIMIT ?"
+        for name in reversed(release_names(self._path)):
+            with (
+                suppress(DatabaseError),
+                closing(Contents.open(self._path / RELEASES / name)) as contents,
+            ):
+                if rows := contents.db.execute(
+                    query, (reference.encode(), _MOST_RECORDS)
+                ).fetchall():
+                    return [_own_reference(*row) for row in rows]
+        return []
+
+    def _bases_of_releases(self) -> Iterator[str]:
+        for name in release_names(self._path):
+            with suppress(ScholarcatError):
+                yield Release(self._path / RELEASES / name).manifest.base_iri
+
+
+def _own_reference(source: str, id: str) -> str:
+    if source == "ckan":
+        return dataset_reference(id, None)
+    return {"crossref": doi_iri(id), "openalex": OPENALEX + id}.get(source, id)
+
+
+def _key_of(target: Target, corrections: Corrections) -> str:
+    """What was found under other ties than the curator makes today is not to be trusted."""
+    ties = corrections.naming(target.references, "same", "different")
+    return digest(target.reference, *(one for tie in ties for one in (tie.action, *tie.references)))
