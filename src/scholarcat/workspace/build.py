@@ -18,6 +18,7 @@ from scholarcat.pipeline.run import Outcome, Run, start_run
 from scholarcat.workspace import releases
 from scholarcat.workspace.assembly import assemble, require_content
 from scholarcat.workspace.contents import CONTENTS, Contents, contents_of
+from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.feeding import feed
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.forbidden import note_obeyed
@@ -68,7 +69,7 @@ def build(
         latest = _latest(workspace.path)
         releases.clear_leftovers(workspace.path)
         intact = [path for path in latest if is_intact(path)]
-        builder = _Builder(workspace.path, ledger, intact, progress, purging)
+        builder = _Builder(workspace, ledger, intact, progress, purging)
         failure = None
         try:
             inputs = inputs_digest(ledger, options)
@@ -128,7 +129,7 @@ def _up_to_date(workspace: Path, intact: list[Path], inputs: str) -> Built | Non
 class _Builder:
     """Makes and installs releases, but does not switch to them."""
 
-    workspace: Path
+    workspace: Workspace
     ledger: Ledger
     earlier: list[Path]
     """The intact ones of the current release and the newest. The first is the last good one."""
@@ -177,13 +178,15 @@ class _Builder:
 
     @contextmanager
     def _drafting(self, options: Options) -> Iterator["_Draft"]:
-        (self.workspace / releases.RELEASES).mkdir(exist_ok=True)
-        with start_run(options, self.progress, self.workspace / releases.RELEASES) as run:
+        folder = self.workspace.path / releases.RELEASES
+        folder.mkdir(exist_ok=True)
+        with start_run(options, self.progress, folder) as run:
             yield _Draft(run, self.ledger, self.earlier)
 
     def _install(self, draft: "_Draft", outcome: Outcome, inputs: str) -> str:
         draft.finish(outcome, inputs, purging=self.purging)
-        return releases.install(self.workspace, draft.folder)
+        settle_targets(self.workspace, outcome.corrections)
+        return releases.install(self.workspace.path, draft.folder)
 
 
 class _Draft:

@@ -7,13 +7,14 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import product
 
 from pyoxigraph import NamedNode, Store
 
 from scholarcat.merge.corrections import Correction, Corrections, Target
 from scholarcat.merge.people import MINTED_PERSON
 from scholarcat.model import Finding
-from scholarcat.rdf.minting import absolute, owner_key, resource_key, with_owner_key
+from scholarcat.rdf.minting import absolute, owner_key
 from scholarcat.values.references import fold
 from scholarcat.workspace.contents import Contents
 from scholarcat.workspace.graph_lookup import main_node, objects, term
@@ -78,6 +79,7 @@ class _Search:
         self._base_iri = release.manifest.base_iri
         self._contents = contents
         self._ledger = ledger
+        self._corrections = corrections
         self._apart = corrections.taken_off_dois()
         self._last_renames = {one.targets: one for one in corrections.of("rename")}
 
@@ -133,9 +135,9 @@ class _Search:
 
     def _nodes(self, target: Target) -> set[str]:
         """The IRIs under which the release describes what a correction names."""
-        iris = self._kin(absolute(target.reference, self._base_iri))
-        iris |= {moved for iri in iris for moved in self._under_other_owners(iri)}
-        records = ((source, target.record_id) for source in ("ckan", "crossref", "openalex"))
+        references = self._corrections.references(target)
+        iris = {kin for one in references for kin in self._kin(absolute(one, self._base_iri))}
+        records = product(("ckan", "crossref", "openalex"), target.record_ids)
         iris.update(filter(None, (self._contents.resource_from(*one) for one in records)))
         return set(filter(None, map(self._described, iris)))
 
@@ -163,14 +165,3 @@ class _Search:
             moves[iri].add(successor)
             moves[successor].add(iri)
         return moves
-
-    def _under_other_owners(self, iri: str) -> Iterator[str]:
-        """The IRI of a person without an identifier changes with that of the work."""
-        if (start := iri.rfind(MINTED_PERSON)) < 0:
-            return
-        base_iri, own = iri[: start + 1], absolute(iri[start:], self._base_iri)
-        yield own
-        key = owner_key(iri, base_iri)
-        for owner in self._moves:
-            if resource_key(owner, base_iri) == key:
-                yield from (with_owner_key(own, one, self._base_iri) for one in self._kin(owner))

@@ -11,10 +11,9 @@ from scholarcat.pipeline.options import Options, checked_options
 from scholarcat.pipeline.program import code_digest
 from scholarcat.rdf.catalog import Catalog
 from scholarcat.workspace.contents import Contents
-from scholarcat.workspace.corrections_file import load_corrections
+from scholarcat.workspace.correction_targets import corrections_of
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.ledger import Ledger
-from scholarcat.workspace.package_names import PackageNames
 
 
 def build_options(workspace: Workspace, jobs: int | None = None) -> Options:
@@ -37,9 +36,7 @@ def build_options(workspace: Workspace, jobs: int | None = None) -> Options:
         options,
         catalog=described,
         mapping=workspace.config.mapping.own_mapping(),
-        corrections=load_corrections(
-            workspace.path, options.base_iri, PackageNames(workspace).find
-        ),
+        corrections=corrections_of(workspace, options.base_iri),
     )
 
 
