@@ -37,7 +37,7 @@ class Citation(NamedTuple):
 def letters(*texts):
     """What is left of a text whatever its markup, escapes and punctuation."""
     text = html.unescape(html.unescape(" ".join(filter(None, texts))))
-    text = re.sub(r"</?[a-z][^>]*>|\\text[a-z]+", "", text)
+    text = re.sub(r"</?[A-Za-z][^>]*>|\\text[a-z]+", "", text)
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 

@@ -79,7 +79,7 @@ def _spaced(first: str | None, second: str | None) -> str | None:
     """Two parts of a name. No space follows a particle such as `d'` or `al-`."""
     if first and second:
         return f"{first}{'' if first.endswith(_ELISIONS) else ' '}{second}"
-    return (first or second or "").rstrip(", ") or None
+    return first or second
 
 
 def _clean_given_name(raw: object) -> str | None:

@@ -67,7 +67,7 @@ def _authorship(entry: Fields, *, as_printed: bool = False) -> Contribution | No
 def _clean_printed_name(raw: object) -> str | None:
     """OpenAlex writes `None` for a given name that the publisher left empty."""
     name = without_email(clean_personal_name(raw))
-    return name and name.removeprefix("None ")
+    return name.removeprefix("None ") if name and name.startswith("None ") else name
 
 
 def _author(entry: Fields, printed: str | None, *, as_printed: bool) -> Agent | None:

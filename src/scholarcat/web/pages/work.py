@@ -231,7 +231,9 @@ def _roles(work: Block, blocks: Blocks) -> dict[str, list[Contributor]]:
 def _contributor(role: Block, blocks: Blocks, *, is_corresponding: bool) -> Contributor:
     agent = blocks.first(role, "pro:isHeldBy")
     named, prefix = (role, "schema") if role.value("schema:name") else (agent, "foaf")
-    given, family = named.value(f"{prefix}:givenName"), named.value(f"{prefix}:familyName")
+    given, family = (
+        named.value(f"{prefix}:{part}Name").strip(", ") for part in ("given", "family")
+    )
     return Contributor(
         node=agent,
         name=printed_name(role, blocks),
