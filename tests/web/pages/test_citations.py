@@ -323,6 +323,7 @@ def test_a_book_is_in_a_series_and_in_no_container(cited):
         work("a", author=[{"name": f"Tarn Centre, Orvane. Email: {ADDRESS}"}]),
         work("a", author=[{"given": "Ada", "family": f"Lund ({ADDRESS})"}]),
         work("a", author=[{"given": ADDRESS, "family": "Lund"}, {"family": ADDRESS}]),
+        work("a", author=[{"family": f"Tarn Institute {ADDRESS}"}]),
         work("a", publisher=f"Quay Press <{ADDRESS}>", funder=[{"name": ADDRESS}]),
         work("a", "dissertation", institution=[{"name": f"Orvane {ADDRESS}"}]),
         indexed("a", 1, (f"Ada Lund {ADDRESS}", f"A. Lund, {ADDRESS}"), (ADDRESS, ADDRESS)),

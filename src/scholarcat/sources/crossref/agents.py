@@ -5,7 +5,7 @@ import re
 from scholarcat.model import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.names import names_an_organisation, split_suffix
-from scholarcat.sources.parts import organisation, person, without_contested_ids
+from scholarcat.sources.parts import organisation, person, without_contested_ids, without_email
 from scholarcat.values.identifiers import clean_funder_doi, clean_orcid, clean_ror
 from scholarcat.values.text import clean_affiliation, clean_name, clean_personal_name, plain_text
 
@@ -51,7 +51,7 @@ def _agent(entry: Fields) -> Agent | None:
     if _NOBODY.fullmatch(_spaced(given, family) or ""):
         return None
     orcid = entry.one("ORCID", clean_orcid)
-    alone = None if orcid or (given and family) else given or family
+    alone = None if orcid or (given and family) else without_email(given or family)
     if alone and " " in alone and names_an_organisation(alone):
         message = "The name is taken for that of an organisation."
         entry.remark("info", "kind-from-name", "family" if family else "given", message, alone)

@@ -87,7 +87,7 @@ def _series_first(work: Fields, titles: tuple[str, ...]) -> tuple[str, ...]:
 def _server(work: Fields) -> Venue | None:
     """Where a preprint was posted. Its group is mostly a subject, and sometimes the server."""
     names = [one.one("name", clean_name) for one in work.each("institution")]
-    names += filter(_SERVER_WORDS.search, work.many("group-title", clean_name))
+    names += (one for one in work.many("group-title", clean_name) if _SERVER_WORDS.search(one))
     name = next(filter(None, names), None)
     return venue_by_name(name, None, "Repository") if name else None
 

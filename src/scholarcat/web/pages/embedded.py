@@ -156,8 +156,8 @@ def _tags(work: Work) -> Iterator[tuple[str, str]]:
     if tag := _CONTAINER_TAGS.get(work.kind, in_a_journal):
         yield tag, work.container.title
     yield "citation_series_title", work.series_title
-    if tag := _INSTITUTION_TAGS.get(work.kind):
-        yield tag, work.institution_name
+    if work.kind in _INSTITUTION_TAGS:
+        yield _INSTITUTION_TAGS[work.kind], work.institution_name
     else:
         yield "citation_publisher", work.server or work.publisher.label
     yield "citation_volume", node.value("prism:volume")

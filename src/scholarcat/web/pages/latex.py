@@ -32,7 +32,8 @@ def escaped(text: str) -> str:
 def with_formulas(text: str) -> str:
     """The same, but formulas stay formulas if they do nothing besides."""
     text = " ".join(text.split())
-    parts, start = [], 0
+    parts: list[str] = []
+    start = 0
     for found in FORMULA.finditer(text):
         formula = found[found.lastindex or 0].strip()
         if readable(found[0]) != found[0] and _is_contained(formula):
