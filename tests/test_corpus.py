@@ -184,7 +184,7 @@ def test_every_term_is_defined_by_its_vocabulary(output):
     individuals = {one for one in output.iris if re.sub(r"[^/#]*$", "", one) in namespaces}
     used = output.predicates | output.all("rdf:type") | (individuals - namespaces)
     assert len(used) > 100
-    own = {iri(f"scholarcat:{name}").value for name in ("year", "sortDate")}
+    own = {str(iri(f"scholarcat:{name}")) for name in ("year", "sortDate")}
     assert used - current - own <= {"http://purl.org/spar/datacite/isDescribedBy"}
 
 

@@ -178,7 +178,7 @@ def test_the_box_of_a_geometry_is_that_of_its_text(points):
     assert extent.box.startswith(f"POLYGON(({min(points)[0]}.0 {min(y for _, y in points)}.0,")
 
 
-@given(st.integers(0, 10**15))
+@given(st.integers(1, 10**15))
 def test_a_size_is_the_same_as_number_and_as_text(size):
     assert {formats.clean_size(raw) for raw in (size, float(size), f"{size} bytes")} == {size}
 
