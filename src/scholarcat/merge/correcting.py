@@ -216,14 +216,17 @@ class Corrector:
         return replace(resource, dropped_links=(*resource.dropped_links, correction.values[-1]))
 
     def _without_hidden_contacts(self, resource: Resource) -> Resource:
-        for correction, phrases in self._hidden_contacts:
+        # One search of the texts for all of them spares most works a search for each.
+        is_quoted = bool(self._quiet) and without_identifiers(resource, self._quiet) != resource
+        for correction, phrases in self._hidden_contacts if is_quoted or resource.contacts else ():
             shown, _ = drop_values(resource, "contact", correction.values)
-            is_address = "@" in correction.values[0]
-            shown = (without_identifiers if is_address else without_statements)(shown, phrases)
+            if is_quoted:
+                is_address = "@" in correction.values[0]
+                shown = (without_identifiers if is_address else without_statements)(shown, phrases)
             if shown != resource:
                 self._note(correction, resource, "A contact is hidden")
                 resource = shown
-        if self._hides_people and not self._is_survey:
+        if is_quoted and not self._is_survey:
             return without_identifiers(resource, self._hidden_identifiers)
         return resource
 

@@ -166,7 +166,7 @@ class Corrections:
 
     def taken_off_dois(self) -> set[str]:
         """A DOI stays with itself if it is listed, and else with the first record that is."""
-        apart = set()
+        apart: set[str] = set()
         for correction in self.of("different"):
             records = [one for one in correction.targets if not one.reference.startswith(DOI)]
             has_doi = len(records) < len(correction.targets)

@@ -18,7 +18,7 @@ from scholarcat.values.tables import clean_access, clean_work_type, find_theme
 from scholarcat.values.text import clean_paragraphs, plain_text, verbatim
 from scholarcat.values.urls import clean_url
 
-Named = TypeVar("Named", Agent, Venue)
+Named = TypeVar("Named", bound=Agent | Venue)
 
 
 class Field(NamedTuple):
@@ -101,9 +101,10 @@ _OUTDATED = {
 
 
 def with_name(node: Named, name: str) -> Named:
-    if isinstance(node, Agent):
-        return replace(node, name=name, renamed=True, given=None, family=None, suffix=None)
-    return replace(node, name=name, renamed=True, printed_name=None, subtitle=None)
+    parts = (
+        ("given", "family", "suffix") if isinstance(node, Agent) else ("printed_name", "subtitle")
+    )
+    return replace(node, name=name, renamed=True, **dict.fromkeys(parts))
 
 
 def _words(name: str) -> tuple[str, ...]:

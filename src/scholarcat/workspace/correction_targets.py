@@ -130,7 +130,7 @@ class _Follower:
             reference = dataset_reference(id, None)
         aliases = self._merged_with(reference)
         if reference.startswith("/dataset/"):
-            copies = self._packages.copies(record_id(reference))
+            copies = self._ledger.copies_of(record_id(reference))
             aliases += (dataset_reference(one, None) for one in copies)
         elif correction.action != "different":
             aliases += self._heirs(reference, is_hidden=correction.action == "hide")
@@ -177,7 +177,7 @@ class _Follower:
     @cached_property
     def _tables(self) -> dict[str, str]:
         """By its place, a digest of each table that does not depend on the place."""
-        parts = defaultdict(list)
+        parts: dict[str, list[str]] = defaultdict(list)
         for one in self._typed.listed:
             ids = (target.typed for target in one.targets)
             parts[one.place] += [one.action, one.field, *one.values[:1], *ids, one.reason]

@@ -41,7 +41,7 @@ _MINTED = re.compile(
 _PAGE = re.compile(r"/(?:doi|orcid|ror|openalex)/(.+)")
 
 
-def load_corrections(folder: Path, base_iri: str, _unused: object = None) -> Corrections:
+def load_corrections(folder: Path, base_iri: str) -> Corrections:
     parse = partial(parse_corrections, base_iri=base_iri)
     return read_with(parse, folder / CORRECTIONS_FILE) or Corrections()
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from scholarcat.errors import InputError
-from scholarcat.sources.ckan.identity import is_uuid
 from scholarcat.values.dates import chronological
 from scholarcat.workspace.ledger import Ledger
 from scholarcat.workspace.ledger_format import unpack_body
@@ -24,7 +23,6 @@ class _Version(NamedTuple):
     """The record's, in the ledger."""
     names: tuple[str, str]
     """The package's name and its id at the portal."""
-    created: str
     portal: str | None
     modified: str
     stored: str
@@ -54,22 +52,9 @@ class PackageHistory:
         ids = self.bearers(name, portal, as_of=as_of)
         if name in ids:
             return name
-        if ids and not set(ids[1:]) <= set(self.copies(ids[0])):
+        if ids and not set(ids) <= set(self._ledger.copies_of(ids[0])):
             raise InputError(f"several datasets are called {name}; give one of {', '.join(ids)}")
         return next(iter(ids), None)
-
-    def copies(self, id: str) -> list[str]:
-        """Other records of one package. An id that is no UUID is filed under each portal named."""
-        if is_uuid(id):
-            return []
-        return sorted(
-            {
-                other.id
-                for own in self._by_id.get(id, ())
-                for other in self._by_name[own.names[1]]
-                if other.id != id and _is_copy(own, other)
-            }
-        )
 
     def _is_held(self, id: str) -> bool:
         query = "SELECT 1 FROM current_records WHERE source = 'ckan' AND id = ?"
@@ -88,9 +73,10 @@ class PackageHistory:
         ):
             data = unpack_body(body)
             name = str(data.get("name") or "")
-            names, created = (name, str(data.get("id") or name)), data.get("metadata_created")
-            facts = str(created or ""), portal, chronological(modified), stored, is_current
-            found[id].append(_Version(id, names, *facts))
+            names = name, str(data.get("id") or name)
+            found[id].append(
+                _Version(id, names, portal, chronological(modified), stored, is_current)
+            )
         return found
 
     @cached_property
@@ -101,11 +87,3 @@ class PackageHistory:
                 for name in set(version.names):
                     found[name].append(version)
         return found
-
-
-def _is_copy(one: _Version, other: _Version) -> bool:
-    if one.names[1] != other.names[1]:
-        return False
-    if one.created and other.created:
-        return one.created == other.created
-    return one.names == other.names and None in (one.portal, other.portal)

@@ -170,8 +170,15 @@ def _missing_papers(store: Store) -> list[MissingPaper]:
 def _namesakes(holdings: Holdings) -> list[Namesakes]:
     rows = select(holdings.store, "SELECT ?iri ?name { ?iri a foaf:Person ; foaf:name ?name }")
     names = (Name(row["iri"].value, row["name"].value) for row in rows)
-    different = holdings.options.corrections.of("different")
-    kept_apart = [set(map(holdings.iri, one.references)) for one in different]
+    corrections = holdings.options.corrections
+    kept_apart = [
+        {
+            holdings.iri(one)
+            for target in different.targets
+            for one in corrections.references(target)
+        }
+        for different in corrections.of("different")
+    ]
     return find_namesakes(names, partial(_person, holdings.store), kept_apart)
 
 
