@@ -82,7 +82,7 @@ def test_a_partial_date_stays_partial_and_nothing_replaces_an_impossible_one():
 
 def test_mathml_goes_and_a_bare_angle_bracket_stays():
     title = "Waves in <mml:math><mml:mi>N</mml:mi></mml:math>-layer CO<sub>2</sub> ice at T < 5 K"
-    expected = Literal("Waves in N-layer CO2 ice at T < 5 K")
+    expected = Literal("Waves in N-layer CO₂ ice at T < 5 K")
     assert values(crossref(title=[title]), DCTERMS.title) == {expected}
 
 

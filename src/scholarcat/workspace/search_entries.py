@@ -10,6 +10,7 @@ from typing import NamedTuple
 from scholarcat.values.scripts import SUBSCRIPTS, SUPERSCRIPTS
 from scholarcat.values.tex import readable
 from scholarcat.workspace.blocks import Block, Blocks
+from scholarcat.workspace.printed_facts import containers_of
 from scholarcat.workspace.work_facts import (
     access_of,
     date_of,
@@ -85,16 +86,20 @@ def token(facet: str, value: str) -> str:
 
 def entry_of(work: Block, blocks: Blocks) -> Entry:
     agents = blocks.linked(work, "dct:creator", "dct:contributor")
-    organisations = _organisations(work, agents, blocks)
+    roles = list(map(blocks.read, work.values("pro:isDocumentContextFor")))
+    organisations = _organisations(work, agents, roles, blocks)
     topics = blocks.linked(work, "dct:subject", "dcat:theme")
     licences = _licences(work, blocks)
     # A work can be part of another, which is found under its own name.
     others = [one for one in blocks.linked(work, *_OTHER_LINKS) if one and not one.is_work]
     named = (*agents, *organisations, *others)
     names = (one.values("foaf:name", "dct:title", "skos:altLabel") for one in named)
+    # A person who asked not to be listed holds no role, and is not found by name.
+    printed = [role.value("schema:name") for role in roles if role.value("pro:isHeldBy")]
+    printed += (one.title for one in containers_of(work, blocks))
     return Entry(
         title=_text(work.values("dct:title", "fabio:hasSubtitle", "dct:alternative")),
-        names=_text(name for some in names for name in some),
+        names=_text([*(name for some in names for name in some), *filter(None, printed)]),
         keywords=_text([*work.values("dcat:keyword"), *(one.label for one in topics)]),
         abstract=_text(work.values("dct:description")),
         terms=[
@@ -136,9 +141,10 @@ def _licences(work: Block, blocks: Blocks) -> list[Block]:
     return list(map(blocks.node, dict.fromkeys(iris)))
 
 
-def _organisations(work: Block, agents: list[Block], blocks: Blocks) -> list[Block]:
+def _organisations(
+    work: Block, agents: list[Block], roles: list[Block], blocks: Blocks
+) -> list[Block]:
     """Where the work was made. A dataset's publisher is such a place, and a journal's is not."""
-    roles = map(blocks.read, work.values("pro:isDocumentContextFor"))
     iris = [iri for role in roles for iri in role.values("pro:relatesToOrganization")]
     iris += (agent.iri for agent in agents if "foaf:Organization" in agent.classes)
     if not work.value("dct:type").endswith("/Text"):

@@ -7,7 +7,7 @@ from scholarcat.values.identifiers import DOI
 from scholarcat.values.tex import readable
 from scholarcat.web.refusals import not_found
 from scholarcat.workspace.blocks import Block, Blocks
-from scholarcat.workspace.printed_facts import containers_of, first_authors
+from scholarcat.workspace.printed_facts import containers_of, count_authors, first_authors
 from scholarcat.workspace.work_facts import access_of, date_of, kind_label, kind_of, title_of
 
 PER_PAGE = 20
@@ -38,14 +38,13 @@ class Card(NamedTuple):
 
 
 def card_of(work: Block, blocks: Blocks) -> Card:
-    authors = work.values("dct:creator")
     return Card(
         iri=work.iri,
         title=readable(title_of(work)),
         type=kind_label(kind_of(work)),
         date=date_of(work),
         authors=first_authors(work, blocks, _NAMED_AUTHORS),
-        author_count=len(authors),
+        author_count=count_authors(work),
         venue=containers_of(work, blocks)[0].title or blocks.first(work, "dct:publisher").label,
         summary=summary_of(work, blocks)[0],
         access=access_of(work, blocks),
