@@ -243,8 +243,7 @@ class _Entry:
         """Whether a copy comes from another portal than the one that keeps ours current."""
         if held.portal in (None, offered.portal):
             return False
-        query = "SELECT 1 FROM claims WHERE record = ? AND holder NOT IN (?, ?)"
-        return bool(self._ledger.column(query, self.key, holder, FILE))
+        return bool(self._ledger.holders(*self._name) - {holder, FILE})
 
     def _has_fewer_authors(self, record: Record, holder: str) -> bool:
         # A harvest fetches a doubtful list again, so what it brings is whole unless marked as cut.

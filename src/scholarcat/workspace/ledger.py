@@ -165,12 +165,16 @@ class Ledger:
         )
         return dict(self.connection.execute(query, (source, json.dumps(list(ids)))))
 
-    def drop_claims(self, source: str, id: str, *, sparing: Iterable[str] = ()) -> None:
+    def holders(self, source: str, id: str) -> set[str]:
+        """All that claim a record, even while it is withheld."""
+        query = "SELECT holder FROM claims JOIN records ON key = record WHERE source = ? AND id = ?"
+        return set(self.column(query, source, id))
+
+    def drop_claims(self, source: str, id: str) -> None:
         self.connection.execute(
             "DELETE FROM claims"
-            " WHERE record = (SELECT key FROM records WHERE source = ? AND id = ?)"
-            " AND holder NOT IN (SELECT value FROM json_each(?))",
-            (source, id, json.dumps(list(sparing))),
+            " WHERE record = (SELECT key FROM records WHERE source = ? AND id = ?)",
+            (source, id),
         )
 
     def drop_claim(self, source: str, id: str, holder: str, via: str) -> None:

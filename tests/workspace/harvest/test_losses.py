@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from scholarcat.sources import http_client
 from scholarcat.workspace import ledger_format
 from scholarcat.workspace.folder import LEDGER_FILE
 from tests.fixtures.make_workspace import ARCHIVE
@@ -138,6 +139,13 @@ def test_the_lists_of_a_snapshot_apply(site, order):
     site.openalex.hold(openalex_work(1))
     site.run("add", "W1")
     assert site.held() == {"W1", "W3"}
+
+
+def test_a_page_of_packages_that_is_too_large_is_asked_for_in_parts(site):
+    site.monkeypatch.setattr(http_client, "MAX_RESPONSE_BYTES", 3000)
+    site.portal.hold(*map(package, range(12)))
+    site.configure(site.ckan)
+    assert "12 new" in site.run("harvest").err
 
 
 @pytest.mark.parametrize(

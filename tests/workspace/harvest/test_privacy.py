@@ -167,8 +167,23 @@ def test_a_mirror_neither_overrules_a_portal_nor_takes_its_datasets_down(site, d
     for _ in range(2):
         site.run("harvest", "--full")
         assert site.held() == ids(0, *range(2, 8))
+    site.configure({"kind": "ckan", "url": mirror.url})
+    site.run("harvest")
+    assert uuid(1) not in site.held()
     site.run("add", f"{mirror.url}/dataset/dataset-1", "--restore")
     assert uuid(1) in site.held()
+
+
+def test_a_dataset_returns_when_its_portal_shows_it_at_a_new_address(site, dump):
+    site.run("harvest")
+    hide(site.portal, 1, 2)
+    site.run("harvest")
+    moved = site.start(CkanStandIn)
+    moved.hold(*site.portal.packages.values(), package(1))
+    site.configure({"kind": "ckan", "url": moved.url})
+    site.run("harvest")
+    site.run("add", dump)
+    assert site.held() == ids(0, 1, *range(3, 8))
 
 
 def test_what_only_a_private_dataset_led_to_goes_with_it(site, dump):

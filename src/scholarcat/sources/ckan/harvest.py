@@ -24,6 +24,7 @@ from scholarcat.sources.http_client import (
     Reply,
     ServiceClosedError,
     ServiceError,
+    TooLargeError,
     TransientError,
     secret_from,
 )
@@ -240,7 +241,12 @@ class Ckan(Service[CkanSelection]):
 
     def _search(self, clauses: list[str], query: Mapping[str, object], start: int = 0) -> _Found:
         parameters = {**query, "start": start, "fq": " ".join(clauses)}
-        reply = self._action("package_search", parameters)
+        try:
+            reply = self._action("package_search", parameters)
+        except TooLargeError:
+            if (rows := int(str(query["rows"]))) == 1:
+                raise
+            return self._search(clauses, {**query, "rows": max(rows // 4, 1)}, start)
         if reply.field("error", "__type") == "Search Error":
             reply = self._action("package_search", parameters)
         if reply.status in (400, 409) and not isinstance(reply.json, str):

@@ -15,7 +15,7 @@ from scholarcat.workspace.claims import FILE, REQUEST, Claim
 from scholarcat.workspace.harvest.refreshing import requested_origins
 from scholarcat.workspace.harvest.session import Session
 from scholarcat.workspace.harvest.withdrawal import check_share
-from scholarcat.workspace.intake import store
+from scholarcat.workspace.intake import copies_of, store
 from scholarcat.workspace.ledger import Package
 from scholarcat.workspace.ledger_format import timestamp
 from scholarcat.workspace.tally import Tally
@@ -55,6 +55,22 @@ def review_named(
         review.check_all()
 
 
+def note_move(session: Session, served: Record) -> None:
+    """Let a new source bring back what was refused at an address that is no longer in use.
+
+    A source that already held the dataset at that time is a mirror, and cannot.
+    """
+    ledger = session.ledger
+    copies = copies_of(ledger, served, record_id(served))
+    sites = {ledger.withheld_by("ckan", id) for id in copies} - {None, ""}
+    if not sites or not sites.isdisjoint(known_portals(session)):
+        return
+    holders = {holder for id in copies for holder in ledger.holders("ckan", id)}
+    if holders.isdisjoint(session.config.named_sources()):
+        for id in copies:
+            ledger.stop_withholding("ckan", id)
+
+
 def _sources_at(session: Session, site: str) -> set[str]:
     sources = session.config.named_sources().items()
     return {name for name, one in sources if one.kind == "ckan" and site_of(one.url or "") == site}
@@ -77,7 +93,8 @@ class _Review:
         packages = self._ledger.packages()
         seen = self._session.listed.get(self._site, set())
         own = [one for one in packages if self._is_own(one)]
-        candidates = [*own, *self._strays(packages)]
+        strays = self._strays(packages)
+        candidates = [*own, *strays]
         unseen = [one for one in candidates if one.id not in seen]
         try:
             keys = self._portal.listed_among([one.marks.key for one in unseen if one.marks.key])
@@ -94,7 +111,11 @@ class _Review:
                 if is_uuid(package.id):
                     self._ledger.place_package(package.id, self._site)
         listed = (seen | {one.id for one in found}) - self._session.unshown
-        self.ask([one for one in candidates if self._is_in_doubt(one, one.id in listed)])
+        suspects, unplaced = (
+            [one for one in group if self._is_in_doubt(one, one.id in listed)]
+            for group in (own, strays)
+        )
+        self.ask(suspects + unplaced[:_ASKED_BLINDLY])
 
     def may_have(self, package: Package) -> bool:
         """A UUID names one dataset on any portal. Other ids do so only on their own."""
@@ -126,7 +147,7 @@ class _Review:
             and self._session.is_due(asked.get(package.id))
         ]
         strays.sort(key=lambda one: (asked.get(one.id, ""), one.marks.site is not None))
-        return strays[:_ASKED_BLINDLY]
+        return strays
 
     def _is_in_doubt(self, package: Package, is_listed: bool) -> bool:
         if package.withheld_by is None:
@@ -203,7 +224,8 @@ class _Review:
                 for id in copies:
                     ledger.withhold("ckan", id, self._site)
                     # A source claims it anew if it returns; what the user added is remembered.
-                    ledger.drop_claims("ckan", id, sparing=(FILE, REQUEST))
+                    for holder in self._sources:
+                        ledger.drop_claim("ckan", id, holder, "")
             self._tally.withdrawn += before - sum(ledger.is_current("ckan", id) for id in copies)
 
     def _take_back(self, package: Package, shown: Record) -> None:

@@ -1,6 +1,7 @@
 """Harvesting one configured source: its changes first, then what it no longer has."""
 
 import hashlib
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
@@ -12,6 +13,7 @@ from scholarcat.sources.harvesting import ChangesUnavailableError, Page, record_
 from scholarcat.sources.selections import Selection
 from scholarcat.workspace.claims import Claim, claimed_ids
 from scholarcat.workspace.harvest.history import History, Walk, load_history, save_history
+from scholarcat.workspace.harvest.portal_review import note_move
 from scholarcat.workspace.harvest.session import Session
 from scholarcat.workspace.harvest.withdrawal import Withdrawal
 from scholarcat.workspace.intake import contradicts, identify, is_barred
@@ -122,11 +124,17 @@ class _SourceHarvest:
             if not answer.records:
                 self._tally.not_found += 1
                 self._tally.warnings.append(f"{self._service.client.label} has no {answer.asked}")
-        self._session.keep(page.records, Claim(self._name, walk.started), self._tally)
+        self._claim(page.records, walk)
         identities = filter(None, map(identify, page.records))
         dates = [each.modified for each in identities if len(each.modified or "") >= _DAY]
         walk.newest = max(filter(None, [walk.newest, *dates]), default="")
         walk.position = dict(page.position)
+
+    def _claim(self, records: Sequence[Record], walk: Walk) -> None:
+        for record in records:
+            if record.portal:
+                note_move(self._session, record)
+        self._session.keep(records, Claim(self._name, walk.started), self._tally)
 
     def _census(self) -> Census | None:
         stubs = self._service.census(self._selection)
@@ -147,10 +155,8 @@ class _SourceHarvest:
             for id, stub in census.items()
             if id not in held and not is_barred(self._ledger, self._service.name, id)
         ]
-        claim = Claim(self._name, walk.started)
         self._session.save_each(
-            self._service.refetch(unheld),
-            lambda answer: self._session.keep(answer.records, claim, self._tally),
+            self._service.refetch(unheld), lambda answer: self._claim(answer.records, walk)
         )
 
     def _withdraw(self, unlisted: list[str]) -> None:
