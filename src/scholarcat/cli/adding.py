@@ -12,6 +12,7 @@ from scholarcat.errors import InputError
 from scholarcat.sources.selections import portal_root
 from scholarcat.values.settings import clean_option
 from scholarcat.workspace.adding import add_files, sort_items
+from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.harvest.requesting import Requests
 from scholarcat.workspace.harvest.run import open_session
@@ -30,6 +31,7 @@ def add_and_report(
         warn(items.warnings)
         handles = [*items.named, *items.listed]
         with progress_display() as progress, open_session(workspace, progress) as session:
+            settle_targets(workspace)
             if items.paths:
                 files = add_files(
                     session.ledger, items.paths, progress, portal=portal, restore=restore

@@ -2,6 +2,7 @@
 
 from scholarcat.cli.tallies import report
 from scholarcat.cli.terminal import progress_display, say
+from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.harvest.run import open_session, run_harvest
 
@@ -16,6 +17,7 @@ def harvest_and_report(workspace: Workspace, *, full: bool, allow_withdrawals: b
             workspace, progress, full=full, allow_withdrawals=allow_withdrawals
         ) as session,
     ):
+        settle_targets(workspace)
         if not sources:
             say("No sources are configured in scholarcat.toml.")
         for tally in run_harvest(session):

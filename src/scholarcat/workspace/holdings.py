@@ -114,7 +114,7 @@ class Holdings:
         leads = {*resource.ids, *([doi_iri(resource.doi)] if resource.doi else [])}
         joins = self.options.corrections.naming([*leads, key[1]], "same")
         targets = [target for one in joins for target in one.targets]
-        return leads | {one.reference for one in targets} | {one.typed for one in targets}
+        return leads | {name for one in targets for name in (*one.references, *one.record_ids)}
 
     def named_by(self, reference: str) -> Iterable[Key]:
         id = re.sub(r"^(?:https://openalex\.org/|/dataset/)", "", reference)

@@ -142,7 +142,8 @@ def _joined(ledger: Ledger, targets: list[Target], corrections: Corrections) -> 
     found: dict[str, Target] = {}
     while True:
         ids = {id for target in (*targets, *found.values()) for _scheme, id in target.bars}
-        named = {one.record_id for each in corrections.naming(ids, "same") for one in each.targets}
+        joins = corrections.naming(ids, "same")
+        named = {id for join in joins for one in join.targets for id in one.record_ids}
         if not (others := named - found.keys()):
             return list(found.values())
         for id in others:

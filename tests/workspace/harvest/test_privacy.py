@@ -270,10 +270,13 @@ def test_a_removed_dataset_is_not_published_from_its_record_at_openalex(site):
     assert site.held() == {uuid(1), "W1", "W2"}
 
 
-def test_what_a_correction_joins_is_removed_as_one(site):
-    site.run("add", site.write("all.jsonl", [package(1), crossref_work(2), crossref_work(3)]))
-    (site.path / "corrections.toml").write_text(f'[[same]]\nids = ["{uuid(1)}", "{doi(2)}"]')
-    site.run("remove", doi(2))
+@pytest.mark.parametrize("id", [uuid(1), "17"])
+@pytest.mark.parametrize("removed", [doi(2), "dataset-1"])
+def test_what_a_correction_joins_is_removed_as_one(site, id, removed):
+    records = [package(1, id=id), crossref_work(2), crossref_work(3)]
+    site.run("add", site.write("all.jsonl", records), "--portal", site.portal.url)
+    (site.path / "corrections.toml").write_text(f'[[same]]\nids = ["dataset-1", "{doi(2)}"]')
+    site.run("remove", removed)
     assert site.held() == {doi(3)}
 
 
