@@ -12,6 +12,7 @@ from typing import BinaryIO, NamedTuple, cast
 from scholarcat.errors import InputError, ScholarcatError
 from scholarcat.pipeline.manifest import MANIFEST, Manifest, parse_manifest
 from scholarcat.rdf.formats import N_TRIPLES
+from scholarcat.values.secrets import check_login, without_secrets
 from scholarcat.values.urls import is_iri
 from scholarcat.workspace.release import Release
 
@@ -119,10 +120,12 @@ def _remote_opener(location: str) -> _Opener:
         import fsspec
     except ImportError:
         raise InputError("a remote folder needs the extra: install scholarcat[cluster]") from None
+    check_login(location)
     try:
         files, root = fsspec.core.url_to_fs(location)
-    except (ImportError, ValueError, OSError) as error:
-        raise InputError(f"the remote folder cannot be opened ({error})") from None
+    except Exception as error:
+        cause = without_secrets(str(error), location) or type(error).__name__
+        raise InputError(f"the remote folder cannot be opened ({cause})") from None
     return lambda name: _RemoteFile(lambda: files.open(f"{root.rstrip('/')}/{name}", "rb"), name)
 
 

@@ -6,6 +6,7 @@ import httpx
 
 from scholarcat.errors import InputError
 from scholarcat.stores.credentials import PASSWORD, USER
+from scholarcat.values.secrets import holds_secret
 
 VIRTUOSO = "Virtuoso"
 
@@ -30,7 +31,7 @@ def checked_address(text: str) -> str:
         is_web_address = False
     if not is_web_address:
         raise InputError("a store's address looks like http://localhost:7878/")
-    if url.userinfo or url.query or url.fragment:
+    if holds_secret(text) or url.fragment:
         raise InputError(
             f"give the store's address without a password, `?` or `#`; {USER} and {PASSWORD} "
             "hold the login"

@@ -2,6 +2,8 @@
 
 import re
 
+from scholarcat.errors import InputError
+
 # People paste passwords unescaped, so a login may hold `/`, `?`, `#` and `@` itself.
 _TYPED_LOGIN = re.compile(
     r"""^(?P<start> \s* (?: (?:[\w+.-]+::)* [\w+.-]+:/+ | // )?+ )
@@ -20,6 +22,15 @@ _QUERY_IN_TEXT = re.compile(r"\?[^\s=?]+=[^\s'\"]*")
 
 def holds_secret(address: str) -> bool:
     return "?" in address or _TYPED_LOGIN.match(address) is not None
+
+
+def check_login(address: str) -> None:
+    """Libraries take the pieces of such a login for a host, a port or a path, and quote them."""
+    login = _TYPED_LOGIN.match(address)
+    if login and re.search(r"[/?#\[\]\s]|[^ -~]", address[login.end("start") : login.end()]):
+        raise InputError(
+            f"percent-encode the login of {shown_address(address)}, as %2F for / and %23 for #"
+        )
 
 
 def shown_address(address: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
+from scholarcat.values.secrets import shown_address
 from scholarcat.values.settings import clean_setting
 from scholarcat.values.text import verbatim
 
@@ -56,5 +57,5 @@ def _clean_folder(text: str) -> str:
     if "://" not in folder:
         return folder
     if not _FOLDER_ADDRESS.fullmatch(folder):
-        raise ValueError(f"{text!r} is not the plain http(s) address of a folder")
+        raise ValueError(f"{shown_address(text)!r} is not the plain http(s) address of a folder")
     return folder.rstrip("/") + "/"

@@ -26,6 +26,7 @@ from scholarcat.pipeline.options import Progress
 from scholarcat.pipeline.program import code_digest
 from scholarcat.pipeline.workers import collect_garbage_rarely
 from scholarcat.values.references import digest
+from scholarcat.values.secrets import shown_address
 
 _In = TypeVar("_In")
 _RETRIES = 2
@@ -54,7 +55,8 @@ def connected(scheduler: str) -> Iterator[Client]:
         asyncio.run(_greet(scheduler))
     except Exception:
         raise InputError(
-            f"no Dask scheduler answers at {scheduler!r}; its address is like tcp://host:8786"
+            f"no Dask scheduler answers at {shown_address(scheduler)!r}; "
+            "its address is like tcp://host:8786"
         ) from None
     try:
         with Client(scheduler, set_as_default=False) as client:

@@ -1,6 +1,5 @@
 """Files at any fsspec location."""
 
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,8 +13,7 @@ from fsspec.implementations.local import LocalFileSystem
 
 from scholarcat.errors import InputError, ScholarcatError
 from scholarcat.files import display_name, replacing
-
-_SECRETS = re.compile(r"(?<=/)[^/\s]*:[^/\s]*@|(?<=://)[^/\s]*@|\?[^\s=]+=[^\s'\"]*")
+from scholarcat.values.secrets import check_login, shown_address, without_secrets
 
 
 class MissingError(ScholarcatError):
@@ -32,7 +30,7 @@ def _naming(place: object) -> Iterator[None]:
         kind, text = ScholarcatError, getattr(cause, "strerror", None) or str(cause) or repr(cause)
         if isinstance(error, FileNotFoundError) and not isinstance(error.__cause__, OSError):
             kind, text = MissingError, "there is no such file or folder"
-        raise kind(_SECRETS.sub("", f"{place}: {text}")) from None
+        raise kind(without_secrets(f"{place}: {text}", str(place))) from None
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,7 @@ class Location:
     def parse(cls, address: str) -> "Location":
         if "://" not in address or address.startswith("file://"):
             return cls(LocalFileSystem(), str(Path(address.removeprefix("file://")).absolute()))
+        check_login(address)
         try:
             with _naming(address):
                 # Other machines write here too, so a remembered listing would mislead.
@@ -58,7 +57,7 @@ class Location:
     def __str__(self) -> str:
         if self.is_local:
             return display_name(Path(self.path))
-        return _SECRETS.sub("", self.system.unstrip_protocol(self.path))
+        return shown_address(self.system.unstrip_protocol(self.path))
 
     @property
     def is_local(self) -> bool:
