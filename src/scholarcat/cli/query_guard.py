@@ -2,12 +2,21 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
+from functools import partial
+from typing import Any, TypeVar
+
+from pyoxigraph import QueryResultsFormat, QueryTriples, Store, Variable, parse_query_results
 
 from scholarcat.curation.question import Question
 from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.web.refusals import RefusalError
-from scholarcat.web.sparql.evaluation import is_update, syntax_fault
+from scholarcat.web.sparql.evaluation import Result, is_update, syntax_fault
+from scholarcat.web.sparql.federation import check_federation, federates
+from scholarcat.workspace.server_settings import ServerSettings
+
+_T = TypeVar("_T")
 
 # Oxigraph recurses once for each level of nesting, and the end of the stack ends the process.
 _STACK_BYTES = 2**30
@@ -16,7 +25,7 @@ _STACK_BYTES = 2**30
 def run_guarded(question: Question, work: Callable[[], None]) -> None:
     """Run a query so that neither its depth nor its faults end in a traceback."""
     try:
-        _on_large_stack(work)
+        _on_large_stack(work).result()
     except SyntaxError as error:
         if is_update(question.text):
             raise InputError("a release is read-only; corrections.toml changes the data") from None
@@ -29,14 +38,46 @@ def run_guarded(question: Question, work: Callable[[], None]) -> None:
         raise ScholarcatError(f"the query failed: {error}") from None
 
 
-def _on_large_stack(work: Callable[[], None]) -> None:
+def ask(
+    store: Store,
+    text: str,
+    base_iri: str,
+    settings: ServerSettings,
+    terms: dict[Variable, Any] | None = None,
+) -> Result:
+    """Call it from guarded work. Only a query that waits for another endpoint has a time limit."""
+    check_federation(text, base_iri, settings.federation)
+    run = partial(store.query, text, base_iri=base_iri, prefixes=PREFIXES, substitutions=terms)
+    if not federates(text, base_iri):
+        return run()
+
+    def whole() -> Callable[[], Result]:
+        """Results are lazy and bound to their thread, so they come over as plain data."""
+        result = run()
+        if isinstance(result, QueryTriples):
+            return partial(iter, list(result))
+        written = result.serialize(format=QueryResultsFormat.JSON)
+        return partial(parse_query_results, written, QueryResultsFormat.JSON)
+
+    answer = _on_large_stack(whole)
+    if not wait([answer], settings.query_timeout).done:
+        raise ScholarcatError(
+            f"the query with SERVICE timed out after {settings.query_timeout:g} s; if the endpoint "
+            "is only slow, raise `query_timeout` under [server]"
+        )
+    try:
+        return answer.result()()
+    except (OSError, SyntaxError) as error:
+        raise ScholarcatError(f"the query with SERVICE failed: {error}") from None
+
+
+def _on_large_stack(work: Callable[[], _T]) -> Future[_T]:
     """This also leaves the main thread free to notice Ctrl-C during a long query."""
-    done: Future[None] = Future()
+    done: Future[_T] = Future()
 
     def run() -> None:
         try:
-            work()
-            done.set_result(None)
+            done.set_result(work())
         except BaseException as error:
             # The frames hold results, which may only be dropped on the thread that made them.
             done.set_exception(error.with_traceback(None))
@@ -44,4 +85,4 @@ def _on_large_stack(work: Callable[[], None]) -> None:
     usual = threading.stack_size(_STACK_BYTES)
     threading.Thread(target=run, daemon=True).start()
     threading.stack_size(usual)
-    done.result()
+    return done

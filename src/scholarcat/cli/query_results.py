@@ -1,7 +1,7 @@
 """Writing the result of a query to standard output."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from pyoxigraph import (
@@ -10,7 +10,7 @@ from pyoxigraph import (
     QueryBoolean,
     QueryResultsFormat,
     QuerySolutions,
-    QueryTriples,
+    Triple,
     serialize,
 )
 
@@ -23,13 +23,13 @@ from scholarcat.rdf.namespaces import PREFIXES, abbreviate
 
 
 def print_result(
-    result: QuerySolutions | QueryBoolean | QueryTriples,
+    result: QuerySolutions | QueryBoolean | Iterable[Triple],
     format: str | None,
     parameters: Mapping[str, bool],
 ) -> None:
     """`parameters` tells for each parameter of a saved question whether it was given."""
     name = (format or "").lower()
-    if isinstance(result, QueryTriples):
+    if not isinstance(result, QuerySolutions | QueryBoolean):
         _print_graph(result, name)
     elif name == "json":
         result.serialize(sys.stdout.buffer, QueryResultsFormat.JSON)
@@ -45,7 +45,7 @@ def print_result(
     sys.stdout.buffer.flush()
 
 
-def _print_graph(triples: QueryTriples, name: str) -> None:
+def _print_graph(triples: Iterable[Triple], name: str) -> None:
     format = find_format(name) if name else TURTLE
     if not format:
         choices = ", ".join(one.name for one in FORMATS)

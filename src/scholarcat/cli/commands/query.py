@@ -61,4 +61,4 @@ def query(
     question = read_query(text, file) if saved is None else find_question(opened.path, saved)
     values = read_parameters(parameters or [])
     release = required_release(opened.path)
-    run_query(question, values, release, opened.config.server.federation, format)
+    run_query(question, values, release, opened.config.server, format)

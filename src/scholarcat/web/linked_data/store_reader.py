@@ -11,6 +11,7 @@ from scholarcat.stores.live_graph import LiveGraph, Reading
 from scholarcat.stores.query_tokens import names_procedure
 from scholarcat.web.linked_data.nodes import Nodes
 from scholarcat.web.linked_data.terms import term
+from scholarcat.web.sparql.literals import with_datatype
 from scholarcat.web.store_faults import as_refusals
 from scholarcat.workspace.graph_lookup import find_node
 from scholarcat.workspace.node_index import Member
@@ -58,7 +59,8 @@ class StoreReader(Nodes):
 
     def statements(self, iris: Collection[str]) -> list[Quad]:
         own = self.reading.statements({self.catalogue}.intersection(iris), _NO_MEMBER_LINKS)
-        return [*own, *self.reading.statements(set(iris) - {self.catalogue})]
+        quads = [*own, *self.reading.statements(set(iris) - {self.catalogue})]
+        return [Quad(*with_datatype(quad.triple)) for quad in quads]
 
     def members(self, offset: int, limit: int) -> list[Member]:
         query = f"SELECT ?s {{ <{self.catalogue}> dcat:dataset ?s }} OFFSET {offset} LIMIT {limit}"

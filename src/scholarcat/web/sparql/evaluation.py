@@ -1,6 +1,7 @@
 """Running one query and writing its result. This can crash or never end, so only workers do it."""
 
 import re
+from collections.abc import Iterator
 from http import HTTPStatus
 from typing import IO, Any, cast
 
@@ -13,18 +14,22 @@ from pyoxigraph import (
     QueryTriples,
     RdfFormat,
     Store,
+    Triple,
     Variable,
     parse,
+    serialize,
 )
 
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.web.negotiation import GRAPH_OFFERS, RESULTS_OFFERS, not_acceptable
 from scholarcat.web.refusals import RefusalError, bad_request, over_limit
 from scholarcat.web.sparql.federation import check_federation, may_federate
+from scholarcat.web.sparql.literals import as_published
 from scholarcat.web.sparql.messages import Query
+from scholarcat.workspace.node_index import NodeIndex
 from scholarcat.workspace.server_settings import ServerSettings
 
-_Result = QuerySolutions | QueryBoolean | QueryTriples
+Result = QuerySolutions | QueryBoolean | Iterator[Triple]
 
 # rdflib's SPARQLStore sends its own name for the default graph as `default-graph-uri`.
 RDFLIB_DEFAULT_GRAPH = "urn:x-rdflib:default"
@@ -54,17 +59,24 @@ def read_only() -> RefusalError:
 
 
 def evaluate(
-    store: Store, query: Query, base_iri: str, settings: ServerSettings
+    store: Store,
+    query: Query,
+    base_iri: str,
+    settings: ServerSettings,
+    index: NodeIndex | None = None,
 ) -> tuple[str, bytearray]:
     """Give the media type and the whole body of the answer, or raise a refusal."""
     try:
         check_federation(query.text, base_iri, settings.federation)
-        return write_result(_run(store, query, base_iri), query, settings)
+        result = _run(store, query, base_iri)
+        if isinstance(result, QueryTriples):
+            result = as_published(result, index)
+        return write_result(result, query, settings)
     except (SyntaxError, OSError, RuntimeError) as error:
         raise _explain(error, query, settings) from None
 
 
-def _run(store: Store, query: Query, base_iri: str) -> _Result:
+def _run(store: Store, query: Query, base_iri: str) -> Result:
     # Oxigraph checks the IRI of every prefix that it is given.
     prefixes = {name: iri for name, iri in PREFIXES.items() if f"{name}:" in query.text}
     if not (query.default_graphs or query.named_graphs):
@@ -87,16 +99,16 @@ def term_of(text: str) -> Any:
     return next(parse(f"<urn:s> <urn:p> {text} .", RdfFormat.N_TRIPLES)).object
 
 
-def write_result(result: _Result, query: Query, settings: ServerSettings) -> tuple[str, bytearray]:
-    is_graph = isinstance(result, QueryTriples)
+def write_result(result: Result, query: Query, settings: ServerSettings) -> tuple[str, bytearray]:
+    is_graph = not isinstance(result, QuerySolutions | QueryBoolean)
     offer = query.graph_offer if is_graph else query.results_offer
     if offer is None:
         raise not_acceptable(GRAPH_OFFERS if is_graph else RESULTS_OFFERS)
     buffer = _BoundedBuffer(settings.max_result_mb)
-    if isinstance(result, QueryTriples):
-        result.serialize(cast(IO[bytes], buffer), RdfFormat.from_media_type(offer.syntax))
-    else:
+    if isinstance(result, QuerySolutions | QueryBoolean):
         result.serialize(cast(IO[bytes], buffer), QueryResultsFormat.from_media_type(offer.syntax))
+    else:
+        serialize(result, cast(IO[bytes], buffer), RdfFormat.from_media_type(offer.syntax))
     return offer.label, _as_xml(buffer.content) if offer.syntax.endswith("xml") else buffer.content
 
 

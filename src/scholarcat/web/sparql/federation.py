@@ -12,6 +12,7 @@ from http import HTTPStatus
 from pyoxigraph import DefaultGraph, NamedNode, QuerySolutions, Store
 
 from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.values.secrets import shown_address
 from scholarcat.web.refusals import RefusalError
 
 _WORD = re.compile("service", re.IGNORECASE | re.ASCII)
@@ -31,6 +32,15 @@ def may_federate(text: str) -> bool:
     return _WORD.search(text) is not None
 
 
+def federates(text: str, base_iri: str) -> bool:
+    """Whether the word is there as the keyword, and not only in a name or a text."""
+    try:
+        check_federation(text, base_iri, ())
+    except RefusalError:
+        return True
+    return False
+
+
 def check_federation(text: str, base_iri: str, allowed: Collection[str]) -> None:
     """Raise a `SyntaxError` or a refusal, unless the query can contact only allowed endpoints."""
     if not may_federate(text):
@@ -45,7 +55,8 @@ def check_federation(text: str, base_iri: str, allowed: Collection[str]) -> None
     try:
         _parse(_WORD.sub(misspell, text), base_iri)
     except SyntaxError:
-        rule = f"may only name {', '.join(allowed)}" if allowed else "is not allowed here"
+        endpoints = ", ".join(map(shown_address, allowed))
+        rule = f"may only name {endpoints}" if allowed else "is not allowed here"
         raise RefusalError(HTTPStatus.FORBIDDEN, f"SERVICE {rule} (setting: federation).") from None
 
 

@@ -33,11 +33,13 @@ from scholarcat.stores.results import Row, Term, Value
 from scholarcat.web.refusals import RefusalError
 from scholarcat.web.sparql.evaluation import (
     RDFLIB_DEFAULT_GRAPH,
+    Result,
     evaluate,
     term_of,
     too_large,
     write_result,
 )
+from scholarcat.web.sparql.literals import with_datatype
 from scholarcat.web.sparql.messages import Query
 from scholarcat.web.store_faults import as_refusals
 from scholarcat.workspace.server_settings import ServerSettings
@@ -45,7 +47,6 @@ from scholarcat.workspace.server_settings import ServerSettings
 # A store's JSON is this much longer than a terse format, so no more of it can be of use.
 _JSON_PER_BYTE = 4
 _BOOLEAN = f"{PREFIXES['xsd']}boolean"
-_EVERYTHING = "CONSTRUCT WHERE { ?s ?p ?o }"
 
 
 def evaluate_in_store(
@@ -102,9 +103,7 @@ def _reads_the_catalogue(query: Query, plan: Plan) -> bool:
     return not plan.names_graphs
 
 
-def _result(
-    reading: Reading, query: Query, plan: Plan, settings: ServerSettings
-) -> QuerySolutions | QueryBoolean | QueryTriples:
+def _result(reading: Reading, query: Query, plan: Plan, settings: ServerSettings) -> Result:
     most_bytes = _JSON_PER_BYTE * settings.max_result_mb * 2**20
     live = reading.live
     rows = live.register.client.rows(
@@ -114,10 +113,9 @@ def _result(
         return _parsed({"head": {}, "boolean": bool(rows)})
     if plan.form == "SELECT":
         return _solutions(rows, query, plan, live.manifest.base_iri)
-    graph = Store()
     is_described = plan.form == "DESCRIBE"
-    graph.extend(reading.statements(_subjects(rows, plan)) if is_described else _filled(rows, plan))
-    return graph.query(_EVERYTHING)
+    quads = reading.statements(_subjects(rows, plan)) if is_described else _filled(rows, plan)
+    return iter(dict.fromkeys(with_datatype(quad.triple) for quad in quads))
 
 
 def _solutions(

@@ -17,6 +17,7 @@ from scholarcat.web.sparql.confinement import confine
 from scholarcat.web.sparql.evaluation import evaluate
 from scholarcat.web.sparql.memory_copy import MemoryCopy
 from scholarcat.web.sparql.messages import CopyState
+from scholarcat.workspace.node_index import NodeIndex
 from scholarcat.workspace.release import Release
 
 
@@ -28,6 +29,7 @@ def _serve(stream: BinaryIO) -> None:
     job = channel.receive_job(stream)
     release = Release(Path(os.fsdecode(job.source)))
     disk = Store.read_only(str(release.store_path))
+    index = NodeIndex(release.path)
     copy = MemoryCopy(release, disk, setup.layout, settings.memory_copy_mb * 2**20)
     reported, wants_copy, can_load = CopyState(), False, True
     while True:
@@ -35,7 +37,7 @@ def _serve(stream: BinaryIO) -> None:
             reported = CopyState(copy.size_bytes, copy.store is not None, is_final=not can_load)
             channel.send_state(stream, reported)
         store = copy.store if job.may_use_copy and copy.store is not None else disk
-        work = partial(evaluate, store, job.query, release.manifest.base_iri, settings)
+        work = partial(evaluate, store, job.query, release.manifest.base_iri, settings, index)
         channel.reply(stream, work, settings)
         wants_copy |= job.may_use_copy
         while wants_copy and can_load and not _has_input():
