@@ -8,7 +8,7 @@ import msgspec
 from scholarcat.orkg.record import FoundContribution, FoundPaper, Thing, match_record
 from scholarcat.pipeline.manifest import MANIFEST, Manifest, Part
 from scholarcat.sources.reading import read_records
-from tests.curation.workspaces import crossref, tide_records
+from tests.curation.workspaces import ckan, crossref, tide_records
 from tests.support import EXAMPLES, shared
 
 BASE = "http://localhost:8000/"
@@ -23,7 +23,8 @@ def sample_records(folder):
     contribution = FoundContribution("R2", "Contribution 1", [Thing("R3", "Tide prediction")])
     match = match_record("10.5555/tides", [FoundPaper("R1", "Tide tables", [], [contribution])])
     odd = crossref("odd", DOI=ODD_DOI, title=['Ébb "and" flow \\u0041 😀'])
-    return [*read_records([EXAMPLES, folder]), *tide_records(), match, odd]
+    timed = ckan(2, temporal_resolution="P1M2DT10S")
+    return [*read_records([EXAMPLES, folder]), *tide_records(), match, odd, timed]
 
 
 def numbered(count, word="Work"):

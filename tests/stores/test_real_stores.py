@@ -10,7 +10,6 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 import pytest
-from pyoxigraph import RdfFormat, Store
 
 from scholarcat.curation.question import SHIPPED
 from scholarcat.errors import InputError, ScholarcatError
@@ -28,6 +27,7 @@ from tests.curation import workspaces as known
 from tests.stores.programs import LOGIN, MOST_ROWS, oxigraph, relay_to, unspoilt, virtuoso
 from tests.stores.samples import BASE, ODD_DOI, numbered, sample_records, write_parts
 from tests.support import COMMAND, run
+from tests.web.graphs import triples_of
 from tests.web.servers import DEEPLY_NESTED, Server, serving, wait_for
 
 TSV_OR_TRIPLES = "text/tab-separated-values, application/n-triples"
@@ -50,7 +50,8 @@ def addresses(tmp_path_factory):
 @pytest.fixture(scope="module")
 def sample(addresses, tmp_path_factory):
     records = sample_records(tmp_path_factory.mktemp("records"))
-    return known.workspace(tmp_path_factory.mktemp("sample"), records)
+    settings = f'[catalog]\nbase_iri = "{BASE}"'
+    return known.workspace(tmp_path_factory.mktemp("sample"), records, settings=settings)
 
 
 @pytest.fixture(scope="module")
@@ -139,6 +140,7 @@ class Desk:
 def desk(store, tmp_path, monkeypatch):
     monkeypatch.setattr(loading, "CHUNK_BYTES", 500)
     monkeypatch.setattr(loading, "WAITS", (0, 0, 0))
+    monkeypatch.setattr(register, "GRACE", timedelta(0))
     with relay_to(store.url) as relay:
         yield Desk(store, relay, tmp_path)
 
@@ -193,7 +195,16 @@ def test_an_interrupted_load_leaves_the_live_graph_as_it_was(desk, ending, left)
         ended.wait(120)
 
     desk.at_chunk('"Work 29"', hang)
-    command = [*COMMAND, "load", desk.relay.url, folder, "--catalogue", desk.catalogue]
+    command = [
+        *COMMAND,
+        "load",
+        desk.relay.url,
+        folder,
+        "--base-iri",
+        BASE,
+        "--catalogue",
+        desk.catalogue,
+    ]
     with subprocess.Popen(command) as process:
         assert reached.wait(120)
         process.send_signal(ending)
@@ -205,7 +216,7 @@ def test_an_interrupted_load_leaves_the_live_graph_as_it_was(desk, ending, left)
     abandoned = desk.register.loads()[-1]
     desk.load_folder(folder)
     assert desk.live_titles() == titles(30)
-    assert (desk.sizes(), desk.titles_in(abandoned)) == ([2, 30], [])
+    assert (desk.sizes(), desk.titles_in(abandoned)) == ([30], [])
 
 
 def test_of_two_loads_at_once_the_later_one_stays_live(desk):
@@ -221,15 +232,12 @@ def test_of_two_loads_at_once_the_later_one_stays_live(desk):
     assert not [row for row in rows if desk.catalogue in row["g"].value]
 
 
-def test_a_replaced_graph_stays_for_its_readers_and_then_goes(desk, monkeypatch):
+def test_a_replaced_graph_stays_for_its_readers_and_goes_with_the_same_load(desk, monkeypatch):
     desk.load(numbered(1))
-    being_read = LiveFollower(desk.register).current()
-    desk.load(numbered(2))
+    being_read, meanwhile = LiveFollower(desk.register).current(), []
+    monkeypatch.setattr(loading, "wait_for_readers", lambda: meanwhile.append(desk.sizes()))
     desk.load(numbered(3))
-    being_read.confirm()
-    assert desk.sizes() == [1, 2, 3]
-    monkeypatch.setattr(register, "GRACE", timedelta(0))
-    desk.load(numbered(3))
+    assert meanwhile == [[1, 3]]
     assert (desk.sizes(), desk.titles_in(being_read.load)) == ([3], [])
     with pytest.raises(StoreDownError, match="removed"):
         being_read.confirm()
@@ -254,13 +262,22 @@ def test_a_store_that_does_not_say_its_name_needs_its_endpoints(desk, store):
     with pytest.raises(InputError, match="--graph-store"):
         desk.load(numbered(3))
     arguments = desk.parts(numbered(3)), "--catalogue", desk.catalogue
-    known.output("load", query, *arguments, "--graph-store", graph_store)
+    known.output("load", query, *arguments, "--base-iri", BASE, "--graph-store", graph_store)
     assert desk.live_titles() == titles(3)
 
 
 def test_a_wrong_password_is_named_but_not_shown(addresses, tmp_path):
     folder, login = write_parts(tmp_path, numbered(2)), os.environ | {PASSWORD: "hunter2"}
-    result = run("load", addresses["virtuoso"](), folder, "--catalogue", "other", env=login)
+    result = run(
+        "load",
+        addresses["virtuoso"](),
+        folder,
+        "--base-iri",
+        BASE,
+        "--catalogue",
+        "other",
+        env=login,
+    )
     assert (result.returncode, PASSWORD in result.stderr) == (1, True)
     assert "hunter2" not in result.stderr
 
@@ -313,6 +330,9 @@ BASE <{known.TIDES}> PREFIX d: <//doi.org/> ASK {{ <waves> cito:cites d:10.5555\
 ASK {{ ?s a dcat:Nothing }}
 SELECT ?w {{ ?w dct:title "Waves"^^xsd:string, ?t FILTER (DATATYPE(?t) = xsd:string) }}
 DESCRIBE <{known.TIDES}>
+DESCRIBE ?file {{ <{known.GAUGES}> dcat:distribution ?file }}
+CONSTRUCT WHERE {{ ?w dcat:temporalResolution "P1M2DT10S"^^xsd:duration, ?step }}
+SELECT DISTINCT (DATATYPE(?step) AS ?type) {{ ?w dcat:temporalResolution ?step }}
 DESCRIBE * {{ ?w cito:corrects ?x }}
 CONSTRUCT WHERE {{ ?w dct:title "Waves" ; dct:creator ?c }}
 CONSTRUCT {{ ?w <urn:x> ?t, ?none . ?t <urn:y> 5 }} {{ ?w dct:type ?t }} ORDER BY ?w LIMIT 3
@@ -420,12 +440,6 @@ def test_virtuosos_partial_result_is_no_answer(addresses, monkeypatch):
             client.rows(endless, None, 1)
 
 
-def by_value(response):
-    graph = Store()
-    graph.load(response.content, RdfFormat.N_TRIPLES)
-    return set(graph)
-
-
 def test_look_ups_give_what_the_embedded_store_gives(ours, embedded):
     paths = (
         "",
@@ -441,7 +455,7 @@ def test_look_ups_give_what_the_embedded_store_gives(ours, embedded):
     for path in paths:
         expected, found = (one.get(path, "application/n-triples") for one in (embedded, ours))
         assert (expected.status_code, found.status_code) == (200, 200), path
-        assert by_value(found) == by_value(expected), path
+        assert triples_of(found) == triples_of(expected), path
     assert 'rel="describes"' in found.headers["link"]
     assert ours.get("doi/10.5555/nothing", "text/html").status_code == 404
     assert ours.get("catalog", page=2).status_code == 404
@@ -466,11 +480,12 @@ def test_a_store_that_is_down_is_reported_until_it_is_back(ours, served):
     assert ours.query("ASK {}").json()["boolean"]
 
 
-def test_the_server_follows_a_new_load(ours, store, tmp_path):
+def test_the_server_follows_a_new_load(ours, store, tmp_path, monkeypatch):
     """This one comes last, as it replaces the sample."""
+    monkeypatch.setattr(register, "GRACE", timedelta(0))
     text = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
     before = ours.query(text).headers["etag"]
-    known.output("load", store.url, write_parts(tmp_path, numbered(6)))
+    known.output("load", store.url, write_parts(tmp_path, numbered(6)), "--base-iri", BASE)
     wait_for(lambda: ours.health()["triples"] == 6)
     assert ours.rows(text) == [{"n": "6"}]
     assert ours.query(text).headers["etag"] != before

@@ -12,6 +12,7 @@ from typing import Any, Self
 import httpx
 
 from scholarcat.errors import InputError
+from scholarcat.stores import durations
 from scholarcat.stores.credentials import PASSWORD, USER, login_from_environment
 from scholarcat.stores.endpoints import VIRTUOSO, Endpoints, checked_address, endpoints_of
 from scholarcat.stores.faults import (
@@ -85,16 +86,22 @@ class StoreClient:
         if self.endpoints.product == VIRTUOSO:
             # It would work on after we have left. It ignores less than a second.
             form["timeout"] = str(max(round(seconds * 1000), 1000))
+            form["query"] = durations.disguise_in_query(query)
         accept = {"Accept": "application/sparql-results+json"}
         with self._request(
             "POST", self.endpoints.query, seconds, data=form, headers=accept
         ) as response:
             _check(response)
             _check_whole(response.headers, limit)
-            return read_rows(_body(response, most_bytes))
+            rows = read_rows(_body(response, most_bytes))
+        if self.endpoints.product == VIRTUOSO:
+            durations.reveal(rows)
+        return rows
 
     def add(self, graph: str, ntriples: bytes, seconds: float) -> None:
         """Adding the same triples again changes nothing, as we have no blank nodes."""
+        if self.endpoints.product == VIRTUOSO:
+            ntriples = durations.disguise_in_triples(ntriples)
         with self._graph_request(
             "POST",
             graph,

@@ -19,7 +19,14 @@ from scholarcat.stores.faults import (
     StoreFailedError,
     StoreTimeoutError,
 )
-from scholarcat.stores.register import Load, Register, live_load, needless_loads, next_load
+from scholarcat.stores.register import (
+    Load,
+    Register,
+    live_load,
+    needless_loads,
+    next_load,
+    wait_for_readers,
+)
 from scholarcat.stores.results import Row
 from scholarcat.workspace.release import Manifest
 
@@ -67,6 +74,8 @@ class Loader:
                 self._client.delete(graph, _PARTING_SECONDS)
             raise
         self._go_live(load._replace(manifest=manifest))
+        if any(one.manifest and one.rank < load.rank for one in self._loads()):
+            wait_for_readers()
         self._clean_up()
         return Outcome(graph, manifest.triples, is_new=True, conflated=lost)
 

@@ -7,6 +7,7 @@ see half done. Replacing a pointer would not do: Virtuoso's PUT empties the grap
 
 import re
 import secrets
+import time
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -19,8 +20,9 @@ from scholarcat.stores.client import StoreClient
 from scholarcat.stores.results import Row
 from scholarcat.workspace.release import Manifest
 
-# How long a graph that is no longer live stays, for the queries that are still reading it.
-GRACE = timedelta(minutes=10)
+# How long a graph that is no longer live stays: servers must notice, and finish what they are
+# reading. It is short because the graph may hold what was purged since.
+GRACE = timedelta(seconds=5)
 
 _NOTE = "<urn:scholarcat:note>"
 _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
@@ -103,6 +105,10 @@ def next_load(loads: Iterable[Load]) -> Load:
 
 def live_load(loads: list[Load]) -> Load | None:
     return next((load for load in reversed(loads) if load.manifest), None)
+
+
+def wait_for_readers() -> None:
+    time.sleep(GRACE.total_seconds())
 
 
 def needless_loads(loads: list[Load], now: datetime) -> list[Load]:
