@@ -122,7 +122,9 @@ def test_ckan_harvests_titles_files_and_licences(corpus, extension):
     assert by_iri.keys() == titles.keys()
     for iri, dataset in by_iri.items():
         assert dataset["title"] in titles[iri]
-        found = {(one["uri"], one["url"], one.get("license")) for one in dataset["resources"]}
+        assert dataset["refusals"] == {}
+        own = [one for one in dataset["resources"] if "/catalog#access-" not in one["uri"]]
+        found = {(one["uri"], one["url"], one.get("license")) for one in own}
         assert found == files[iri]
     assert sum(bool(licence) for group in files.values() for *_, licence in group) > 20
     assert {"cc-by", "cc-zero"} <= {dataset["license_id"] for dataset in by_iri.values()}
@@ -139,6 +141,39 @@ def test_ckan_recognises_each_licence_that_is_on_its_list(tmp_path):
     with serving_release(write_release(tmp_path, blocks), workers=1) as server:
         harvested = harvest(f"{server.url}catalog.ttl")
     assert {works[iri]: found["license_id"] for iri, found in harvested.items()} == CKAN_LICENCES
+
+
+def test_a_default_ckan_takes_what_its_schema_would_refuse(tmp_path):
+    tags = {
+        "Work (physics)": "Work physics",
+        "Alzheimer’s, early–onset": "Alzheimers early-onset",
+        "e\u0301te\u0301": "été",
+        "气候 2.0": "气候 2.0",
+        "long " * 30: " ".join(["long"] * 20),
+        "x" * 101: "x" * 100,
+        **dict.fromkeys(["R", "C++", "हिंदी"]),
+    }
+    keywords = "dcat:keyword " + ", ".join(f'"{keyword}"' for keyword in tags)
+    licence = "dct:license <https://creativecommons.org/licenses/by/4.0/>"
+    works = {
+        "urn:tags": ('dct:title "Tags"', keywords),
+        "urn:name": ('dct:title "Search!"',),
+        "urn:version": ('dct:title "Long"', f'dcat:version "{"v" * 101}"'),
+        "urn:size": ('dct:title "Huge"', "dcat:distribution <urn:file>"),
+        "urn:no-file": ('dct:title "Open"', licence, "dcat:landingPage <urn:page>"),
+    }
+    blocks = [
+        block(f"{BASE}catalog", links("dcat:dataset", works)),
+        block("urn:file", f'dcat:byteSize "{2**63 - 1}"^^xsd:nonNegativeInteger'),
+        *(block(iri, "a dcat:Dataset", *statements) for iri, statements in works.items()),
+    ]
+    with serving_release(write_release(tmp_path, blocks), workers=1) as server:
+        harvested = harvest(f"{server.url}catalog.ttl")
+        assert {row["k"] for row in server.rows("SELECT ?k { ?w dcat:keyword ?k }")} == set(tags)
+    assert {iri: one["refusals"] for iri, one in harvested.items()} == {iri: {} for iri in works}
+    assert {tag["name"] for tag in harvested["urn:tags"]["tags"]} == set(tags.values()) - {None}
+    assert harvested["urn:no-file"]["license_id"] == "cc-by"
+    assert [one["url"] for one in harvested["urn:no-file"]["resources"]] == ["urn:page"]
 
 
 def harvest(feed):

@@ -21,6 +21,7 @@ from scholarcat.workspace.release import DOWNLOADS, download_name
 NODE_INDEX = "nodes.sqlite"
 
 _AMONG = "iri IN (SELECT value FROM json_each(?))"
+_SINCE = "(?2 IS NULL OR changed >= ?2)"
 
 
 class Member(NamedTuple):
@@ -97,24 +98,24 @@ class NodeIndex:
         ).fetchall()
         return [*quads, *quads_at(self._dump, ranges)] if ranges else quads
 
-    def members_among(self, iris: Collection[str]) -> list[Member]:
-        query = f"SELECT iri, record FROM member WHERE {_AMONG} ORDER BY iri"
-        return [Member(*row) for row in self._db.execute(query, (json.dumps(list(iris)),))]
+    def members_among(self, iris: Collection[str], since: str | None = None) -> list[Member]:
+        query = f"SELECT iri, record FROM member WHERE {_AMONG} AND {_SINCE} ORDER BY iri"
+        return [Member(*row) for row in self._db.execute(query, (json.dumps(list(iris)), since))]
 
-    def members(self, offset: int, limit: int, since: str | None = None) -> list[Member]:
+    def members(
+        self, offset: int, limit: int, since: str | None = None, after: str = ""
+    ) -> list[Member]:
         """List members by IRI, an order that edits do not disturb. `since` is a time in UTC."""
         rows = self._db.execute(
-            "SELECT iri, record FROM member WHERE :since IS NULL OR changed >= :since "
-            "ORDER BY iri LIMIT :limit OFFSET :offset",
-            {"since": since, "limit": limit, "offset": offset},
+            f"SELECT iri, record FROM member WHERE iri > ? AND {_SINCE} "
+            "ORDER BY iri LIMIT ? OFFSET ?",
+            (after, since, limit, offset),
         )
         return [Member(*row) for row in rows]
 
-    def count_members(self, since: str | None = None) -> int:
-        if since is None:
-            return int(self._db.execute("SELECT COUNT(*) FROM member").fetchone()[0])
-        query = "SELECT COUNT(*) FROM member WHERE changed >= ?"
-        return int(self._db.execute(query, (since,)).fetchone()[0])
+    def count_members(self, since: str | None = None, up_to: str | None = None) -> int:
+        query = f"SELECT COUNT(*) FROM member WHERE (?1 IS NULL OR iri <= ?1) AND {_SINCE}"
+        return int(self._db.execute(query, (up_to, since)).fetchone()[0])
 
     def count_subjects(self) -> int:
         return self._usage("subject")[""]

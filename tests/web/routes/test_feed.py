@@ -3,10 +3,14 @@ import pytest
 import rdflib
 
 from scholarcat.web.linked_data.feed import parse_since
+from scholarcat.web.linked_data.terms import term
+from scholarcat.workspace.build import build
+from scholarcat.workspace.folder import Workspace
+from tests.curation.workspaces import add, ckan, openalex, workspace
 from tests.support import shared
 from tests.web.graphs import feed_pages, instances, triples_of, values
 from tests.web.releases import BASE, block, links, write_release
-from tests.web.servers import serving_release
+from tests.web.servers import serving, serving_release, wait_for
 
 
 def test_the_pages_hold_each_dataset_with_its_validated_triples(corpus):
@@ -17,9 +21,12 @@ def test_the_pages_hold_each_dataset_with_its_validated_triples(corpus):
     assert values(pages[0], None, "hydra:totalItems") == [str(len(listed))]
     fed = set().union(*pages)
     added = {triple for triple in fed - dump if "/catalog.ttl?" not in triple.subject.value}
-    assert {triple.subject.value for triple in added} <= set(values(dump, None, "dct:license"))
-    assert len(values(added, None, "dct:title")) == len(added)
-    assert not {triple.subject.value for triple in dump - fed} & set(listed)
+    access = {one for one in added if "/catalog#access-" in str(one)}
+    keywords = {one for one in fed ^ dump if one.predicate == term("dcat:keyword")}
+    titles = added - access - keywords
+    assert {triple.subject.value for triple in titles} <= set(values(dump, None, "dct:license"))
+    assert len(values(titles, None, "dct:title")) == len(titles)
+    assert not {triple.subject.value for triple in dump - fed - keywords} & set(listed)
 
 
 def test_each_page_conforms_to_dcat_ap_on_its_own(corpus):
@@ -47,6 +54,56 @@ def test_modified_since_selects_by_record_and_stays_in_the_links(corpus):
     listed = [iri for page in pages for iri in values(page, None, "dcat:dataset")]
     assert listed == sorted(row["work"] for row in rows if row["modified"] >= year)
     assert 100 < len(listed) < len(rows)
+
+
+def listed_on(pages):
+    return [iri for page in pages for iri in values(page, None, "dcat:dataset")]
+
+
+def test_a_harvester_skips_nothing_when_the_release_changes_midway(tmp_path):
+    records = [*map(ckan, range(100)), *map(openalex, range(1, 111))]
+    with serving("-w", workspace(tmp_path, records), "--workers", 1) as server:
+
+        def following(page):
+            links = values(page, None, "hydra:next")
+            return links and triples_of(server.get(links[0]))
+
+        pages = [triples_of(server.get("catalog.ttl"))]
+        pages.append(following(pages[0]))
+        # Two that were read go private. One that is to come gains a DOI, which sorts earlier.
+        later = {"private": True, "metadata_modified": "2025-01-01T00:00:00"}
+        moved = openalex(99, doi="10.5555/new", updated_date="2025-01-01")
+        add(tmp_path, [ckan(1, **later), ckan(2, **later), moved])
+        build(Workspace(tmp_path), jobs=1)
+        wait_for(lambda: server.get("doi/10.5555/new").status_code == 200)
+        while page := following(pages[-1]):
+            pages.append(page)
+        held = [row["w"] for row in server.rows("SELECT ?w { <catalog> dcat:dataset ?w }")]
+    read = listed_on(pages)
+    assert (len(held), len(read), len(set(read))) == (208, 210, 210)
+    assert set(held) <= set(read)
+
+
+def test_numbered_pages_are_the_pages_that_the_links_lead_to(numbers):
+    numbered = triples_of(numbers.get("catalog.ttl", page=2))
+    (link,) = values(numbered, None, "hydra:next")
+    linked = triples_of(numbers.get(link.removeprefix(BASE)))
+    assert listed_on([linked]) == listed_on([triples_of(numbers.get("catalog.ttl", page=3))])
+    assert values(linked, link, "hydra:previous") == [f"{BASE}catalog.ttl?page=2"]
+    end = triples_of(numbers.get("catalog.ttl", after="urn:z"))
+    assert listed_on([end]) == values(end, None, "hydra:next") == []
+
+
+def test_a_page_of_very_large_resources_ends_early_unless_it_has_a_number(tmp_path):
+    works = [f"urn:work:{number:02}" for number in range(11)]
+    notes = "rdfs:comment " + ",".join(f'"{number}"' for number in range(6000))
+    blocks = [block(f"{BASE}catalog", links("dcat:dataset", works))]
+    blocks += [block(iri, notes) for iri in works]
+    with serving_release(write_release(tmp_path, blocks), workers=1) as server:
+        first = triples_of(server.get("catalog.ttl"))
+        rest = triples_of(server.get(values(first, None, "hydra:next")[0].removeprefix(BASE)))
+        assert listed_on([triples_of(server.get("catalog.ttl", page=1))]) == works
+    assert (listed_on([first]), listed_on([rest])) == (works[:10], works[10:])
 
 
 def test_nothing_new_is_one_empty_page(examples):

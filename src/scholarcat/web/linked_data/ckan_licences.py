@@ -1,16 +1,17 @@
-"""Titles by which a harvesting CKAN portal recognises a licence.
+"""What a harvesting CKAN portal needs to recognise a licence.
 
-CKAN's built-in list has addresses of its own for most licences. When the address is not one of
-them, its harvester falls back on `dct:title`; without that, the dataset arrives unlicensed.
+Its harvester looks only at a dataset's distributions. CKAN's built-in list has addresses of its own
+for most licences; when the address is not one of them, the harvester falls back on `dct:title`.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from pyoxigraph import Quad
+from pyoxigraph import NamedNode, Quad
 
+from scholarcat.values.references import digest
 from scholarcat.values.tables import EU
-from scholarcat.web.linked_data.nodes import linked_iris
 from scholarcat.web.linked_data.terms import about, term
 
 _CC = "https://creativecommons.org/"
@@ -31,10 +32,37 @@ _TITLES = {
     "https://www.gnu.org/licenses/fdl-": "GNU Free Documentation License",
 }
 _VERSION_AND_PORT = re.compile(r"[0-9][.-][0-9](/([a-z]{2,3}/)?)?$")
+_TYPE, _LICENCE = term("rdf:type"), term("dct:license")
+_FILE, _PAGE = term("dcat:distribution"), term("dcat:landingPage")
+_FOLLOWED = {_TYPE, _LICENCE, _FILE, _PAGE}
 
 
-def titles_for_ckan(quads: Iterable[Quad]) -> Iterator[Quad]:
-    licence = term("dct:license")
-    for iri in dict.fromkeys(linked_iris(quad for quad in quads if quad.predicate == licence)):
-        if title := _TITLES.get(_VERSION_AND_PORT.sub("", iri)):
-            yield from about(iri, ("dct:title", title))
+def licences_for_ckan(quads: Iterable[Quad], catalogue: str) -> Iterator[Quad]:
+    links: dict[NamedNode, dict[str, list[NamedNode]]] = {
+        one: defaultdict(list) for one in _FOLLOWED
+    }
+    for quad in quads:
+        if quad.predicate in _FOLLOWED and isinstance(quad.object, NamedNode):
+            subject, property, value = quad.triple
+            if property != _LICENCE or _title(value):
+                links[property][subject.value].append(value)
+    licensed = links[_LICENCE]
+    for iri, licences in licensed.items():
+        for licence in licences:
+            yield from about(licence.value, ("dct:title", _title(licence)))
+        is_shown = any(file.value in licensed for file in links[_FILE][iri])
+        if term("dcat:Dataset") in links[_TYPE][iri] and not is_shown:
+            # DCAT's way to state what is reached only through a landing page.
+            access = f"{catalogue}#access-{digest(iri)}"
+            yield from about(iri, ("dcat:distribution", NamedNode(access)))
+            yield from about(
+                access,
+                ("rdf:type", term("dcat:Distribution")),
+                ("dct:title", "Landing page"),
+                ("dcat:accessURL", next(iter(links[_PAGE][iri]), NamedNode(iri))),
+                ("dct:license", licences[0]),
+            )
+
+
+def _title(licence: NamedNode) -> str:
+    return _TITLES.get(_VERSION_AND_PORT.sub("", licence.value), "")

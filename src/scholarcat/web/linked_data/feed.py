@@ -1,21 +1,29 @@
 """The catalogue in pages, each a DCAT-AP document that stands on its own."""
 
+import heapq
 import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
+from itertools import islice
 
 from pyoxigraph import NamedNode, Quad
 
 from scholarcat.web.linked_data.addresses import with_parameter
-from scholarcat.web.linked_data.ckan_licences import titles_for_ckan
+from scholarcat.web.linked_data.ckan_licences import licences_for_ckan
+from scholarcat.web.linked_data.ckan_limits import within_ckan_limits
 from scholarcat.web.linked_data.descriptions import member_links
 from scholarcat.web.linked_data.reader import Reader
 from scholarcat.web.linked_data.terms import about, term
 from scholarcat.web.refusals import bad_request, not_found
+from scholarcat.workspace.node_index import Member
 
 RESOURCES_PER_PAGE = 100
+# CKAN's harvester gives up at a page of 50 MB, which papers with thousands of authors would fill.
+_ENOUGH_TRIPLES = 60_000
+_RESOURCES_PER_STEP = 5
 
 # DCAT-AP wants the targets of these to be fully described datasets.
 _DATASET_LINKS = {
@@ -30,15 +38,25 @@ _LOST_PLUS = re.compile(r"(?<=[0-9]:[0-9]{2}) (?=[0-9]{2}(:?[0-9]{2})?$)")
 class FeedPage:
     address: str
     """Of the whole feed, without parameters."""
-    number: int
     since: str | None
+    number: int | None = None
+    after: str = ""
+    """The key at which the page before it ended. Unlike a number, it holds in any release."""
+    release: str = ""
+    """The release in which the harvester began."""
 
-    def url(self, number: int) -> str:
-        since = self.since
-        feed = (
-            with_parameter(self.address, "modified_since", f"{since}Z") if since else self.address
-        )
-        return with_parameter(feed, "page", number)
+    @property
+    def url(self) -> str:
+        parameters = {
+            "modified_since": self.since and f"{self.since}Z",
+            "page": None if self.after else self.number or 1,
+            "after": self.after,
+            "release": self.release,
+        }
+        url = self.address
+        for name, value in parameters.items():
+            url = with_parameter(url, name, value) if value else url
+        return url
 
 
 def parse_since(text: str) -> str:
@@ -56,19 +74,48 @@ def parse_since(text: str) -> str:
 
 
 def feed_page(reader: Reader, page: FeedPage) -> list[Quad]:
-    index = reader.index
-    total = index.count_members(page.since)
-    last = max(1, math.ceil(total / RESOURCES_PER_PAGE))
-    if page.number > last:
+    catalogue = reader.catalogue
+    listed = list(islice(_listing(reader, page), RESOURCES_PER_PAGE + 1))
+    if not listed and (page.number or 1) > 1:
+        last = _page_of(reader.index.count_members(page.since))
         raise not_found(f"The feed has no page {page.number}; its last is {last}.")
-    members = index.members((page.number - 1) * RESOURCES_PER_PAGE, RESOURCES_PER_PAGE, page.since)
-    described = _with_required_datasets(reader, {index.catalogue, *(one.iri for one in members)})
+    described, taken = reader.with_details([catalogue]), 0
+    # Whoever counts pages relies on their size.
+    enough = math.inf if page.number else _ENOUGH_TRIPLES
+    while taken < min(len(listed), RESOURCES_PER_PAGE) and len(described) < enough:
+        step = listed[taken : taken + _RESOURCES_PER_STEP]
+        described += _with_required_datasets(reader, {member.iri for _, member in step})
+        taken += len(step)
     return [
-        *_paging(page, last, total),
-        *member_links(index.catalogue, members),
-        *described,
-        *titles_for_ckan(described),
+        *_paging(reader, page, listed[taken - 1][0] if taken < len(listed) else None),
+        *member_links(catalogue, [member for _, member in listed[:taken]]),
+        *within_ckan_limits(described),
+        *licences_for_ckan(described, catalogue),
     ]
+
+
+def _listing(reader: Reader, page: FeedPage) -> Iterator[tuple[str, Member]]:
+    """The resources from the start of the page on, each with its key."""
+    offset = ((page.number or 1) - 1) * RESOURCES_PER_PAGE
+    members = reader.index.members(offset, RESOURCES_PER_PAGE + 1, page.since, page.after)
+    listed = ((member.iri, member) for member in members)
+    if page.release in ("", _mark(reader)):
+        return listed
+    # A resource with a new IRI may have jumped behind the harvester, so it keeps its old place too.
+    moved = (
+        (old, member)
+        for old, new in reader.moves_across(page.after)
+        for member in reader.index.members_among([new], page.since)
+    )
+    return heapq.merge(listed, moved, key=lambda entry: entry[0])
+
+
+def _mark(reader: Reader) -> str:
+    return reader.manifest.digest[:12]
+
+
+def _page_of(position: int) -> int:
+    return max(1, math.ceil(position / RESOURCES_PER_PAGE))
 
 
 def _with_required_datasets(reader: Reader, iris: set[str]) -> list[Quad]:
@@ -84,18 +131,24 @@ def _with_required_datasets(reader: Reader, iris: set[str]) -> list[Quad]:
     return quads
 
 
-def _paging(page: FeedPage, last: int, total: int) -> Iterator[Quad]:
+def _paging(reader: Reader, page: FeedPage, next_after: str | None) -> Iterator[Quad]:
     """Older harvesters know only Hydra's earlier terms, which take the addresses as text."""
-    url = page.url(page.number)
+    total = reader.index.count_members(page.since)
     yield from about(
-        url,
+        page.url,
         ("rdf:type", term("hydra:PagedCollection")),
         ("rdf:type", term("hydra:PartialCollectionView")),
         ("hydra:totalItems", total),
         ("hydra:itemsPerPage", RESOURCES_PER_PAGE),
     )
-    numbers = {"first": 1, "previous": page.number - 1, "next": page.number + 1, "last": last}
-    for name, number in numbers.items():
-        if 1 <= number <= last:
-            other = page.url(number)
-            yield from about(url, (f"hydra:{name}", NamedNode(other)), (f"hydra:{name}Page", other))
+    other = partial(FeedPage, page.address, page.since)
+    links = {"first": other(1), "last": other(_page_of(total))}
+    if page.after:
+        links["previous"] = other(_page_of(reader.index.count_members(page.since, page.after)))
+    elif page.number and page.number > 1:
+        links["previous"] = other(page.number - 1)
+    if next_after:
+        links["next"] = other(after=next_after, release=page.release or _mark(reader))
+    for name, linked in links.items():
+        url = linked.url
+        yield from about(page.url, (f"hydra:{name}", NamedNode(url)), (f"hydra:{name}Page", url))

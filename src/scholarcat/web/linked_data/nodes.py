@@ -19,6 +19,11 @@ class Nodes(ABC):
         return self.manifest.base_iri
 
     @property
+    def address(self) -> str:
+        """Where the graph is served."""
+        return self.base_iri
+
+    @property
     @abstractmethod
     def catalogue(self) -> str: ...
 

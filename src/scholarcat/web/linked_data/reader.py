@@ -1,8 +1,9 @@
 """Reading statements from a release: exact ones from its dump, links from its store."""
 
+import sqlite3
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -12,7 +13,7 @@ from scholarcat.web.linked_data.nodes import Nodes
 from scholarcat.web.linked_data.terms import term
 from scholarcat.workspace.graph_lookup import find_node
 from scholarcat.workspace.node_index import Member, NodeIndex
-from scholarcat.workspace.release import Manifest, Release, Retired
+from scholarcat.workspace.release import RETIRED, Manifest, Release, Retired
 
 _stores: WeakKeyDictionary[Release, Store] = WeakKeyDictionary()
 _stores_lock = threading.Lock()
@@ -28,6 +29,10 @@ class Reader(Nodes):
         return self.release.manifest
 
     @property
+    def address(self) -> str:
+        return self.release.address
+
+    @property
     def catalogue(self) -> str:
         return self.index.catalogue
 
@@ -39,6 +44,15 @@ class Reader(Nodes):
 
     def retired(self, iri: str) -> Retired | None:
         return self.release.retired(iri)
+
+    def moves_across(self, key: str) -> list[tuple[str, str]]:
+        """Former IRIs that sort after the key, in order, with their successors that do not."""
+        path = self.release.path / RETIRED
+        if not path.exists():
+            return []
+        query = "SELECT iri, successor FROM retired WHERE iri > ?1 AND successor <= ?1 ORDER BY iri"
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as db:
+            return db.execute(query, (key,)).fetchall()
 
     def identified(self, identifier: str) -> NamedNode:
         return find_node(self.store, identifier)

@@ -27,7 +27,7 @@ _COPIED_FROM_CATALOGUE = {
 
 
 def void_description(reader: Reader) -> Iterator[Quad]:
-    base, index = reader.base_iri, reader.index
+    base, index = reader.address, reader.index
     document, dataset = f"{base}.well-known/void", _void_dataset(base)
     classes, properties = index.instances_by_class(), index.triples_by_property()
     vocabularies = sorted({_vocabulary_of(iri) for iri in (*classes, *properties)})
@@ -59,11 +59,11 @@ def void_description(reader: Reader) -> Iterator[Quad]:
 def service_description(reader: Nodes, *, federates: bool) -> Iterator[Quad]:
     """The endpoint in SPARQL's own vocabulary, and the catalogue's data service that it is."""
     endpoint = f"{reader.base_iri}sparql"
-    dataset, graph = NamedNode(f"{endpoint}#dataset"), _void_dataset(reader.base_iri)
+    dataset, graph = NamedNode(f"{endpoint}#dataset"), _void_dataset(reader.address)
     yield from about(
         endpoint,
         ("rdf:type", term("sd:Service")),
-        ("sd:endpoint", NamedNode(endpoint)),
+        ("sd:endpoint", NamedNode(f"{reader.address}sparql")),
         ("sd:supportedLanguage", term("sd:SPARQL11Query")),
         *(("sd:resultFormat", format) for format in (*_RESULTS_FORMATS, *_GRAPH_FORMATS)),
         ("sd:defaultDataset", dataset),

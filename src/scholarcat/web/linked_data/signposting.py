@@ -25,15 +25,15 @@ def link(target: str, relation: str, media_type: str | None = None) -> str:
     return f'<{as_uri(target)}>; rel="{relation}"{typed}'
 
 
-def signposts(description: Description, base_iri: str) -> str:
-    """As many links as fit, the most useful first."""
+def signposts(description: Description, base_iri: str, address: str | None = None) -> str:
+    """As many links as fit, the most useful first. A preview's lead to its `address`."""
     graph = _Links(description)
     kept, room = [], _MAX_HEADER_BYTES
     for one in (*_document_links(description, base_iri), *_content_links(description.iri, graph)):
         if len(one) + 2 <= room:
             kept.append(one)
             room -= len(one) + 2
-    return ", ".join(kept)
+    return ", ".join(kept).replace(f"<{base_iri}", f"<{address or base_iri}")
 
 
 class _Links:

@@ -38,7 +38,7 @@ async def home(request: Request) -> Response:
     def write(reader: Reader) -> Answer:
         catalogue = describe(reader, reader.index.catalogue, 1)
         quads = [*catalogue.quads, *reader.with_details([reader.base_iri])]
-        return graph_answer(quads, offer, signposts(catalogue, reader.base_iri))
+        return graph_answer(quads, offer, signposts(catalogue, reader.base_iri, reader.address))
 
     return await respond_with_document(request, ("home", offer), write)
 
@@ -83,5 +83,5 @@ async def docs(request: Request) -> Response:
 
 
 def _api(request: Request) -> dict[str, Any]:
-    server = release_of(request).manifest.base_iri.removesuffix("/")
+    server = release_of(request).address.removesuffix("/")
     return {**request.app.openapi(), "servers": [{"url": server}]}

@@ -19,6 +19,8 @@ _Since = Annotated[
         examples=["2024-05-31"],
     ),
 ]
+_After = Annotated[str, Query(description="Where the page before ended; `hydra:next` sets it.")]
+_Release = Annotated[str, Query(description="Where the harvest began; `hydra:next` sets it.")]
 
 
 def _declare_feed(extension: str) -> None:
@@ -26,9 +28,19 @@ def _declare_feed(extension: str) -> None:
     name = f"catalog.{extension}"
 
     @readable(router, f"/{name}", "A page of the DCAT-AP feed", [offer.label])
-    async def feed(request: Request, page: Page = 1, modified_since: _Since = "") -> Response:
+    async def feed(
+        request: Request,
+        page: Page = 1,
+        modified_since: _Since = "",
+        after: _After = "",
+        release: _Release = "",
+    ) -> Response:
         since = parse_since(modified_since) if modified_since else None
-        wanted = FeedPage(release_of(request).manifest.base_iri + name, page, since)
+        address = release_of(request).address + name
+        if "page" in request.query_params:
+            wanted = FeedPage(address, since, page)
+        else:
+            wanted = FeedPage(address, since, after=after, release=release)
         return await respond_with_graph(request, wanted, offer, partial(feed_page, page=wanted))
 
 

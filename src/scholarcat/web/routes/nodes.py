@@ -71,7 +71,9 @@ async def look_up(request: Request, candidates: list[str], page: int = 1) -> Res
 
     def write(reader: Nodes) -> Answer:
         description = describe(reader, find_node(reader, candidates), page)
-        return graph_answer(description.quads, offer, signposts(description, reader.base_iri))
+        return graph_answer(
+            description.quads, offer, signposts(description, reader.base_iri, reader.address)
+        )
 
     try:
         if offer in NODE_OFFERS:
