@@ -159,6 +159,13 @@ def test_names_and_venues_are_those_printed_on_each_paper(desk):
     ]
 
 
+def test_a_hidden_person_keeps_their_printed_name_and_loses_their_id(desk):
+    (desk.path / "corrections.toml").write_text(f'[[hide]]\nid = "https://orcid.org/{ORCID}"\n')
+    desk.publish(paper(1, authorships=[authorship(1, "Ada Lund", ORCID)]))
+    (request,) = json.loads(export(desk, "-f", "json").out)
+    assert request["authors"] == [{"name": "Ada Lund"}]
+
+
 def test_authors_with_one_name_all_reach_orkg(desk):
     namesakes = paper(1, authorships=[authorship(number, "Y. Wang") for number in (1, 2, 3)])
     assert "0 papers, 1 left out" in export_files(desk, "csv", namesakes).err

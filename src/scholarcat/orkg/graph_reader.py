@@ -67,10 +67,14 @@ class GraphReader:
         roles = self._values(iri, "pro:isDocumentContextFor")
         roles = [role for role in roles if author in self._values(role, "pro:withRole")]
         for role in sorted(roles, key=lambda role: int(self._value(role, "schema:position") or 0)):
-            for agent in self._values(role, "pro:isHeldBy"):
-                orcids = (name for name in self._names(agent) if name.startswith(ORCID))
+            # A person who is not listed has no node, and only the printed name.
+            agent = self._value(role, "pro:isHeldBy")
+            name, orcid = self._value(role, "schema:name"), None
+            if agent:
+                name = name or self._value(agent, "foaf:name") or agent
+                orcids = (one for one in self._names(agent) if one.startswith(ORCID))
                 orcid = next(orcids, "").removeprefix(ORCID) or None
-                name = self._value(role, "schema:name") or self._value(agent, "foaf:name") or agent
+            if name:
                 yield Author(" ".join(name.split()), orcid)
 
     def _venue(self, iri: str) -> str | None:
