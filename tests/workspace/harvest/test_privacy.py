@@ -1,5 +1,8 @@
 """What a portal hides, and what the user removed, is published by no path."""
 
+import gzip
+import re
+
 import pytest
 
 from tests.standins.ckan import TOKEN, CkanStandIn
@@ -85,6 +88,16 @@ def test_no_guard_and_no_other_source_keeps_what_the_portal_hides(site, dump, ch
         site.portal.packages[uuid(number)] |= change
     assert "7 withdrawn" in site.run("harvest").err
     assert site.held() == ids(7)
+
+
+def test_a_plain_update_publishes_a_mass_withdrawal_and_the_return(site, dump):
+    site.run("add", dump)
+    for is_private, shown in (False, "01234567"), (True, "7"), (False, "01234567"):
+        hide(site.portal, *range(7), private=is_private)
+        site.run("update", "--jobs", 1)
+        (download,) = (site.path / "current").resolve().rglob("dump.nt.gz")
+        graph = gzip.decompress(download.read_bytes()).decode()
+        assert set(re.findall(r'"Dataset (\d)"', graph)) == set(shown)
 
 
 def test_the_guard_holds_only_the_doubtful(site, dump):
