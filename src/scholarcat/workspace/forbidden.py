@@ -95,8 +95,7 @@ class _Search:
             is_last = self._last_renames[correction.targets] == correction
             return is_last and not named.issuperset(map(_words, names))
         if correction.action == "set":
-            names = self._values(self._values(nodes, "dct:creator"), "foaf:name")
-            return not named.issuperset(map(_words, names))
+            return not named.issuperset(map(_words, self._authors(nodes)))
         links, labels = _WITHHELD[correction.field]
         values = self._values(nodes, *links)
         spellings = map(_words, (*values, *self._values(values, *labels)))
@@ -109,6 +108,13 @@ class _Search:
     def _values(self, iris: Iterable[str], *properties: str) -> list[str]:
         nodes = map(NamedNode, iris)
         return [one for node in nodes for p in properties for one in objects(self._store, node, p)]
+
+    def _authors(self, works: set[str]) -> list[str]:
+        """As the works print them. Earlier releases have only the names of the people's nodes."""
+        roles, author = self._values(works, "pro:isDocumentContextFor"), term("pro:author").value
+        authorships = [one for one in roles if author in self._values([one], "pro:withRole")]
+        printed = self._values(authorships, "schema:name")
+        return printed or self._values(self._values(works, "dct:creator"), "foaf:name")
 
     def _is_person(self, iri: str) -> bool:
         is_minted = iri.startswith(absolute(MINTED_PERSON, self._base_iri))
