@@ -2,7 +2,7 @@
 
 import errno
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -163,13 +163,16 @@ class _Builder:
         if not self.earlier:
             return None
         good = Release(self.earlier[0])
-        with contents_of(good) as contents, TemporaryDirectory(prefix="scholarcat-") as folder:
+        with contents_of(good) as contents, ExitStack() as stack:
             records = remaining_records(good, contents, self.ledger)
             have_left = {one[:2] for one in contents.published()} - {one[:2] for one in records}
             if not (
                 self.purging or have_left or withdrawn_from(good, self.ledger, options.corrections)
             ):
                 return None
+            folder = stack.enter_context(
+                TemporaryDirectory(prefix="scholarcat-", dir=good.path.parent)
+            )
             with self._drafting(replace(options, shapes=kept_shapes(contents, folder))) as draft:
                 # Other code cannot read what the release has mapped, and takes the ledger's copies.
                 is_readable = contents.note("code") == code_digest().hex()

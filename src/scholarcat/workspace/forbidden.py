@@ -12,12 +12,11 @@ from itertools import product
 from pyoxigraph import NamedNode, Store
 
 from scholarcat.merge.corrections import Correction, Corrections, Target
-from scholarcat.merge.people import MINTED_PERSON
 from scholarcat.model import Finding
 from scholarcat.rdf.minting import absolute, owner_key
 from scholarcat.values.references import fold
 from scholarcat.workspace.contents import Contents
-from scholarcat.workspace.graph_lookup import main_node, objects, term
+from scholarcat.workspace.graph_lookup import main_node, objects, subjects, term
 from scholarcat.workspace.ledger import Ledger
 from scholarcat.workspace.release import Release
 
@@ -91,7 +90,7 @@ class _Search:
         if correction.action == "hide":
             return bool(nodes) or any(map(self._has_carrier, correction.targets))
         if correction.action == "rename":
-            names = self._values(filter(self._is_person, nodes), "foaf:name", "skos:altLabel")
+            names = self._values(filter(self._may_be_person, nodes), "foaf:name", "skos:altLabel")
             is_last = self._last_renames[correction.targets] == correction
             return is_last and not named.issuperset(map(_words, names))
         if correction.action == "set":
@@ -116,9 +115,11 @@ class _Search:
         printed = self._values(authorships, "schema:name")
         return printed or self._values(self._values(works, "dct:creator"), "foaf:name")
 
-    def _is_person(self, iri: str) -> bool:
-        is_minted = iri.startswith(absolute(MINTED_PERSON, self._base_iri))
-        return is_minted or term("foaf:Person").value in self._values([iri], "rdf:type")
+    def _may_be_person(self, iri: str) -> bool:
+        """Without an identifier, it is only a guess that an author is an organisation."""
+        roles = subjects(self._store, "pro:isHeldBy", NamedNode(iri))
+        is_guess = iri.startswith(self._base_iri) and bool(roles)
+        return is_guess or term("foaf:Person").value in self._values([iri], "rdf:type")
 
     @cached_property
     def _contacts(self) -> set[tuple[str, ...]]:

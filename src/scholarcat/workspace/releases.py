@@ -188,6 +188,8 @@ def prune_patiently(workspace: Path) -> list[str]:
     """Keep only the newest release, and give a server the time to let go of the others."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while (held := prune(workspace, 1)) and time.monotonic() < deadline:
+        # The holder may be this process, through the traceback of an error that was handled.
+        gc.collect()
         time.sleep(0.2)
     return held
 

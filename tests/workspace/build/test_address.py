@@ -3,8 +3,9 @@
 import pytest
 
 from tests.standins.orkg import OrkgStandIn
-from tests.standins.records import crossref_work, doi, package
+from tests.standins.records import crossref_work, doi, package, uuid
 from tests.stores.samples import numbered, write_parts
+from tests.web.servers import serving
 
 pytest_plugins = ["tests.standins.fixtures"]
 
@@ -58,3 +59,17 @@ def test_a_folder_of_parts_is_not_loaded_under_the_default_address(site, tmp_pat
     site.monkeypatch.chdir(site.path)
     site.path = "."
     assert "--base-iri" in site.run("load", site.trap.url, folder, status=2).err
+
+
+def test_the_links_of_a_preview_follow_its_port(site):
+    start(site)
+    with serving("--workspace", site.path, "--workers", 1) as server:
+        for accept in "text/html", "text/turtle":
+            links = server.get(f"dataset/{uuid(1)}", accept).headers["Link"]
+            assert server.url in links
+            assert PREVIEW not in links
+        for path in "sitemap.xml", "sitemap-1.xml", "robots.txt", "openapi.json":
+            assert PREVIEW[:-1] not in server.get(path).text
+        assert f"curl {server.url}sparql" in server.get("", "text/html").text
+        assert f"{server.url}catalog.ttl?page=1" in server.get("catalog.ttl").text
+        assert f"{server.url}dump.ttl" in server.get(".well-known/void", "text/turtle").text

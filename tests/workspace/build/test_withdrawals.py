@@ -109,6 +109,7 @@ WITHDRAWALS = {
     "hidden person": lambda desk: desk.correct("hide", id=ORCID),
     "hidden contact": lambda desk: desk.correct("hide", contact="desk@example.org"),
     "withheld name": lambda desk: desk.correct("set", id=desk.person("Ida Moe"), name="Withheld"),
+    "withheld group": lambda desk: desk.correct("set", id=desk.person("Moe Lab"), name="Withheld"),
     "dropped author": lambda desk: desk.correct("drop", id=doi(1), field="author", value="Ida Moe"),
     "replaced authors": lambda desk: desk.correct("set", id=doi(1), author="Ada Lund"),
 }
@@ -116,7 +117,7 @@ WITHDRAWALS = {
 
 @pytest.mark.parametrize("withdraw", WITHDRAWALS.values(), ids=WITHDRAWALS)
 def test_neither_export_nor_rollback_publishes_what_was_withdrawn(desk, withdraw):
-    authors = [author("Ada", "Lund", ORCID), author("Ida", "Moe")]
+    authors = [author("Ada", "Lund", ORCID), author("Ida", "Moe"), {"name": "Moe Lab"}]
     dataset = package(1, maintainer="Desk", maintainer_email="desk@example.org")
     desk.publish(crossref_work(1, author=authors), crossref_work(2), dataset)
     withdraw(desk)

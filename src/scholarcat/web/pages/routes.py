@@ -63,7 +63,7 @@ async def respond_with_node(
         if (iri := main_iri(visit, found)) != found:
             raise MovedError(iri)
         if offer is HTML:
-            links = signposts(outline(visit, iri), visit.links.base_iri)
+            links = signposts(outline(visit, iri), visit.links.base_iri, visit.release.address)
             return Answer(node_page(visit, iri, page), HTML.label, links)
         if not (node := visit.blocks.node(iri)).is_work:
             raise RefusalError(HTTPStatus.NOT_ACCEPTABLE, "Only a work can be cited.")
@@ -138,4 +138,4 @@ async def sitemap_part(request: Request, part: int) -> Response:
 
 @_page("/robots.txt")
 async def robots(request: Request) -> Response:
-    return Response(sitemap.robots(release_of(request).manifest.base_iri), media_type="text/plain")
+    return Response(sitemap.robots(release_of(request).address), media_type="text/plain")
