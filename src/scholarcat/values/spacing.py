@@ -61,7 +61,7 @@ _EDGE = Run("break", "")
 
 def joined(runs: list[Run], *, keep_lines: bool) -> str:
     padded = [_EDGE, _EDGE, *_trimmed(runs), _EDGE]
-    parts = []
+    parts: list[str] = []
     for before, left, right, after in zip(padded, padded[1:], padded[2:], padded[3:], strict=False):
         gap = right.gap
         is_line_end = keep_lines and "\n" in gap and (gap[-1] == "\n" or gap.count("\n") > 1)
