@@ -1,5 +1,6 @@
 """Every version must open, serve and rebuild the workspaces that earlier ones have made."""
 
+import json
 import tarfile
 
 import pytest
@@ -7,7 +8,7 @@ from pyoxigraph import RdfFormat, parse
 
 from scholarcat.workspace.inventory import is_intact
 from tests.fixtures.make_workspace import ARCHIVE
-from tests.standins.records import ORCID, crossref_work, doi, uuid
+from tests.standins.records import ORCID, crossref_work, doi, openalex_work, uuid
 from tests.web.servers import serving
 from tests.workspace.build.catalogues import Catalogue
 
@@ -41,14 +42,17 @@ def check_served(server, catalogue, titles):
     assert len(list(dump)) == catalogue.release.manifest.triples
 
 
-def test_a_kept_workspace_is_opened_served_and_rebuilt(catalogue, command):
+def test_a_kept_workspace_is_opened_served_and_rebuilt(catalogue, command, tmp_path):
     kept = catalogue.release
     assert is_intact(kept.path)
     assert "4 resources" in command("releases").out
     assert "1 new" in command("status").out
     with serving("--workspace", catalogue.path, "--workers", 1) as server:
         check_served(server, catalogue, PUBLISHED)
-        catalogue.add(crossref_work(8))
+        # The removed and the purged work stay out, whichever source offers them again.
+        offered = [crossref_work(8), crossref_work(3), openalex_work(3), crossref_work(4)]
+        (tmp_path / "offered.json").write_text(json.dumps(offered))
+        command("add", tmp_path / "offered.json")
         assert "warning: release" not in command("build", "--jobs", 1).err
         check_served(server, catalogue, PUBLISHED | {"Paper 7", "Paper 8"})
         assert f"added    https://doi.org/{doi(7)}" in command("diff", kept.name).out
