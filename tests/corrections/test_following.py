@@ -203,10 +203,21 @@ def test_a_withheld_name_leaves_the_contacts_and_texts_of_its_work_only(curator)
     about = {"author": "Mira Velten", "author_email": "m.velten@lake.example"}
     curator.add(package(1, notes="Cite as: Mira Velten (2020).", **about))
     curator.correct("set", id=curator.minted("person/"), name="Name withheld")
-    curator.add(package(1, LATER, notes="By Mira Velten.", doi="10.5555/rain", **about))
+    curator.add(
+        package(
+            1, LATER, notes="By Mira Velten. Cite: Velten, M. (2020).", doi="10.5555/rain", **about
+        )
+    )
     assert "velten" not in curator.all_that_is_told(uuid(1))
     curator.add(crossref_work(2, author=[MIRA]))
     assert "Mira Velten" in curator.build()
+
+
+def test_a_contact_who_shares_only_family_name_and_initial_stays(curator):
+    about = {"maintainer": "Max Velten", "maintainer_email": "max@lake.example"}
+    curator.add(package(1, author="Mira Velten", **about))
+    curator.correct("hide", id=curator.minted("person/"))
+    assert "max@lake.example" in curator.build()
 
 
 def test_a_person_can_be_named_by_the_iri_that_a_correction_gave_them(curator):

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from scholarcat.merge.minted import are_alike
 from scholarcat.merge.people import minted_people
-from scholarcat.model import Contact, Contribution, Finding, Resource, Statement, Text
+from scholarcat.model import Agent, Contact, Contribution, Finding, Resource, Statement, Text
+from scholarcat.sources.names import split_name
 from scholarcat.values.references import fold
 
 WITHHELD = "[withheld]"
@@ -57,15 +58,31 @@ def spellings_of(own: Contribution, resource: Resource, records: Iterable[Resour
         agent = one.agent
         is_same = set(agent.ids) & set(person.ids) or are_alike(agent.name, person.name)
         if is_same and agent.name not in others:
-            inverted = agent.family and agent.given and f"{agent.family}, {agent.given}"
-            names |= {agent.name, one.printed_name, inverted}
-    return set(filter(None, names))
+            names |= {agent.name, one.printed_name, *_as_cited(agent)}
+    return set(filter(None, names)) - others
+
+
+def _as_cited(person: Agent) -> list[str]:
+    parts = person if person.given and person.family else split_name(person.name)
+    if not (parts and parts.given):
+        return []
+    given, family, initial = parts.given, parts.family, f"{parts.given[0]}."
+    return [
+        f"{family}, {given}",
+        f"{family}, {initial}",
+        f"{family} {initial}",
+        f"{initial} {family}",
+    ]
 
 
 def is_contact_of(contact: Contact, spellings: set[str]) -> bool:
+    """An address without a name is taken for theirs if it spells their family name."""
     if contact.name:
-        return any(are_alike(contact.name, name) for name in spellings)
-    return _spells(contact.email, {fold(name).rpartition(" ")[2] for name in spellings})
+        # Initials fit too many, so they count only if no spelling is fuller.
+        full = [name for name in spellings if not name.endswith(".") and name[1:2] != "."]
+        return any(are_alike(contact.name, name) for name in full or spellings)
+    families = (parts.family for parts in map(split_name, spellings) if parts)
+    return _spells(contact.email, {fold(one).rpartition(" ")[2] for one in families})
 
 
 def addresses_of_people(resource: Resource) -> Iterator[tuple[str, str]]:
