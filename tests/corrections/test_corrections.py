@@ -336,9 +336,9 @@ def test_removing_one_of_two_different_works_spares_the_other(tmp_path, removed,
     assert published_titles(tmp_path)[0] == [left]
 
 
-def test_removing_one_of_two_works_that_are_the_same_names_the_other(tmp_path):
+def test_removing_one_of_two_works_that_are_the_same_removes_both(tmp_path):
     workspace_with(tmp_path, [paper("a"), work(1)], '[[same]]\nids = ["10.5555/a", "W1"]')
-    assert "also names W1" in run("remove", "10.5555/a", cwd=tmp_path).stderr
+    assert "Withdrew 2 records" in run("remove", "10.5555/a", cwd=tmp_path).stderr
 
 
 def test_a_hidden_dataset_stays_hidden_when_another_claims_its_doi():

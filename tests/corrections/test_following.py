@@ -213,6 +213,14 @@ def test_a_withheld_name_leaves_the_contacts_and_texts_of_its_work_only(curator)
     assert "Mira Velten" in curator.build()
 
 
+def test_an_address_without_a_name_goes_with_the_person_whose_name_it_spells(curator):
+    creators = [{"name": "Mira Velten", "identifier": ORCID}]
+    curator.add(package(1, creator=creators, contact_email="velten@lake.example"))
+    assert "velten@" in curator.build()
+    curator.correct("hide", id=ORCID)
+    assert "velten@" not in curator.build()
+
+
 def test_a_contact_who_shares_only_family_name_and_initial_stays(curator):
     about = {"maintainer": "Max Velten", "maintainer_email": "max@lake.example"}
     curator.add(package(1, author="Mira Velten", **about))

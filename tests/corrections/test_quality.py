@@ -16,7 +16,7 @@ COMPLETE = {
     "rights": "Cite the institute.",
     "issued": "2020",
     "modified": "2021",
-    "resources": [{"id": "r", "url": "https://lake.example/rain.csv", "format": "CSV", "size": 0}],
+    "resources": [{"id": "r", "url": "https://lake.example/rain.csv", "format": "CSV", "size": 9}],
 }
 
 

@@ -62,11 +62,19 @@ def spellings_of(own: Contribution, resource: Resource, records: Iterable[Resour
     return set(filter(None, names)) - others
 
 
+def _parts(name: str) -> tuple[str | None, str]:
+    """Where the name does not show its parts, the last word is the likeliest family name."""
+    if parts := split_name(name):
+        return parts.given, parts.family
+    given, _, family = name.rpartition(" ")
+    return given, family
+
+
 def _as_cited(person: Agent) -> list[str]:
-    parts = person if person.given and person.family else split_name(person.name)
-    if not (parts and parts.given):
+    given, family = (person.given, person.family) if person.family else _parts(person.name)
+    if not given:
         return []
-    given, family, initial = parts.given, parts.family, f"{parts.given[0]}."
+    initial = f"{given[0]}."
     return [
         f"{family}, {given}",
         f"{family}, {initial}",
@@ -81,8 +89,8 @@ def is_contact_of(contact: Contact, spellings: set[str]) -> bool:
         # Initials fit too many, so they count only if no spelling is fuller.
         full = [name for name in spellings if not name.endswith(".") and name[1:2] != "."]
         return any(are_alike(contact.name, name) for name in full or spellings)
-    families = (parts.family for parts in map(split_name, spellings) if parts)
-    return _spells(contact.email, {fold(one).rpartition(" ")[2] for one in families})
+    families = (fold(_parts(name)[1]) for name in spellings)
+    return _spells(contact.email, {one.rpartition(" ")[2] for one in families})
 
 
 def addresses_of_people(resource: Resource) -> Iterator[tuple[str, str]]:
