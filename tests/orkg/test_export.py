@@ -9,6 +9,7 @@ from rdflib import RDF, RDFS, Literal, URIRef
 from tests.orkg.records import RESOURCE, dataset, iri, paper, topic
 from tests.standins.orkg_rules import check_request
 from tests.standins.records import ORCID, authorship, crossref_work, doi, uuid
+from tests.standins.server import Response
 from tests.support import EXAMPLES
 
 pytest_plugins = ["tests.standins.fixtures"]
@@ -164,6 +165,15 @@ def test_a_hidden_person_keeps_their_printed_name_and_loses_their_id(desk):
     desk.publish(paper(1, authorships=[authorship(1, "Ada Lund", ORCID)]))
     (request,) = json.loads(export(desk, "-f", "json").out)
     assert request["authors"] == [{"name": "Ada Lund"}]
+
+
+def test_a_choice_whose_service_never_answers_times_out(desk):
+    endpoint = f"{desk.orkg.url}/triplestore"
+    desk.configure(more=f'[server]\nfederation = ["{endpoint}"]\nquery_timeout = 0.2')
+    desk.publish(paper(1))
+    desk.orkg.handle = lambda _request: Response(200, delivery="stall")
+    query = f"SELECT ?paper {{ SERVICE <{endpoint}> {{ ?paper ?p ?o }} }}"
+    assert "timed out" in desk.run("orkg", "export", "-f", "json", "--sparql", query, status=1).err
 
 
 def test_authors_with_one_name_all_reach_orkg(desk):

@@ -1,22 +1,21 @@
 """Which papers `orkg export` and `orkg push` take."""
 
-from collections.abc import Collection, Container
+from collections.abc import Container
 from typing import NamedTuple
 
 from msgspec.structs import replace
 from pyoxigraph import NamedNode, QuerySolutions
 
-from scholarcat.cli.query_guard import run_guarded
+from scholarcat.cli.query_guard import ask, run_guarded
 from scholarcat.cli.query_input import read_query
 from scholarcat.curation.question import Question
 from scholarcat.errors import InputError
 from scholarcat.orkg.holdings import Holdings
 from scholarcat.orkg.selection import Selector
-from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.values.identifiers import clean_doi
 from scholarcat.values.settings import clean_option
-from scholarcat.web.sparql.federation import check_federation
 from scholarcat.workspace.orkg_settings import OrkgSettings, clean_field
+from scholarcat.workspace.server_settings import ServerSettings
 
 
 class Choice(NamedTuple):
@@ -28,11 +27,9 @@ class Choice(NamedTuple):
         default = self.default_field or settings.default_field
         return Selector(holdings, replace(settings, default_field=default))
 
-    def iris(
-        self, selector: Selector, linked: Container[str], federation: Collection[str]
-    ) -> list[str]:
+    def iris(self, selector: Selector, linked: Container[str], server: ServerSettings) -> list[str]:
         if self.query:
-            return list(selector.among(_first_column(self.query, selector.holdings, federation)))
+            return list(selector.among(_first_column(self.query, selector.holdings, server)))
         return [selector.with_doi(doi) for doi in self.dois] or selector.unlinked(linked)
 
 
@@ -48,12 +45,11 @@ def read_choice(dois: list[str] | None, sparql: str | None, default_field: str |
     )
 
 
-def _first_column(query: Question, holdings: Holdings, federation: Collection[str]) -> list[str]:
+def _first_column(query: Question, holdings: Holdings, server: ServerSettings) -> list[str]:
     iris: dict[str, None] = {}
 
     def run() -> None:
-        check_federation(query.text, holdings.base_iri, federation)
-        rows = holdings.store.query(query.text, base_iri=holdings.base_iri, prefixes=PREFIXES)
+        rows = ask(holdings.store, query.text, holdings.base_iri, server)
         if not isinstance(rows, QuerySolutions) or not rows.variables:
             raise InputError("--sparql takes a SELECT query whose first column holds papers")
         column = rows.variables[0]

@@ -62,7 +62,7 @@ def _chosen(workspace: Workspace, choice: Choice, links: Links, host: str) -> li
         say(f"The ids of {host} are not those of this workspace's links, so none will be kept.")
     with holdings_of_workspace(workspace, links.ledger) as holdings:
         selector = choice.selector(holdings, workspace.config.orkg)
-        iris = choice.iris(selector, linked, workspace.config.server.federation)
+        iris = choice.iris(selector, linked, workspace.config.server)
         papers = list(selector.papers(selector.having_doi(iris)))
     warn(selector.warnings)
     return papers
