@@ -75,10 +75,12 @@ def test_in_a_setting(refused, place, setting, tmp_path):
     assert setting.partition(".")[2] in refused("status")
 
 
-@pytest.mark.parametrize("option", ["--shapes", "--report", "--validator", "--jobs", "--jobs="])
-def test_where_no_address_belongs(refused, option):
-    address = "http://ann:hunter2@127.0.0.1/file"
-    refused("convert", EXAMPLES, *([option + address] if "=" in option else [option, address]))
+@pytest.mark.parametrize(
+    "command",
+    ["", "status", "status -w", "validate", "convert x --shapes", "convert x --validator"],
+)
+def test_where_no_address_belongs(refused, command):
+    refused(*command.split(), "http://ann:hunter2@127.0.0.1/file")
 
 
 def test_in_the_list_of_endpoints_that_visitors_are_shown(refused, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from scholarcat.errors import InputError, ScholarcatError
 from tests.curation.workspaces import output
 from tests.stores.programs import free_ports
-from tests.stores.samples import numbered, write_parts
+from tests.stores.samples import BASE, numbered, write_parts
 
 
 @pytest.fixture
@@ -32,6 +32,7 @@ def test_options_that_do_not_fit(nowhere, command, complaint):
 
 
 def test_a_wrong_address_fails_at_once(nowhere):
-    for command in (("load", nowhere, "parts"), ("serve", "--port", 0, "--endpoint", nowhere)):
+    load = "load", nowhere, "parts", "--base-iri", BASE
+    for command in (load, ("serve", "--port", 0, "--endpoint", nowhere)):
         with pytest.raises(ScholarcatError, match=r"cannot be reached \(Connection refused\)"):
             output(*command)

@@ -8,13 +8,26 @@ import signal
 import sys
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from scholarcat.cli import commands
 from scholarcat.cli.terminal import say
 from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.values.secrets import without_logins
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Typer prints its own complaints, which quote the argument that it could not place."""
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if isinstance(message := vars(error).get("message"), str):
+                vars(error)["message"] = without_logins(message)
+            raise
 
 
 def _show_version(wanted: bool) -> None:
@@ -34,6 +47,7 @@ def _overview(
 
 def create_app() -> typer.Typer:
     app = typer.Typer(
+        cls=_Commands,
         callback=_overview,
         add_completion=False,
         no_args_is_help=True,

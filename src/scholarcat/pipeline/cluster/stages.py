@@ -26,7 +26,7 @@ from scholarcat.pipeline.options import Progress
 from scholarcat.pipeline.program import code_digest
 from scholarcat.pipeline.workers import collect_garbage_rarely
 from scholarcat.values.references import digest
-from scholarcat.values.secrets import shown_address
+from scholarcat.values.secrets import holds_secret
 
 _In = TypeVar("_In")
 _RETRIES = 2
@@ -49,14 +49,15 @@ async def _greet(scheduler: str) -> None:
 
 @contextmanager
 def connected(scheduler: str) -> Iterator[Client]:
+    if holds_secret(scheduler):
+        raise InputError("give the scheduler's address without a password, as tcp://host:8786")
     # What the client would log also reaches us as an exception.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         asyncio.run(_greet(scheduler))
     except Exception:
         raise InputError(
-            f"no Dask scheduler answers at {shown_address(scheduler)!r}; "
-            "its address is like tcp://host:8786"
+            f"no Dask scheduler answers at {scheduler!r}; its address is like tcp://host:8786"
         ) from None
     try:
         with Client(scheduler, set_as_default=False) as client:
