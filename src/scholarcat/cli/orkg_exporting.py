@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Container
+from collections.abc import Container
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
@@ -27,6 +27,7 @@ from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.workspace.exporting import release_to_export, require_chosen_address
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.orkg_settings import OrkgSettings
+from scholarcat.workspace.server_settings import ServerSettings
 
 _FORMATS = {"csv": "csv", "json": "json", "turtle": "turtle", "ttl": "turtle"}
 
@@ -43,7 +44,7 @@ def export_and_report(
     format = _format(format, output)
     check_targets([output], paths)
     linked: Container[str] = ()
-    federation: Collection[str] = ()
+    server = ServerSettings()
     with ExitStack() as stack:
         if paths:
             holdings, settings = _read_files(paths, portal, base_iri, stack), OrkgSettings()
@@ -52,10 +53,10 @@ def export_and_report(
             release_to_export(opened, needs_address=False)
             ledger = stack.enter_context(opened.ledger())
             holdings = stack.enter_context(holdings_of_workspace(opened, ledger))
-            settings, federation = opened.config.orkg, opened.config.server.federation
+            settings, server = opened.config.orkg, opened.config.server
             linked = Links(ledger).linked()
         selector = choice.selector(holdings, settings)
-        papers = list(selector.papers(choice.iris(selector, linked, federation)))
+        papers = list(selector.papers(choice.iris(selector, linked, server)))
     if format == "turtle" and _has_preview_iris(papers):
         if not paths:
             require_chosen_address(holdings.base_iri, opened.config.catalog)
