@@ -7,7 +7,7 @@ from typing import Any
 from scholarcat.model import Record
 from scholarcat.sources.relation_types import relation_named
 from scholarcat.values.cleaning import BadValueError
-from scholarcat.values.identifiers import clean_doi, clean_openalex_id
+from scholarcat.values.identifiers import DOI, clean_doi, clean_openalex_id
 
 LISTED_AUTHORS = 100
 """OpenAlex's lists give no more authorships than this."""
@@ -40,7 +40,9 @@ def openalex_id(raw: object) -> str | None:
 def own_doi(record: Record) -> str | None:
     if record.source == "ckan":
         return lenient(clean_doi, _package_field(record.data, "doi"))
-    return lenient(clean_doi, record.data.get("DOI" if record.source == "crossref" else "doi"))
+    doi = record.data.get("DOI" if record.source == "crossref" else "doi")
+    # OpenAlex puts the resolver in front of a DOI without encoding it, so `%` and `#` belong.
+    return lenient(clean_doi, doi.removeprefix(DOI) if isinstance(doi, str) else doi)
 
 
 def linked_dois(record: Record) -> set[str]:
