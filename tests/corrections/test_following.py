@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from scholarcat.workspace.intake import store_alias
+from scholarcat.workspace.releases import current_release
 from scholarcat.workspace.searching import SearchIndex
 from tests.standins.records import (
     ORCID,
@@ -213,6 +214,21 @@ def test_a_withheld_name_leaves_the_contacts_and_texts_of_its_work_only(curator)
     assert "Mira Velten" in curator.build()
 
 
+def test_an_author_who_is_taken_for_an_organisation_is_withheld_like_a_person(curator):
+    about = {"author": "Mira Velten4", "author_email": "velten4@lake.example"}
+    curator.add(package(1, notes="By Mira Velten4.", **about), package(2, publisher="Mira Velten4"))
+    old = curator.minted("organization/mira")
+    curator.correct("set", id=old, name="Name withheld")
+    assert "velten" not in curator.all_that_is_told(uuid(1), uuid(2))
+    new = curator.minted("organization/[0-9a-f]{20}")
+    assert current_release(curator.site.path).retired(old).successor == new
+    curator.file.unlink()
+    curator.correct("set", id=new, name="Anonymous")
+    assert "velten" not in curator.all_that_is_told(uuid(1), uuid(2))
+    curator.correct("hide", id=new)
+    assert "/creator>" not in curator.build()
+
+
 def test_an_address_without_a_name_goes_with_the_person_whose_name_it_spells(curator):
     creators = [{"name": "Mira Velten", "identifier": ORCID}]
     curator.add(package(1, creator=creators, contact_email="velten@lake.example"))
@@ -259,7 +275,7 @@ def test_an_organisation_and_a_venue_keep_their_names_when_they_gain_identifiers
     curator.correct("set", id=curator.minted("organization/quorra"), name="Lake Institute")
     curator.correct("set", id=curator.minted("venue/tdies"), name="Tides")
     curator.move_to("https://moved.example/")
-    assert not re.search("Quorra|Tdies", curator.build())
+    assert not re.search("(?i:quorra)|Tdies", curator.build())
     curator.add(paper(LATER, {"id": [{"id": ROR, "id-type": "ROR"}]}))
     graph = curator.build()
     assert f'<{ROR}> <http://xmlns.com/foaf/0.1/name> "Lake Institute"' in graph

@@ -75,7 +75,7 @@ class Corrector:
         self._old_names: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._named_nodes = {
             one.reference
-            for one in corrections.node_targets("rename", "same")
+            for one in corrections.node_targets("rename", "same", "hide")
             if is_from_a_name(one.reference)
         }
         self._renames = bool(corrections.of("rename"))
@@ -234,6 +234,7 @@ class Corrector:
         if not self._named_nodes:
             return
         had = {one.ids[0] for record in records for one in record.entities()}
+        had |= set(map(without_name, had))
         for reference in self._named_nodes & had.union(self._corrections.minted_on(resource)):
             if namesake := find_namesake(reference, resource):
                 self.sightings.add((reference, namesake))
@@ -251,7 +252,7 @@ class Corrector:
             named = self._corrections.naming(
                 (*person.ids, *typed[place]), "same", "different", "rename", "hide"
             )
-            if not named or not person.is_person:
+            if not named or not (person.is_person or is_from_a_name(person.ids[0])):
                 continue
             # A person whom a correction names becomes a shared node.
             person = replace(person, ids=(minted,)) if minted else person

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from scholarcat.merge.minted import people_of, split_person
+from scholarcat.merge.minted import is_from_a_name, people_of, split_person, without_name
 from scholarcat.merge.people import MINTED_PERSON
 from scholarcat.model import Finding, Remark, Resource
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID
@@ -22,6 +22,12 @@ _WANTED = {
 
 _PERSONAL = (ORCID, f"{OPENALEX}A", MINTED_PERSON, "mailto:")
 _OF_WORKS = (f"{OPENALEX}W", "/dataset/")
+
+
+def _may_be_a_person(reference: str) -> bool:
+    """Where a source gives only a name, it is a guess that an author is an organisation."""
+    is_guess = reference.startswith("/organization/") and is_from_a_name(reference)
+    return is_guess or reference.startswith(_PERSONAL)
 
 
 def record_id(reference: str) -> str:
@@ -89,7 +95,7 @@ class Correction(Struct, frozen=True, kw_only=True):
     def unmatched(self) -> Finding:
         named = [*(target.typed for target in self.targets), *self.values[:1]]
         if self.action == "hide-contact" or (
-            self.action in ("hide", "rename") and self.references[0].startswith(_PERSONAL)
+            self.action in ("hide", "rename") and _may_be_a_person(self.references[0])
         ):
             # The report must not tell who asked for it.
             named = []
@@ -131,7 +137,8 @@ class Corrections:
 
     def references(self, target: Target) -> tuple[str, ...]:
         """All that the node has or had, beginning with the one that was typed."""
-        return tuple(dict.fromkeys((*target.references, *self.known_as.get(target.reference, ()))))
+        known = (*target.references, *self.known_as.get(target.reference, ()))
+        return tuple(dict.fromkeys((*known, *map(without_name, filter(is_from_a_name, known)))))
 
     def node_targets(self, *actions: str) -> list[Target]:
         """Those that may be something else than a work. A DOI may be a funder's."""
@@ -140,7 +147,7 @@ class Corrections:
             for correction in self.of(*actions)
             for target in correction.targets
             if not target.reference.startswith(_OF_WORKS)
-            and (correction.action != "hide" or target.reference.startswith(_PERSONAL))
+            and (correction.action != "hide" or _may_be_a_person(target.reference))
         ]
 
     def hidden_identifiers(self) -> list[str]:

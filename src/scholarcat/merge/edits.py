@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from scholarcat.merge.minted import is_from_a_name, without_name
 from scholarcat.model import Agent, Contribution, Resource, Text, Venue
 from scholarcat.sources import parts
 from scholarcat.sources.names import names_an_organisation
@@ -13,7 +14,7 @@ from scholarcat.values.dates import clean_date
 from scholarcat.values.identifiers import DOI
 from scholarcat.values.languages import clean_language
 from scholarcat.values.licences import clean_licence_url
-from scholarcat.values.references import fold
+from scholarcat.values.references import fold, named_reference
 from scholarcat.values.tables import clean_access, clean_work_type, find_theme
 from scholarcat.values.text import clean_paragraphs, plain_text, verbatim
 from scholarcat.values.urls import clean_url
@@ -104,7 +105,13 @@ def with_name(node: Named, name: str) -> Named:
     parts = (
         ("given", "family", "suffix") if isinstance(node, Agent) else ("printed_name", "subtitle")
     )
-    return replace(node, name=name, renamed=True, **dict.fromkeys(parts))
+    ids = tuple(
+        without_name(one)
+        if is_from_a_name(one) and one != named_reference("organization", name)
+        else one
+        for one in node.ids
+    )
+    return replace(node, ids=ids, name=name, renamed=True, **dict.fromkeys(parts))
 
 
 def _words(name: str) -> tuple[str, ...]:

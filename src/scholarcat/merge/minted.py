@@ -12,6 +12,7 @@ from scholarcat.model import Agent, Concept, Entity, Resource, Venue
 from scholarcat.values.references import digest, fold, named_reference, slug
 
 _FROM_A_NAME = re.compile(r"/(organization|venue|concept)/(?:([a-z0-9-]+)-)?[0-9a-f]{20}")
+_ORGANISATION = re.compile(r"^/organization/[a-z0-9-]+-([0-9a-f]{20})$")
 _KINDS: dict[str, type[Entity]] = {"organization": Agent, "venue": Venue, "concept": Concept}
 
 
@@ -27,9 +28,14 @@ def split_person(reference: str) -> tuple[str, str]:
 
 
 def without_name(reference: str) -> str:
-    """The reference of a person whose name was corrected, which must not spell the old one."""
-    work, name = split_person(reference)
-    return work + digest(name)[:12]
+    """The reference of an agent whose name was corrected, which must not spell the old one.
+
+    An organisation's too, since a source need not say that a name is a person's.
+    """
+    if reference.startswith(MINTED_PERSON):
+        work, name = split_person(reference)
+        return work + digest(name)[:12]
+    return _ORGANISATION.sub(r"/organization/\1", reference)
 
 
 def is_from_a_name(reference: str) -> bool:
@@ -94,7 +100,7 @@ def find_namesake(reference: str, resource: Resource) -> str | None:
         for one in entities
         if isinstance(one, _KINDS[kind])
         and (
-            named_reference(kind, one.name) == reference
+            without_name(named_reference(kind, one.name)) == without_name(reference)
             # A venue's reference depends on its publisher too.
             or (kind == "venue" and slug(one.name) == words)
         )

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from scholarcat.merge.agents import best_first
 from scholarcat.merge.corrections import Correction, Corrections, Target
 from scholarcat.merge.edits import with_name
-from scholarcat.merge.minted import is_from_a_name
+from scholarcat.merge.minted import is_from_a_name, without_name
 from scholarcat.merge.people import MINTED_PERSON
 from scholarcat.model import Agent, Entity, Finding, Venue
 from scholarcat.values.identifiers import ORCID, ROR
@@ -104,6 +104,11 @@ def correct_entities(
             if any(_kinds(db, one) for one in mains):
                 matched.add(correction)
                 findings += apply(db, correction, mains)
+    # An organisation's IRI loses the old name, and what was published must still lead to it.
+    for target in corrections.node_targets("rename"):
+        for old in filter(is_from_a_name, corrections.references(target)):
+            if not _kinds(db, old) and _kinds(db, new := _main(db, without_name(old))):
+                db.execute("INSERT OR IGNORE INTO aliases VALUES (?, ?)", (old, new))
     return findings
 
 
