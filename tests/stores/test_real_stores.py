@@ -328,6 +328,9 @@ SELECT DISTINCT (?p-1 AS ?q) {{ ?r schema:position ?p FILTER(?p<4&&?p>1) }}
 SELECT ?w {{ ?w dct:title 'Ébb "and" flow \\u0041 \U0001F600' }}
 BASE <{known.TIDES}> PREFIX d: <//doi.org/> ASK {{ <waves> cito:cites d:10.5555\/tides }}
 ASK {{ ?s a dcat:Nothing }}
+SELECT ?n {{ ?p foaf:familyName ?n FILTER (?n < "M") }}
+SELECT ?n {{ ?p foaf:name ?n FILTER ("M" <= ?n && ?n < "P") }}
+SELECT ?y {{ ?w scholarcat:year ?y }} GROUP BY ?y HAVING (?y > 2019)
 SELECT * {{ ?w scholarcat:year ?y FILTER (?y > 2019) }}
 SELECT ?w {{ ?w scholarcat:sortDate ?d FILTER (?d <= "2020-12-31"^^xsd:date) }}
 SELECT ?w {{ ?w dct:title "Waves"^^xsd:string, ?t FILTER (DATATYPE(?t) = xsd:string) }}

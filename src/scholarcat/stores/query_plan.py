@@ -11,6 +11,7 @@ from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.stores.query_tokens import Kind, Place, Token, check_iri, closing, read_tokens
 
 _STRING = f"<{PREFIXES['xsd']}string>"
+_ORDERINGS = ("<", "<=", ">", ">=")
 
 
 class Plan(NamedTuple):
@@ -28,11 +29,15 @@ class Plan(NamedTuple):
     """The template of a CONSTRUCT, or the subjects of a DESCRIBE; none for `DESCRIBE *`."""
 
 
-def plan_query(text: str, base_iri: str, bindings: Mapping[str, str]) -> Plan:
+def plan_query(
+    text: str, base_iri: str, bindings: Mapping[str, str], *, for_virtuoso: bool = False
+) -> Plan:
     """`bindings` gives variables their terms, in N-Triples."""
     read, variables, base_iri = read_tokens(text, base_iri)
     terms = {f"?{variables[name]}": term for name, term in bindings.items() if name in variables}
     tokens = list(_bound(_without_string_types(_without_dataset(read)), terms))
+    if for_virtuoso:
+        tokens = list(_compared_by_value(tokens))
     form = tokens[0].text
     shape: list[Token] = []
     words = _without_graphs(tokens)
@@ -92,6 +97,18 @@ def _bound(tokens: Iterable[Token], terms: Mapping[str, str]) -> Iterator[Token]
         if token.text in terms and (is_described or token.place is not Place.CLAUSE):
             kind = Kind.IRI if terms[token.text].startswith("<") else Kind.VALUE
             token = token._replace(kind=kind, text=terms[token.text])
+        yield token
+
+
+def _compared_by_value(tokens: list[Token]) -> Iterator[Token]:
+    """Virtuoso looks `?date <= …` up as a range of its index, and can miss every row.
+
+    COALESCE changes no value, but makes it compare row by row.
+    """
+    for at, token in enumerate(tokens):
+        is_variable = token.kind is Kind.VARIABLE
+        if is_variable and any(one.text in _ORDERINGS for one in tokens[at - 1 : at + 2]):
+            token = token._replace(kind=Kind.VALUE, text=f"COALESCE( {token.text} )")
         yield token
 
 

@@ -56,10 +56,11 @@ def evaluate_in_store(
     base_iri = live.manifest.base_iri
     # This refuses bad syntax, updates, SERVICE and a format that does not fit, in the usual words.
     without_data = evaluate(Store(), query, base_iri, settings)
-    plan = _plan(query, base_iri)
+    is_virtuoso = live.register.client.endpoints.product == VIRTUOSO
+    plan = _plan(query, base_iri, for_virtuoso=is_virtuoso)
     if not _reads_the_catalogue(query, plan):
         return without_data
-    if live.register.client.endpoints.product == VIRTUOSO:
+    if is_virtuoso:
         _check_slices(plan)
     with as_refusals():
         try:
@@ -76,9 +77,9 @@ def evaluate_in_store(
             raise StoreFailedError(f"the store gave a value that is not RDF ({error})") from None
 
 
-def _plan(query: Query, base_iri: str) -> Plan:
+def _plan(query: Query, base_iri: str, *, for_virtuoso: bool) -> Plan:
     try:
-        plan = plan_query(query.text, base_iri, dict(query.bindings))
+        plan = plan_query(query.text, base_iri, dict(query.bindings), for_virtuoso=for_virtuoso)
         # What we made of it must be standard too, or we have read it wrongly.
         Store().query(plan.text)
     except NotStandardError as error:
