@@ -8,9 +8,9 @@ from pathlib import Path
 from inflate import CORPUS
 from measuring import SCHOLARCAT, measure
 
-from scholarcat.curation.fill_rates import filled
-from scholarcat.model import Record
-from scholarcat.sources.accounting import known_fields, unknown_fields
+from scholarcat.model.resource import Record
+from scholarcat.quality.fill_rates import filled
+from scholarcat.sources.declarations import known_fields, unknown_fields
 from scholarcat.sources.mapping import Mapped, map_record, prepared
 from scholarcat.sources.reading import read_records
 from scholarcat.sources.source import installed_sources

@@ -15,9 +15,9 @@ from inflate import CORPUS
 from measuring import Cost
 from workload import Workload
 
-from scholarcat.model import Record
+from scholarcat.ledger.intake import store
+from scholarcat.model.resource import Record
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.intake import store
 
 CHANGED_SHARE = 0.01
 LATER = "2030-01-01T00:00:00"

@@ -18,7 +18,7 @@ from typing import Any
 
 from stdnum.iso7064 import mod_11_2
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS
 from scholarcat.sources.reading import read_records
 

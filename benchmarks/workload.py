@@ -10,10 +10,10 @@ from typing import Self
 
 from measuring import SCHOLARCAT, Cost, measure
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
+from scholarcat.release.reader import Release
 from scholarcat.sources.reading import read_records
-from scholarcat.workspace.release import Release
-from scholarcat.workspace.releases import required_release
+from scholarcat.workspace.switching import required_release
 
 
 class Workload:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from scholarcat.sources.accounting import read_declarations
+from scholarcat.sources.declarations import read_declarations
 from scholarcat.sources.source import installed_sources
 
 PAGE = Path(__file__).parents[1] / "docs" / "mapping.md"

@@ -12,12 +12,12 @@ import pytest
 import rispy
 from pybtex.database.input.bibtex import Parser
 
+from scholarcat.exports.citations import bibtex, csl, ris
+from scholarcat.release.blocks import Blocks
+from scholarcat.release.nodes import dump_path
+from scholarcat.release.write.nodes import index_dump
 from scholarcat.values.identifiers import doi_iri
-from scholarcat.web.pages.citations import bibtex, csl, ris
 from scholarcat.web.pages.work import read_work
-from scholarcat.workspace.blocks import Blocks
-from scholarcat.workspace.node_index import dump_path
-from scholarcat.workspace.node_indexing import index_dump
 from tests.support import shared
 
 PLACEHOLDERS = ("", "na", "etal", "none", "unknown", "null", "authornotapplicable")

@@ -5,11 +5,11 @@ The names in `__all__`, here and in `plugin`, are the public API. All other modu
 
 from typing import TYPE_CHECKING
 
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
 
 if TYPE_CHECKING:
-    from scholarcat._api import Conversion, convert
-    from scholarcat.model import Finding
+    from scholarcat.api import Conversion, convert
+    from scholarcat.model.findings import Finding
 
 __all__ = ["Conversion", "Finding", "InputError", "ScholarcatError", "convert"]
 
@@ -18,9 +18,9 @@ def __getattr__(name: str) -> object:
     # Loaded on first use, so that the command line starts without rdflib.
     if name not in __all__:
         raise AttributeError(f"module 'scholarcat' has no attribute {name!r}")
-    from scholarcat import _api
+    from scholarcat import api
 
-    return getattr(_api, name)
+    return getattr(api, name)
 
 
 def __dir__() -> list[str]:

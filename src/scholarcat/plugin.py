@@ -1,11 +1,11 @@
 """What a package needs to add a source of its own. See "A source of your own" in the manual."""
 
-from scholarcat.model import Agent, Contribution, Record, Resource, Text
+from scholarcat.model.resource import Agent, Contribution, Record, Resource, Text
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.source import Identity, Source
 from scholarcat.values.dates import clean_date
 from scholarcat.values.identifiers import clean_doi, doi_iri
-from scholarcat.values.text import plain_text
+from scholarcat.values.text.plain import plain_text
 from scholarcat.values.urls import clean_url
 
 __all__ = [

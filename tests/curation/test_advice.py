@@ -1,8 +1,8 @@
 import ast
 import importlib
 
-from scholarcat.curation.advice import ADVICE
-from scholarcat.merge.identity import _REASONS
+from scholarcat.curation.report.causes import ADVICE
+from scholarcat.merge.grouping import _REASONS
 from tests.support import ROOT
 
 MAKERS = ("Remark", "remark", "_file_warning")

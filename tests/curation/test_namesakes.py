@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.curation.namesakes import Name, Person, find_namesakes
+from scholarcat.curation.report.namesakes import Name, Person, find_namesakes
 
 ORCID = "https://orcid.org/"
 

@@ -4,15 +4,15 @@ import msgspec
 import pytest
 from pyoxigraph import Literal, NamedNode, Store
 
-from scholarcat import model
+from scholarcat.curation.explain.work import explain
 from scholarcat.curation.leaves import leaves, plain
 from scholarcat.curation.properties import MEANINGS
 from scholarcat.curation.traced_record import TracedRecord
+from scholarcat.model import resource
 from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.own_mapping import FieldRule, OwnMapping
 from scholarcat.sources.reading import read_records
-from scholarcat.workspace.explaining import explain
 from scholarcat.workspace.folder import Workspace
 from tests.curation.workspaces import ckan, crossref, openalex, workspace
 from tests.support import shared
@@ -103,16 +103,16 @@ def test_the_users_own_mapping_is_traced_to_the_portals_field():
 
 def test_each_attribute_of_a_resource_has_a_meaning_or_is_internal():
     internal = {"origins", "doi_is_claim", "lineage", "withheld", "dropped_links", "may_be_closed"}
-    attributes = {field.name for field in msgspec.structs.fields(model.Resource)}
-    assert attributes - internal == set(MEANINGS[model.Resource])
+    attributes = {field.name for field in msgspec.structs.fields(resource.Resource)}
+    assert attributes - internal == set(MEANINGS[resource.Resource])
 
 
 def test_every_statement_about_real_works_is_explained(tmp_path):
     files = sorted(one for one in shared("corpus/records").rglob("*") if one.is_file())
     sample = [one for file in files for one in islice(read_records([file]), 0, 40, 20)]
-    folder = workspace(tmp_path, [one for one in sample if isinstance(one, model.Record)])
+    folder = workspace(tmp_path, [one for one in sample if isinstance(one, resource.Record)])
     store = Store.read_only(str(folder / "current/store"))
-    known = {p for one in MEANINGS[model.Resource].values() for p in one.properties}
+    known = {p for one in MEANINGS[resource.Resource].values() for p in one.properties}
     works = [
         row[0] for row in store.query("SELECT ?w { ?w a <http://www.w3.org/ns/dcat#Dataset> }")
     ]

@@ -9,9 +9,9 @@ import pytest
 from typer.testing import CliRunner
 
 from scholarcat.cli import create_app
-from scholarcat.model import Record
+from scholarcat.ledger import intake
+from scholarcat.model.resource import Record
 from scholarcat.sources.reading import read_records
-from scholarcat.workspace import intake
 from scholarcat.workspace.build import build
 from scholarcat.workspace.folder import Workspace
 from tests.support import EXAMPLES

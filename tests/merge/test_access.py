@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.corrections.catalogue import build, package, paper, work
+from tests.merge.corrections.catalogue import build, package, paper, work
 from tests.support import ROOT
 from tests.web.servers import serving
 

@@ -6,8 +6,8 @@ from itertools import permutations
 import pytest
 import rdflib
 
+from scholarcat.pipeline.local.run import start_run
 from scholarcat.pipeline.options import Options
-from scholarcat.pipeline.run import start_run
 from scholarcat.rdf.namespaces import TURTLE_HEADER
 from scholarcat.sources.reading import Piece
 from tests.pipeline.conversions import OPENALEX, ORCIDS, Result, converted, paper, people

@@ -5,7 +5,7 @@ from pyoxigraph import Store
 
 from scholarcat.orkg import login
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.workspace.releases import current_release
+from scholarcat.workspace.switching import current_release
 from tests.standins.orkg import EMAIL, PASSWORD, OrkgStandIn
 
 

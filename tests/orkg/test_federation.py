@@ -4,7 +4,7 @@ import socket
 import subprocess
 from contextlib import contextmanager
 
-from scholarcat.curation.question import SHIPPED
+from scholarcat.sparql.questions import SHIPPED
 from tests.orkg.peers import peer
 from tests.orkg.records import dataset, iri, paper
 from tests.standins.records import doi, uuid

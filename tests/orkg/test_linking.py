@@ -1,8 +1,8 @@
 import pytest
 
-from scholarcat.orkg import hosts
+from scholarcat.orkg import vocabulary
 from scholarcat.rdf.formats import TURTLE
-from scholarcat.workspace.releases import current_release
+from scholarcat.workspace.switching import current_release
 from tests.orkg.records import RESOURCE, dataset, iri, paper
 from tests.standins.orkg import OrkgStandIn
 from tests.standins.records import doi, package, uuid
@@ -169,7 +169,7 @@ def test_another_host_replaces_the_links_but_only_if_it_answers(desk):
 
 
 def test_a_playground_makes_no_links(desk, monkeypatch):
-    monkeypatch.setattr(hosts, "_TRIAL_SITES", {"127.0.0.1"})
+    monkeypatch.setattr(vocabulary, "_TRIAL_SITES", {"127.0.0.1"})
     desk.add(paper(1))
     assert "mean other things" in desk.run("orkg", "link", status=2).err
     assert desk.orkg.requests == []

@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.orkg import hosts
+from scholarcat.orkg import vocabulary
 from tests.orkg.records import RESOURCE, dataset, iri, paper
 from tests.standins.orkg import PASSWORD, TOKEN_PATH, OrkgStandIn
 from tests.standins.records import crossref_work, doi
@@ -177,7 +177,7 @@ def test_a_redirect_gets_neither_the_paper_nor_the_token(desk):
 
 def test_the_ids_of_a_playground_or_a_second_host_make_no_links(desk, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(hosts, "_TRIAL_SITES", {"127.0.0.1"})
+        patch.setattr(vocabulary, "_TRIAL_SITES", {"127.0.0.1"})
         assert "none will be kept" in desk.push("--yes").err
     assert (desk.orkg.dois(), desk.links()) == (DOIS, {})
     desk.push("--yes")

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from scholarcat.errors import InputError
-from scholarcat.orkg.hosts import is_trial
+from scholarcat.base.errors import InputError
+from scholarcat.config.settings import parse_config
 from scholarcat.orkg.login import checked_auth_host
 from scholarcat.orkg.research_fields import RESEARCH_FIELDS
-from scholarcat.workspace.config import parse_config
+from scholarcat.orkg.vocabulary import is_trial
 from tests.support import ROOT, shared
 
 

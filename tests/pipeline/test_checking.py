@@ -8,7 +8,7 @@ import pytest
 import scholarcat
 from scholarcat.pipeline import workers
 from scholarcat.pipeline.options import Options
-from scholarcat.pipeline.validators import whole_graph_validator
+from scholarcat.pipeline.shapes import whole_graph_validator
 from tests.pipeline.conversions import (
     BASE,
     ORCIDS,

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from scholarcat.pipeline import workers
+from scholarcat.pipeline.local.run import run_pipeline
 from scholarcat.pipeline.options import Options
-from scholarcat.pipeline.run import run_pipeline
 from scholarcat.sources.reading import read_pieces
 from tests.pipeline.conversions import corpus_sample
 from tests.support import run

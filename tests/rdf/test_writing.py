@@ -8,9 +8,9 @@ import pyoxigraph
 import pytest
 import rdflib
 
-from scholarcat.files import open_output
+from scholarcat.base.files import open_output
+from scholarcat.pipeline.local.run import run_pipeline
 from scholarcat.pipeline.options import Options
-from scholarcat.pipeline.run import run_pipeline
 from scholarcat.rdf import writing
 from scholarcat.rdf.formats import FORMATS, TURTLE, output_format
 from scholarcat.rdf.namespaces import PREFIXES

@@ -4,7 +4,7 @@ import gzip
 import json
 from functools import cache
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
 from scholarcat.sources.envelopes import unwrap
 from scholarcat.sources.mapping import map_record
 from tests.support import shared

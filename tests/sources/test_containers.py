@@ -2,8 +2,8 @@
 
 import pytest
 
-from scholarcat.errors import InputError
-from scholarcat.model import Finding
+from scholarcat.base.errors import InputError
+from scholarcat.model.findings import Finding
 from scholarcat.sources.reading import read_records
 from tests.support import shared
 

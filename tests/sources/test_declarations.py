@@ -6,8 +6,8 @@ from itertools import product
 
 import pytest
 
-from scholarcat.model import Record
-from scholarcat.sources.accounting import known_fields, read_declarations
+from scholarcat.model.resource import Record
+from scholarcat.sources.declarations import known_fields, read_declarations
 from scholarcat.sources.envelopes import unwrap
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.source import installed_sources
@@ -129,7 +129,7 @@ def test_no_ignored_field_changes_the_result(sample):
 
 
 def test_every_term_that_a_declaration_names_is_one_that_we_write():
-    code = "".join(p.read_text("utf-8") for p in (ROOT / "src/scholarcat/rdf").glob("*.py"))
+    code = "".join(p.read_text("utf-8") for p in (ROOT / "src/scholarcat/rdf").rglob("*.py"))
     terms = set(re.findall(r"`([a-z0-9]+:[a-z][\w-]+)`", current_page()))
     assert len(terms) > 60
     assert {term for term in terms if term not in code} == set()

@@ -5,7 +5,7 @@ import random
 
 import pyoxigraph
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
 from scholarcat.sources.envelopes import unwrap
 from scholarcat.sources.mapping import map_record
 from tests.sources.samples import PORTAL, spread

@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.sources.handle_lists import read_handle_list
 from scholarcat.sources.handles import Handle, parse_handle
 

@@ -6,9 +6,9 @@ import signal
 import msgspec
 import pytest
 
-from scholarcat.sources import http_client
+from scholarcat.ledger.schema import timestamp
+from scholarcat.net import client
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.ledger_format import timestamp
 from tests.standins.crashing import Harvest
 from tests.standins.openalex import KEY, PAID_KEY, error
 from tests.standins.records import (
@@ -201,7 +201,7 @@ def test_a_short_answer_does_not_confirm_that_works_have_left(site, service):
 
 def make_heavy(site, standin, ids):
     """Two of these works fit in an answer, and three do not."""
-    site.monkeypatch.setattr(http_client, "MAX_RESPONSE_BYTES", 30_000)
+    site.monkeypatch.setattr(client, "MAX_RESPONSE_BYTES", 30_000)
     for id in ids:
         standin.works[id]["padding"] = "x" * 12_000
 

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from rdflib import DCTERMS, URIRef
 
 import scholarcat
-from scholarcat.errors import InputError
-from scholarcat.model import Finding, Record
-from scholarcat.sources.parsing import MAX_DEPTH, MAX_RECORD_BYTES
+from scholarcat.base.errors import InputError
+from scholarcat.inputs.parsing import MAX_DEPTH, MAX_RECORD_BYTES
+from scholarcat.model.findings import Finding
+from scholarcat.model.resource import Record
 from scholarcat.sources.reading import read_pieces, read_records
 from tests.sources.samples import ckan, crossref, openalex
 from tests.support import run

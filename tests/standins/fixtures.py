@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pytest
 
 from scholarcat.cli import main
-from scholarcat.sources import http_pacing
+from scholarcat.net import pacing
 from scholarcat.workspace.folder import Workspace
 from tests.standins.ckan import CkanStandIn
 from tests.standins.crossref import CrossrefStandIn
@@ -121,8 +121,8 @@ def site(tmp_path, monkeypatch, capsys):
         monkeypatch.setenv(name.upper(), value)
     monkeypatch.setenv("OPENALEX_API_KEY", KEY)
     monkeypatch.delenv("CROSSREF_PLUS_TOKEN", raising=False)
-    monkeypatch.setattr(http_pacing, "sleep", site.clock.sleep)
-    monkeypatch.setattr(http_pacing, "monotonic", lambda: site.clock.now)
+    monkeypatch.setattr(pacing, "sleep", site.clock.sleep)
+    monkeypatch.setattr(pacing, "monotonic", lambda: site.clock.now)
     on_termination = signal.getsignal(signal.SIGTERM)
     yield site
     signal.signal(signal.SIGTERM, on_termination)

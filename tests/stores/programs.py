@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
-from scholarcat.stores.credentials import PASSWORD, USER
+from scholarcat.stores.client import PASSWORD, USER
 from tests.orkg.peers import peer
 from tests.support import program
 from tests.web.servers import wait_for

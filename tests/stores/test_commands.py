@@ -2,7 +2,7 @@
 
 import pytest
 
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
 from tests.curation.workspaces import output
 from tests.stores.programs import free_ports
 from tests.stores.samples import BASE, numbered, write_parts

@@ -1,8 +1,8 @@
 import httpx
 import pytest
 
-from scholarcat.errors import InputError
-from scholarcat.stores.credentials import PASSWORD, USER, login_from_environment
+from scholarcat.base.errors import InputError
+from scholarcat.stores.client import PASSWORD, USER, login_from_environment
 
 
 def sent_to(challenges, monkeypatch):

@@ -3,12 +3,12 @@ from dataclasses import replace
 
 import pytest
 
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.pipeline.manifest import Part
-from scholarcat.stores.counting import conflated
 from scholarcat.stores.dumps import folder_dump, release_dump
+from scholarcat.stores.loading import conflated
 from scholarcat.stores.results import Value
-from scholarcat.workspace.releases import required_release
+from scholarcat.workspace.switching import required_release
 from tests.curation.workspaces import crossref, workspace
 from tests.stores.samples import numbered, write_parts
 

@@ -1,7 +1,7 @@
 import pytest
 
-from scholarcat.errors import InputError
-from scholarcat.stores.endpoints import checked_address, endpoints_of
+from scholarcat.base.errors import InputError
+from scholarcat.stores.client import checked_address, endpoints_of
 
 ROOT = "http://localhost:1"
 

@@ -11,18 +11,17 @@ from urllib.parse import quote
 
 import pytest
 
-from scholarcat.curation.question import SHIPPED
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.pipeline.options import no_progress
+from scholarcat.sparql.questions import SHIPPED
 from scholarcat.stores import loading, register
-from scholarcat.stores.client import StoreClient
-from scholarcat.stores.credentials import PASSWORD
+from scholarcat.stores.client import PASSWORD, StoreClient
 from scholarcat.stores.dumps import folder_dump
-from scholarcat.stores.faults import StoreDownError, StoreTimeoutError
 from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.stores.loading import Loader
 from scholarcat.stores.register import Register, live_load
-from scholarcat.workspace.releases import required_release
+from scholarcat.stores.results import StoreDownError, StoreTimeoutError
+from scholarcat.workspace.switching import required_release
 from tests.curation import workspaces as known
 from tests.stores.programs import LOGIN, MOST_ROWS, oxigraph, relay_to, unspoilt, virtuoso
 from tests.stores.samples import BASE, ODD_DOI, numbered, sample_records, write_parts

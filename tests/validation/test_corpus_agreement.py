@@ -6,8 +6,7 @@ from collections import defaultdict
 import pytest
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple, parse
 
-from scholarcat.validation.terms import named
-from scholarcat.validation.turtle import turtle_of
+from scholarcat.validation.terms import named, turtle_of
 from scholarcat.validation.validator import own_validator
 from tests.validation.graphs import needs_fast_engine
 

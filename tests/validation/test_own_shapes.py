@@ -5,12 +5,11 @@ from functools import cache
 import pytest
 import rdflib
 
-from scholarcat.errors import InputError
-from scholarcat.files import bundled
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import bundled
 from scholarcat.validation import shapes_files
 from scholarcat.validation.features import is_core
-from scholarcat.validation.paths import path_text
-from scholarcat.validation.shapes import UNNAMED
+from scholarcat.validation.shapes import UNNAMED, path_text
 from scholarcat.validation.shapes_files import own_shapes
 from scholarcat.validation.terms import plain, short
 from scholarcat.validation.validator import own_validator, user_validator

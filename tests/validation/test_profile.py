@@ -9,7 +9,7 @@ import rdflib
 from pyoxigraph import parse
 from rdflib import RDF, RDFS
 
-from scholarcat.files import bundled
+from scholarcat.base.files import bundled
 from scholarcat.rdf.namespaces import PREFIXES, abbreviate
 from scholarcat.validation.locality import NEVER_WRITTEN
 from tests.support import ROOT, shared
@@ -33,7 +33,7 @@ def declared_names(*kinds):
 
 def names_in_the_code():
     """The strings of the `rdf` package that are nothing but prefixed names, as it writes them."""
-    for file in (ROOT / "src/scholarcat/rdf").glob("*.py"):
+    for file in (ROOT / "src/scholarcat/rdf").rglob("*.py"):
         tree = ast.parse(file.read_text("utf-8"))
         strings = [one for one in ast.walk(tree) if isinstance(one, ast.Constant)]
         for string in strings:

@@ -3,9 +3,9 @@ import gzip
 import pytest
 from pyoxigraph import RdfFormat, parse, serialize
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.validation.reading import read_as_turtle
-from scholarcat.validation.turtle import triples_of
+from scholarcat.validation.terms import triples_of
 from tests.validation.graphs import HEADER
 
 GRAPH = (

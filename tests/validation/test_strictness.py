@@ -8,7 +8,7 @@ import rdflib
 from rdflib import RDF, SH, URIRef
 from rdflib.collection import Collection
 
-from scholarcat.files import bundled
+from scholarcat.base.files import bundled
 from scholarcat.validation.validator import own_validator, user_validator
 from tests.support import shared
 from tests.validation.graphs import ENGINES, HEADER

@@ -7,7 +7,7 @@ import pytest
 import rdflib
 from rdflib import RDF, SH
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.validation import validator as validator_module
 from scholarcat.validation.reading import read_as_turtle
 from scholarcat.validation.results import Result

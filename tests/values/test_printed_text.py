@@ -3,9 +3,8 @@
 import pytest
 
 from scholarcat.values.dates import clean_date
-from scholarcat.values.tex import readable
-from scholarcat.values.text import clean_abstract, plain_text
-from scholarcat.values.titles import full_title
+from scholarcat.values.text.plain import clean_abstract, full_title, plain_text
+from scholarcat.values.text.tex import readable
 
 
 def indented(text):

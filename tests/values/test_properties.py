@@ -3,7 +3,7 @@
 import re
 from datetime import date
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 from urllib.parse import quote, unquote
 
 import pytest
@@ -14,16 +14,17 @@ from stdnum import issn
 from stdnum.iso7064 import mod_11_2
 
 from scholarcat import values
-from scholarcat.values import dates, formats, geometry, identifiers, text, urls
+from scholarcat.values import dates, formats, geometry, identifiers, urls
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.references import named_reference
+from scholarcat.values.text import plain
 
 CLEANERS = {
     name: cleaner
-    for module in iter_modules(values.__path__)
+    for module in walk_packages(values.__path__, "scholarcat.values.")
     # Settings are text that a user typed, never a record's JSON.
-    if module.name != "settings"
-    for name, cleaner in vars(import_module(f"scholarcat.values.{module.name}")).items()
+    if not module.name.endswith(".settings")
+    for name, cleaner in vars(import_module(module.name)).items()
     if name.startswith("clean_") or name in ("plain_text", "verbatim")
     if name != "clean_base_iri"
 }
@@ -167,7 +168,7 @@ def test_encoding_a_url_loses_nothing(path):
 def test_markup_around_words_never_changes_them(words):
     for tag in ("i", "jats:bold", 'span class="a"'):
         marked = " ".join(f"<{tag}>{word}</{tag.split()[0]}>" for word in words)
-        assert text.plain_text(marked) == " ".join(words)
+        assert plain.plain_text(marked) == " ".join(words)
 
 
 @given(st.lists(st.tuples(st.integers(-180, 180), st.integers(-90, 90)), min_size=2))

@@ -5,7 +5,7 @@ import csv
 import pytest
 from rdflib import SKOS, Graph
 
-from scholarcat.files import bundled
+from scholarcat.base.files import bundled
 from scholarcat.values.formats import IANA, clean_media_type, find_format
 from scholarcat.values.tables import clean_work_type, table
 from tests.support import shared

@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.values.text import (
+from scholarcat.values.text.plain import (
     clean_abstract,
     clean_affiliation,
     clean_name,

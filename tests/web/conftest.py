@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 
-from scholarcat.workspace.search_index import write_index
+from scholarcat.release.write.search_index import write_index
 from tests.support import EXAMPLES, shared
 from tests.web.releases import numbered_works, write_release
 from tests.web.servers import serving, serving_release

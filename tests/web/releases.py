@@ -6,8 +6,8 @@ import msgspec
 from pyoxigraph import NamedNode, RdfFormat, Store
 
 from scholarcat.rdf.namespaces import TURTLE_HEADER
-from scholarcat.workspace.node_indexing import count_usage, index_dump
-from scholarcat.workspace.release import CHECKSUMS, DOWNLOADS, MANIFEST, STORE, Manifest
+from scholarcat.release.reader import CHECKSUMS, DOWNLOADS, MANIFEST, STORE, Manifest
+from scholarcat.release.write.nodes import count_usage, index_dump
 
 BASE = "https://catalogue.example/"
 

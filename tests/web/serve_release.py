@@ -6,10 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from scholarcat.web import connection, server
+from scholarcat.config.tables import ServerSettings
+from scholarcat.release.reader import Release
+from scholarcat.web import server
+from scholarcat.web import server as connection
 from scholarcat.web.app import create_app
-from scholarcat.workspace.release import Release
-from scholarcat.workspace.server_settings import ServerSettings
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])

@@ -69,7 +69,7 @@ class Server:
         found = []
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.NoSuchProcess):
-                if "scholarcat.web.sparql.worker" in child.cmdline():
+                if "scholarcat.sparql.worker" in child.cmdline():
                     found.append(child)
         return found
 

@@ -1,8 +1,8 @@
 import asyncio
 
-from scholarcat.web import admission
-from scholarcat.web.admission import Admission, visitor_at
-from scholarcat.web.refusals import RefusalError
+from scholarcat.base.errors import RefusalError
+from scholarcat.sparql import admission
+from scholarcat.sparql.admission import Admission, visitor_at
 
 
 def outcomes(gate, visitors):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scholarcat.web.negotiation import GRAPH_OFFERS, RESULTS_OFFERS, best_offer, negotiate
-from scholarcat.web.refusals import RefusalError
+from scholarcat.base.errors import RefusalError
+from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS, best_offer, negotiate
 
 BROWSER = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 

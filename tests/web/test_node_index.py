@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.workspace.node_index import Member, NodeIndex
+from scholarcat.release.nodes import Member, NodeIndex
 from tests.web.graphs import values
 from tests.web.releases import BASE, block, links, write_release
 

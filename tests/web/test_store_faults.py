@@ -1,8 +1,8 @@
 import pytest
 
-from scholarcat.stores.faults import ResultCutError, StoreFailedError, StoreTimeoutError
-from scholarcat.web.refusals import RefusalError
-from scholarcat.web.store_faults import as_refusals
+from scholarcat.base.errors import RefusalError
+from scholarcat.sparql.store_evaluation import as_refusals
+from scholarcat.stores.results import ResultCutError, StoreFailedError, StoreTimeoutError
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,10 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
+from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.cli import commands
-from scholarcat.cli.terminal import say
-from scholarcat.errors import InputError, ScholarcatError
-from scholarcat.values.secrets import without_logins
+from scholarcat.cli.output.terminal import say
+from scholarcat.values.urls import without_logins
 
 
 class _Commands(TyperGroup):

@@ -6,17 +6,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scholarcat.cli.tallies import report, warn
-from scholarcat.cli.terminal import progress_display, say
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
+from scholarcat.cli.output.summaries import report, warn
+from scholarcat.cli.output.terminal import progress_display, say
+from scholarcat.harvest.adding import add_files, sort_items
+from scholarcat.harvest.requesting import Requests
+from scholarcat.harvest.run import open_session
+from scholarcat.ledger.intake import Outcome
 from scholarcat.sources.selections import portal_root
 from scholarcat.values.settings import clean_option
-from scholarcat.workspace.adding import add_files, sort_items
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.harvest.requesting import Requests
-from scholarcat.workspace.harvest.run import open_session
-from scholarcat.workspace.intake import Outcome
 
 
 def add_and_report(

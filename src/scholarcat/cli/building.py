@@ -2,15 +2,15 @@
 
 from contextlib import ExitStack
 
-from scholarcat.cli.summary import print_summary
-from scholarcat.cli.terminal import counted, progress_display, say
-from scholarcat.files import display_name
-from scholarcat.pipeline.run import Outcome
+from scholarcat.base.files import display_name
+from scholarcat.cli.output.summaries import print_summary
+from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.pipeline.local.run import Outcome
 from scholarcat.pipeline.workers import collect_garbage_rarely
+from scholarcat.release.reader import REPORT
 from scholarcat.workspace.build import build
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.release import REPORT
-from scholarcat.workspace.releases import CURRENT
+from scholarcat.workspace.switching import CURRENT
 
 
 def build_and_report(

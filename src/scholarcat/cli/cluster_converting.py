@@ -3,15 +3,15 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from scholarcat.base.errors import InputError
 from scholarcat.cli.converting import (
     conclude,
     failure_of,
     save_report,
     where_findings_are,
 )
+from scholarcat.cli.output.terminal import counted, progress_display, say
 from scholarcat.cli.targets import check_targets
-from scholarcat.cli.terminal import counted, progress_display, say
-from scholarcat.errors import InputError
 from scholarcat.pipeline.options import Options
 from scholarcat.rdf.formats import N_TRIPLES, find_format
 

@@ -3,15 +3,14 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from scholarcat.cli.summary import print_summary
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.base.files import display_name, open_output
+from scholarcat.cli.output.summaries import print_summary
+from scholarcat.cli.output.terminal import counted, progress_display
 from scholarcat.cli.targets import check_targets
-from scholarcat.cli.terminal import counted, progress_display
-from scholarcat.errors import ScholarcatError
-from scholarcat.files import display_name, open_output
-from scholarcat.pipeline.account import Account
+from scholarcat.pipeline.account import Account, write_report
+from scholarcat.pipeline.local.run import run_pipeline
 from scholarcat.pipeline.options import Options
-from scholarcat.pipeline.report import write_report
-from scholarcat.pipeline.run import run_pipeline
 from scholarcat.rdf.formats import Format
 from scholarcat.rdf.writing import write_graph
 from scholarcat.sources.reading import read_pieces

@@ -1,10 +1,10 @@
 """The harvest, as `harvest` and `update` run it."""
 
-from scholarcat.cli.tallies import report
-from scholarcat.cli.terminal import progress_display, say
+from scholarcat.cli.output.summaries import report
+from scholarcat.cli.output.terminal import progress_display, say
+from scholarcat.harvest.run import open_session, run_harvest
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.harvest.run import open_session, run_harvest
 
 
 def harvest_and_report(workspace: Workspace, *, full: bool, allow_withdrawals: bool) -> bool:

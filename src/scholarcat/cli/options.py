@@ -65,3 +65,24 @@ JobsOption = Annotated[
         "--jobs", "-j", metavar="N", min=1, help="How many processes work. [default: one per core]"
     ),
 ]
+
+
+FullOption = Annotated[
+    bool, typer.Option("--full", help="List every source in full, and repeat every look-up.")
+]
+AllowWithdrawalsOption = Annotated[
+    bool,
+    typer.Option("--allow-withdrawals", help="Withdraw even over a quarter of a source's records."),
+]
+
+
+DEFAULT_CATALOGUE = "main"
+
+CatalogueOption = Annotated[
+    str | None,
+    typer.Option(
+        "--catalogue",
+        metavar="NAME",
+        help=f"Tells apart several catalogues in one store. [default: {DEFAULT_CATALOGUE}]",
+    ),
+]

@@ -6,16 +6,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from pyoxigraph import NamedNode, QuerySolutions
 
+from scholarcat.base.errors import InputError
 from scholarcat.cli.query_guard import ask, run_guarded
 from scholarcat.cli.query_input import read_query
-from scholarcat.curation.question import Question
-from scholarcat.errors import InputError
+from scholarcat.config.tables import OrkgSettings, ServerSettings, clean_field
 from scholarcat.orkg.holdings import Holdings
 from scholarcat.orkg.selection import Selector
+from scholarcat.sparql.questions import Question
 from scholarcat.values.identifiers import clean_doi
 from scholarcat.values.settings import clean_option
-from scholarcat.workspace.orkg_settings import OrkgSettings, clean_field
-from scholarcat.workspace.server_settings import ServerSettings
 
 
 class Choice(NamedTuple):

@@ -7,27 +7,22 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
 
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import open_output
 from scholarcat.cli.orkg_choosing import Choice
+from scholarcat.cli.output.summaries import print_summary, warn
+from scholarcat.cli.output.terminal import counted, printable, progress_display, say
 from scholarcat.cli.settings import pipeline_options
-from scholarcat.cli.summary import print_summary
-from scholarcat.cli.tallies import warn
 from scholarcat.cli.targets import check_targets
-from scholarcat.cli.terminal import counted, printable, progress_display, say
-from scholarcat.curation.spreadsheet_cells import inert
-from scholarcat.errors import InputError
-from scholarcat.files import open_output
-from scholarcat.orkg.export_csv import csv_rows, misread_cell
-from scholarcat.orkg.export_json import write_json
-from scholarcat.orkg.export_turtle import write_turtle
+from scholarcat.config.tables import OrkgSettings, ServerSettings
+from scholarcat.exports.spreadsheets import inert
+from scholarcat.orkg.export import Paper, csv_rows, misread_cell, write_json, write_turtle
 from scholarcat.orkg.holdings import Holdings, holdings_of_files, holdings_of_workspace
 from scholarcat.orkg.links import Links
-from scholarcat.orkg.paper import Paper
 from scholarcat.orkg.selection import Selector
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
-from scholarcat.workspace.exporting import release_to_export, require_chosen_address
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.orkg_settings import OrkgSettings
-from scholarcat.workspace.server_settings import ServerSettings
+from scholarcat.workspace.publishing import release_to_export, require_chosen_address
 
 _FORMATS = {"csv": "csv", "json": "json", "turtle": "turtle", "ttl": "turtle"}
 

@@ -3,17 +3,17 @@
 from functools import partial
 from pathlib import Path
 
-from scholarcat.cli.tallies import report
-from scholarcat.cli.terminal import progress_display, say
+from scholarcat.cli.output.summaries import report
+from scholarcat.cli.output.terminal import progress_display, say
+from scholarcat.config.tables import clean_host
+from scholarcat.harvest.run import attempt, open_session
+from scholarcat.harvest.session import Tally
+from scholarcat.ledger.harvests import LOOK_UP_FAILURES
+from scholarcat.ledger.intake import Outcome
+from scholarcat.ledger.ledger import Ledger
 from scholarcat.orkg.linking import link_by_api, link_by_dump
 from scholarcat.values.settings import clean_option
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.harvest.history import LOOK_UP_FAILURES
-from scholarcat.workspace.harvest.run import attempt, open_session
-from scholarcat.workspace.intake import Outcome
-from scholarcat.workspace.ledger import Ledger
-from scholarcat.workspace.orkg_settings import clean_host
-from scholarcat.workspace.tally import Tally
 
 BUILD_ADVICE = "Run `scholarcat build` to publish the links."
 

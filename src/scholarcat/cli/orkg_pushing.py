@@ -6,19 +6,18 @@ from contextlib import ExitStack, closing
 
 from scholarcat.cli.orkg_choosing import Choice
 from scholarcat.cli.orkg_linking import BUILD_ADVICE
-from scholarcat.cli.tallies import warn
-from scholarcat.cli.terminal import counted, say, show
+from scholarcat.cli.output.summaries import warn
+from scholarcat.cli.output.terminal import counted, say, show
+from scholarcat.config.tables import clean_host
+from scholarcat.harvest.session import manners_of
 from scholarcat.orkg.client import OrkgClient
-from scholarcat.orkg.creating import Creator, Fate, Result
+from scholarcat.orkg.export import Paper
 from scholarcat.orkg.holdings import holdings_of_workspace
 from scholarcat.orkg.links import Links
 from scholarcat.orkg.login import Login
-from scholarcat.orkg.paper import Paper
-from scholarcat.orkg.pushing import Push, shares_ids
+from scholarcat.orkg.pushing import Creator, Fate, Push, Result, shares_ids
 from scholarcat.values.settings import clean_address, clean_option
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.harvest.services import manners_of
-from scholarcat.workspace.orkg_settings import clean_host
 
 _WORDS = {
     Fate.MISSING: "to create",

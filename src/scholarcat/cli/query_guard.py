@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 
 from pyoxigraph import QueryResultsFormat, QueryTriples, Store, Variable, parse_query_results
 
-from scholarcat.curation.question import Question
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, RefusalError, ScholarcatError
+from scholarcat.config.tables import ServerSettings
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.web.refusals import RefusalError
-from scholarcat.web.sparql.evaluation import Result, is_update, syntax_fault
-from scholarcat.web.sparql.federation import check_federation, federates
-from scholarcat.workspace.server_settings import ServerSettings
+from scholarcat.sparql.evaluation import Result, is_update, syntax_fault
+from scholarcat.sparql.federation import check_federation, federates
+from scholarcat.sparql.questions import Question
 
 _T = TypeVar("_T")
 

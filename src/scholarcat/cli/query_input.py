@@ -5,11 +5,10 @@ import re
 import zlib
 from pathlib import Path
 
-from scholarcat.cli.terminal import printable
-from scholarcat.curation.question import Question
-from scholarcat.errors import InputError
-from scholarcat.files import STANDARD_STREAM, display_name, open_input
-from scholarcat.workspace.questions import LONGEST_QUERY, query_text
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import STANDARD_STREAM, display_name, open_input
+from scholarcat.cli.output.terminal import printable
+from scholarcat.sparql.questions import LONGEST_QUERY, Question, query_text
 
 _SPARQL = re.compile(r"[{<\n]|^\s*(?i:SELECT|ASK|CONSTRUCT|DESCRIBE|PREFIX)\s+[?$*(\w]*[?$*:]")
 

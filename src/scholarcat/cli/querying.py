@@ -6,17 +6,16 @@ from typing import Any
 
 from pyoxigraph import QueryBoolean, QuerySolutions, Store, Variable
 
+from scholarcat.base.errors import InputError
+from scholarcat.cli.output.results import print_result
+from scholarcat.cli.output.terminal import say, show
 from scholarcat.cli.query_guard import ask, run_guarded
-from scholarcat.cli.query_results import print_result
-from scholarcat.cli.terminal import say, show
-from scholarcat.curation.question import Question, bind
-from scholarcat.errors import InputError
-from scholarcat.web.sparql.literals import as_published
-from scholarcat.workspace.graph_lookup import find_node
-from scholarcat.workspace.node_index import NodeIndex
-from scholarcat.workspace.questions import question_files, read_question
-from scholarcat.workspace.release import Release
-from scholarcat.workspace.server_settings import ServerSettings
+from scholarcat.config.tables import ServerSettings
+from scholarcat.release.lookup import find_node
+from scholarcat.release.nodes import NodeIndex
+from scholarcat.release.reader import Release
+from scholarcat.sparql.literals import as_published
+from scholarcat.sparql.questions import Question, bind, question_files, read_question
 
 
 def print_questions(workspace: Path) -> None:

@@ -3,15 +3,15 @@
 import socket
 from contextlib import closing
 
-from scholarcat.cli.terminal import counted, say
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
+from scholarcat.cli.output.terminal import counted, say
+from scholarcat.config.tables import ServerSettings
 from scholarcat.stores.client import StoreClient
 from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.stores.register import Register
 from scholarcat.web import server
 from scholarcat.web.app import create_store_app
 from scholarcat.web.pages.look import Look
-from scholarcat.workspace.server_settings import ServerSettings
 
 
 def serve_store(

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from scholarcat.errors import InputError
-from scholarcat.files import STANDARD_STREAM, display_name
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import STANDARD_STREAM, display_name
+from scholarcat.sources.openalex.snapshots import RetiredId
 from scholarcat.sources.reading import Piece, read_pieces
-from scholarcat.sources.snapshots import RetiredId
 
 
 def check_targets(targets: list[Path], inputs: list[Path]) -> None:

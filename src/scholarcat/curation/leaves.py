@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 from msgspec.structs import replace
 
 from scholarcat.curation.properties import MEANINGS, meaning_of
-from scholarcat.model import Contribution
+from scholarcat.model.resource import Contribution
 
 Path: TypeAlias = tuple[str | int, ...]
 """Attributes or keys, and positions in lists."""

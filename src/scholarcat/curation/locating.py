@@ -7,13 +7,13 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from scholarcat.curation.explain.provenance import Provenance, Work
 from scholarcat.curation.leaves import Leaf, plain
-from scholarcat.curation.provenance import Provenance, Work
 from scholarcat.curation.traced_record import TracedRecord
 from scholarcat.curation.work_index import WorkIndex
-from scholarcat.model import Finding, Severity
+from scholarcat.model.findings import Finding, Severity
 from scholarcat.rdf.namespaces import abbreviate
-from scholarcat.sources.accounting import read_declarations
+from scholarcat.sources.declarations import read_declarations
 
 ABOUT_THE_GRAPH = frozenset(
     {"violation", "node-left-out", "shape-advice", "dangling-link", "self-link"}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
 
 from scholarcat.curation.leaves import Path, general, value_at
-from scholarcat.model import Resource
+from scholarcat.model.resource import Resource
 
 Column: TypeAlias = tuple[str, ...]
 Mapper: TypeAlias = Callable[[list[Column]], Resource | None]

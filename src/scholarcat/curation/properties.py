@@ -5,8 +5,8 @@ An attribute that is not listed is not published as a value of its own.
 
 from typing import Any, NamedTuple
 
-from scholarcat import model
-from scholarcat.rdf.describe_links import RELATIONS
+from scholarcat.model import resource
+from scholarcat.rdf.describe.links import RELATIONS
 from scholarcat.rdf.namespaces import abbreviate
 
 
@@ -29,7 +29,7 @@ def _meanings(**attributes: str) -> dict[str, Meaning]:
 
 
 MEANINGS: dict[type, dict[str, Meaning]] = {
-    model.Resource: _meanings(
+    resource.Resource: _meanings(
         ids="IRI owl:sameAs",
         doi="DOI prism:doi",
         kind="type rdf:type dct:type",
@@ -88,9 +88,9 @@ MEANINGS: dict[type, dict[str, Meaning]] = {
         statements="statement",
         orkg="ORKG paper owl:sameAs datacite:isDescribedBy",
     ),
-    model.Text: _meanings(value=""),
-    model.Identifier: _meanings(value="dct:identifier skos:notation"),
-    model.Agent: _meanings(
+    resource.Text: _meanings(value=""),
+    resource.Identifier: _meanings(value="dct:identifier skos:notation"),
+    resource.Agent: _meanings(
         ids="id",
         name="foaf:name skos:altLabel",
         given="given name foaf:givenName",
@@ -98,7 +98,7 @@ MEANINGS: dict[type, dict[str, Meaning]] = {
         suffix="suffix schema:honorificSuffix",
         country="country dct:spatial",
     ),
-    model.Venue: _meanings(
+    resource.Venue: _meanings(
         ids="id",
         name="dct:title skos:altLabel",
         kind="type rdf:type",
@@ -111,34 +111,34 @@ MEANINGS: dict[type, dict[str, Meaning]] = {
         subtitle="subtitle fabio:hasSubtitle",
         printed_name="printed title schema:name",
     ),
-    model.Concept: _meanings(
+    resource.Concept: _meanings(
         ids="id",
         name="skos:prefLabel",
         broader="broader skos:broader",
         match="match skos:exactMatch",
     ),
-    model.Licence: _meanings(ids="", name="name rdfs:label"),
-    model.Contribution: _meanings(
+    resource.Licence: _meanings(ids="", name="name rdfs:label"),
+    resource.Contribution: _meanings(
         agent="pro:isHeldBy",
         affiliations="affiliation pro:relatesToOrganization",
         printed_affiliations="printed affiliation dct:description",
         printed_name="printed name schema:name",
         corresponding="corresponding pro:withRole",
     ),
-    model.Event: _meanings(
+    resource.Event: _meanings(
         name="dct:title",
         acronym="acronym bibo:shortTitle",
         place="place schema:location",
         start="start schema:startDate",
         end="end schema:endDate",
     ),
-    model.Funding: _meanings(
+    resource.Funding: _meanings(
         funder="funder frapo:hasFundingAgency",
         award="grant number frapo:hasGrantNumber",
         title="grant title dct:title",
     ),
-    model.Checksum: _meanings(algorithm="algorithm spdx:algorithm", value="spdx:checksumValue"),
-    model.File: _meanings(
+    resource.Checksum: _meanings(algorithm="algorithm spdx:algorithm", value="spdx:checksumValue"),
+    resource.File: _meanings(
         access_url="access URL dcat:accessURL",
         download_url="download URL dcat:downloadURL",
         titles="title dct:title",
@@ -161,38 +161,40 @@ MEANINGS: dict[type, dict[str, Meaning]] = {
         repository="repository dct:isPartOf",
         statements="statement",
     ),
-    model.Page: _meanings(url="", repository="repository dct:isPartOf"),
-    model.Contact: _meanings(
+    resource.Page: _meanings(url="", repository="repository dct:isPartOf"),
+    resource.Contact: _meanings(
         name="vcard:fn", email="e-mail vcard:hasEmail", url="address vcard:hasURL"
     ),
-    model.Place: _meanings(
+    resource.Place: _meanings(
         country="",
         iri="",
         name="skos:prefLabel",
         geometry="geometry locn:geometry",
         box="box dcat:bbox",
     ),
-    model.Period: _meanings(start="start dcat:startDate", end="end dcat:endDate"),
-    model.Link: _meanings(target=""),
-    model.Statement: _meanings(value=""),
-    model.CitationCount: _meanings(
+    resource.Period: _meanings(start="start dcat:startDate", end="end dcat:endDate"),
+    resource.Link: _meanings(target=""),
+    resource.Statement: _meanings(value=""),
+    resource.CitationCount: _meanings(
         count="c4o:hasGlobalCountValue", date="date c4o:hasGlobalCountDate"
     ),
-    model.OrkgPaper: _meanings(
+    resource.OrkgPaper: _meanings(
         iri="",
         title="title rdfs:label",
         fields="research field orkgp:P30",
         contributions="contribution orkgp:P31",
     ),
-    model.OrkgContribution: _meanings(iri="id", label="rdfs:label", problems="problem orkgp:P32"),
-    model.Labelled: _meanings(iri="id", label="rdfs:label"),
+    resource.OrkgContribution: _meanings(
+        iri="id", label="rdfs:label", problems="problem orkgp:P32"
+    ),
+    resource.Labelled: _meanings(iri="id", label="rdfs:label"),
 }
 
 
 def meaning_of(owner: Any, attribute: str) -> Meaning:
     """Links and the user's own statements carry their property with them."""
-    if isinstance(owner, model.Link):
+    if isinstance(owner, resource.Link):
         return Meaning(owner.relation, RELATIONS[owner.relation])
-    if isinstance(owner, model.Statement):
+    if isinstance(owner, resource.Statement):
         return Meaning("", (abbreviate(owner.predicate),))
     return MEANINGS[type(owner)][attribute]

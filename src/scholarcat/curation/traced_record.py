@@ -23,7 +23,7 @@ from scholarcat.curation.leaves import (
 )
 from scholarcat.curation.marking import MarkingFields, Reads
 from scholarcat.curation.probing import Column, Probe, without
-from scholarcat.model import Agent, Record, Resource
+from scholarcat.model.resource import Agent, Record, Resource
 from scholarcat.sources.fields import excerpt
 from scholarcat.sources.mapping import Mapped, map_fields
 from scholarcat.sources.own_mapping import OwnMapping

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
+from scholarcat.curation.explain.provenance import Work
 from scholarcat.curation.leaves import Leaf, plain
-from scholarcat.curation.provenance import Work
-from scholarcat.merge.people import minted_people
-from scholarcat.model import Contact, Contribution, Event, File, Period, Place
+from scholarcat.merge.contributors import minted_people
+from scholarcat.model.resource import Contact, Contribution, Event, File, Period, Place
 from scholarcat.values.references import digest
 
 _LITERAL = re.compile(r'"(.*)"(?:@[\w-]+|\^\^\S+)?', re.DOTALL)

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from scholarcat.model import Finding, Licence, Remark, Resource
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import Licence, Resource
 from scholarcat.values.licences import is_open_licence
 
 _CLOSED = "closed"

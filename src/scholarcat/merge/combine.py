@@ -5,11 +5,16 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from scholarcat.merge.agents import merge_funding, merge_organisations, merge_publishers
-from scholarcat.merge.contributors import merge_contributions
+from scholarcat.merge.contributors import (
+    merge_contributions,
+    merge_funding,
+    merge_organisations,
+    merge_publishers,
+)
 from scholarcat.merge.precedence import disagreement
 from scholarcat.merge.venues import merge_venues
-from scholarcat.model import File, Finding, Resource
+from scholarcat.model.findings import Finding
+from scholarcat.model.resource import File, Resource
 from scholarcat.values.references import fold
 
 _T = TypeVar("_T")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from scholarcat.model import Finding, Remark, Resource
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import Resource
 from scholarcat.sources.fields import excerpt
 from scholarcat.values.dates import chronological
 

@@ -2,9 +2,10 @@
 
 from scholarcat.merge.access import settle_access
 from scholarcat.merge.combine import combine
-from scholarcat.merge.correcting import Corrector
-from scholarcat.merge.identity import partition
-from scholarcat.model import Finding, Resource
+from scholarcat.merge.corrections.works import Corrector
+from scholarcat.merge.grouping import partition
+from scholarcat.model.findings import Finding
+from scholarcat.model.resource import Resource
 
 
 def merge_records(

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from scholarcat.merge.precedence import disagreement, scheme_rank
-from scholarcat.model import Finding, Resource, Venue
+from scholarcat.model.findings import Finding
+from scholarcat.model.resource import Resource, Venue
 from scholarcat.values.references import fold
 
 _SCHEMES = ("/venue/issn/", "/venue/isbn/", "/venue/openalex/", "/")

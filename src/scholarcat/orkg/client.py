@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from scholarcat.net.client import HttpClient, Manners, Reply, ServiceError
+from scholarcat.net.pacing import Pacer
 from scholarcat.orkg.record import FoundContribution, FoundPaper, Thing
 from scholarcat.orkg.vocabulary import HAS_PROBLEM, ThingId
-from scholarcat.sources.http_client import HttpClient, Manners, Reply, ServiceError
-from scholarcat.sources.http_pacing import Pacer
 
 PAPERS = "/api/papers"
 PAPER_TYPE = "application/vnd.orkg.paper.v2+json"

@@ -19,11 +19,11 @@ from typing import BinaryIO, NamedTuple
 
 from pyoxigraph import Literal, RdfFormat, parse
 
-from scholarcat.errors import InputError, ScholarcatError
-from scholarcat.files import display_name, open_input
+from scholarcat.base.databases import create_database
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.base.files import display_name, open_input
 from scholarcat.orkg import vocabulary as orkg
 from scholarcat.orkg.record import FoundContribution, FoundPaper, Thing
-from scholarcat.pipeline.databases import create_database
 from scholarcat.pipeline.options import Progress
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.sources.leads import lenient

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode, Store
 
-from scholarcat.orkg.hosts import is_local
-from scholarcat.orkg.paper import Author, Dataset, Paper
+from scholarcat.orkg.export import Author, Dataset, Paper
+from scholarcat.orkg.vocabulary import is_local
 from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.release.lookup import objects, subjects, term
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID
-from scholarcat.values.titles import full_title
-from scholarcat.workspace.graph_lookup import objects, subjects, term
+from scholarcat.values.text.plain import full_title
 
 # Texts that hold papers, accompany them, or are of no known kind.
 _NOT_PAPERS = frozenset(

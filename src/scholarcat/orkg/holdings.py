@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 from pyoxigraph import RdfFormat, Store
 
-from scholarcat.model import Record
+from scholarcat.ledger.intake import identify
+from scholarcat.ledger.ledger import Ledger
+from scholarcat.model.resource import Record
 from scholarcat.orkg.research_fields import openalex_field
+from scholarcat.pipeline.local.run import Outcome, start_run
 from scholarcat.pipeline.options import Options, Progress
-from scholarcat.pipeline.run import Outcome, start_run
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.writing import write_graph
+from scholarcat.release.contents import contents_of
+from scholarcat.release.write.assembly import require_content
 from scholarcat.sources.reading import Piece, Read, read_pieces, unpack
 from scholarcat.values.dates import chronological
-from scholarcat.workspace.assembly import require_content
-from scholarcat.workspace.contents import contents_of
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.intake import identify
-from scholarcat.workspace.ledger import Ledger
-from scholarcat.workspace.releases import required_release
+from scholarcat.workspace.switching import required_release
 
 _OPENALEX = "openalex"
 

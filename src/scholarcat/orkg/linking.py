@@ -3,16 +3,14 @@
 from contextlib import closing
 from pathlib import Path
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
+from scholarcat.harvest.session import Session, Tally, manners_of
+from scholarcat.net.client import ServiceClosedError, ServiceError
 from scholarcat.orkg.client import OrkgClient
 from scholarcat.orkg.dump import read_dump
-from scholarcat.orkg.hosts import is_trial
 from scholarcat.orkg.links import Links
 from scholarcat.orkg.record import NAME
-from scholarcat.sources.http_client import ServiceClosedError, ServiceError
-from scholarcat.workspace.harvest.services import manners_of
-from scholarcat.workspace.harvest.session import Session
-from scholarcat.workspace.tally import Tally
+from scholarcat.orkg.vocabulary import is_trial
 
 # A DOI that always fails must not hide those after it, nor a dead host be asked for them all.
 MOST_FAILURES_IN_A_ROW = 3

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from scholarcat.ledger.claims import LINK, Claim, claimed_ids, release
+from scholarcat.ledger.intake import Outcome, is_barred, store
+from scholarcat.ledger.ledger import Ledger
+from scholarcat.ledger.schema import timestamp
 from scholarcat.orkg.record import NAME, FoundPaper, match_record
 from scholarcat.sources.leads import paper_dois
 from scholarcat.values.identifiers import ARXIV_PREFIX
-from scholarcat.workspace.claims import LINK, Claim, claimed_ids, release
-from scholarcat.workspace.intake import Outcome, is_barred, store
-from scholarcat.workspace.ledger import Ledger
-from scholarcat.workspace.ledger_format import timestamp
 
 _HOST_NOTE = "orkg host"
 _CURRENT = "SELECT source, id, doi FROM current_records WHERE source != ?"

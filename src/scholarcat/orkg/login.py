@@ -5,16 +5,10 @@ import re
 from time import monotonic
 from urllib.parse import urlencode
 
-from scholarcat.errors import InputError
-from scholarcat.orkg.hosts import is_local, usual_auth_host
-from scholarcat.sources.http_client import (
-    HttpClient,
-    Manners,
-    Reply,
-    ServiceClosedError,
-    TransientError,
-)
-from scholarcat.sources.http_pacing import Pacer, pause
+from scholarcat.base.errors import InputError
+from scholarcat.net.client import HttpClient, Manners, Reply, ServiceClosedError, TransientError
+from scholarcat.net.pacing import Pacer, pause
+from scholarcat.orkg.vocabulary import is_local, usual_auth_host
 
 _TOKEN_PATH = "/realms/orkg/protocol/openid-connect/token"
 _FORM = {"Content-Type": "application/x-www-form-urlencoded"}

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from msgspec import Struct, json
 
-from scholarcat.model import Labelled, OrkgContribution, OrkgPaper, Record, Resource
+from scholarcat.model.resource import Labelled, OrkgContribution, OrkgPaper, Record, Resource
 from scholarcat.orkg.vocabulary import ID_PATTERN, RESOURCE, ThingId
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.source import Identity
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import clean_doi, doi_iri
-from scholarcat.values.text import verbatim
+from scholarcat.values.text.plain import verbatim
 
 NAME = "orkg"
 

@@ -1,10 +1,10 @@
 """From the field of a work's main topic in OpenAlex to a research field of ORKG."""
 
-from scholarcat.model import Record
+from scholarcat.config.tables import OrkgSettings
+from scholarcat.model.resource import Record
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.openalex.subjects import map_subjects
 from scholarcat.values.identifiers import OPENALEX
-from scholarcat.workspace.orkg_settings import OrkgSettings
 
 _FIELDS = f"{OPENALEX}fields/"
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Container, Iterable, Iterator
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
+from scholarcat.config.tables import OrkgSettings
+from scholarcat.orkg.export import Paper
 from scholarcat.orkg.graph_reader import GraphReader
 from scholarcat.orkg.holdings import Holdings
-from scholarcat.orkg.paper import Paper
 from scholarcat.orkg.research_fields import research_field
 from scholarcat.values.identifiers import doi_iri
-from scholarcat.workspace.orkg_settings import OrkgSettings
 
 _LONGEST_LABEL = 8164
 _NO_FIELD = (

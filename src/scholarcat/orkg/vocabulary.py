@@ -1,6 +1,8 @@
-"""ORKG's names for things. Its namespaces use http, on every host."""
+"""ORKG's names for things, and what follows from the address of an installation."""
 
+import ipaddress
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from msgspec import Meta
 
@@ -24,3 +26,30 @@ HAS_DATA = "DATA"
 HAS_URL = "url"
 
 CONTRIBUTION_LABEL = "Contribution 1"
+
+
+_PUBLIC_LOGIN = "https://accounts.orkg.org"
+_TRIAL_SITES = frozenset({"sandbox.orkg.org", "incubating.orkg.org"})
+_PUBLIC_SITES = _TRIAL_SITES | {"orkg.org", "www.orkg.org"}
+
+
+def _name(address: str) -> str:
+    return (urlsplit(address).hostname or "").rstrip(".")
+
+
+def is_trial(host: str) -> bool:
+    """Whether it is one of ORKG's playgrounds, whose ids mean other things in the real graph."""
+    return _name(host) in _TRIAL_SITES
+
+
+def usual_auth_host(host: str) -> str | None:
+    """Only ORKG's own sites get a token from ORKG's own accounts without being told to."""
+    return _PUBLIC_LOGIN if _name(host) in _PUBLIC_SITES else None
+
+
+def is_local(address: str) -> bool:
+    name = _name(address)
+    try:
+        return ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return name == "localhost"

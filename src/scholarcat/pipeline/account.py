@@ -1,12 +1,15 @@
-"""What a run has to tell, wherever it ran."""
+"""What a run has to tell, wherever it ran, and its JSON report."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import BinaryIO
 
-from scholarcat.curation.quality import Quality
-from scholarcat.model import Finding, Severity
+from msgspec.json import encode
+
+from scholarcat.model.findings import Finding, Severity
+from scholarcat.quality.score import Quality
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
@@ -47,3 +50,28 @@ class Account:
     @property
     def set_aside(self) -> int:
         return self.findings.counts()["error"]
+
+
+def write_report(account: Account, file: BinaryIO) -> None:
+    """One finding a line, so that it can be written, and searched, without holding it all."""
+    file.write(
+        b'{\n"read": %d,\n"published": %d,\n"set_aside": %d,\n"resources": %d,\n'
+        % (account.read, account.published, account.set_aside, account.resources)
+    )
+    file.write(b'"quality": %s,\n' % encode(account.quality.summary()))
+    for name, items, end in (
+        (b"findings", account.findings, b",\n"),
+        (b"filled", _by_field(account.filled), b",\n"),
+        (b"unknown_fields", _by_field(account.unknown_fields), b"\n}\n"),
+    ):
+        file.write(b'"%s": [' % name)
+        for index, item in enumerate(items):
+            file.write((b",\n  " if index else b"\n  ") + encode(item))
+        file.write(b"\n]" + end)
+
+
+def _by_field(counts: Counter[tuple[str, str]]) -> list[dict[str, object]]:
+    return [
+        {"source": source, "field": field, "records": records}
+        for (source, field), records in sorted(counts.items())
+    ]

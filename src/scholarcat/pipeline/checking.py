@@ -6,28 +6,27 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from scholarcat.curation.quality import MAXIMUM, Indicator, Quality, missed_indicators, score
-from scholarcat.model import Finding, Remark
-from scholarcat.pipeline.batch_directory import BatchDirectory
-from scholarcat.pipeline.databases import read_database
-from scholarcat.pipeline.directory import DiskDirectory
+from scholarcat.base.databases import read_database
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.pipeline.directory import BatchDirectory, DiskDirectory
 from scholarcat.pipeline.mapping import unforeseen
 from scholarcat.pipeline.memo import Memo
 from scholarcat.pipeline.merging import MERGED, Merged
 from scholarcat.pipeline.options import Options
-from scholarcat.pipeline.tracing import (
+from scholarcat.pipeline.shapes import (
     Results,
     advice,
     is_violation,
     judge_unowned,
     left_out,
+    local_validators,
     refusal,
     results_on,
 )
-from scholarcat.pipeline.validators import local_validators
-from scholarcat.rdf.catalog import describe_catalog, with_members
-from scholarcat.rdf.context import Context
-from scholarcat.rdf.describe import Description, describe
+from scholarcat.quality.score import MAXIMUM, Indicator, Quality, missed_indicators, score
+from scholarcat.rdf.describe.catalog import describe_catalog, with_members
+from scholarcat.rdf.describe.context import Context
+from scholarcat.rdf.describe.resource import Description, describe
 from scholarcat.rdf.minting import relative
 from scholarcat.rdf.namespaces import TURTLE_HEADER
 from scholarcat.rdf.nodes import Node, reachable

@@ -1,26 +1,47 @@
-"""The directory on disk: aliases, and what the records say of shared nodes."""
+"""The directory: aliases and what records say of shared nodes, on disk and for one batch."""
 
 import json
 import sqlite3
+from abc import abstractmethod
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 from msgspec import msgpack
 
-from scholarcat.merge.agents import implied_ties
-from scholarcat.merge.correcting import UnresolvedDrop
-from scholarcat.merge.corrections import Correction, Corrections
-from scholarcat.merge.directory import Settled
-from scholarcat.merge.entities import resolve, settle
+from scholarcat.base.databases import create_database
+from scholarcat.merge.contributors import implied_ties
+from scholarcat.merge.corrections.rules import Correction, Corrections
+from scholarcat.merge.corrections.shared_nodes import correct_entities
+from scholarcat.merge.corrections.withholding import Phrases, discreet
+from scholarcat.merge.corrections.works import UnresolvedDrop
+from scholarcat.merge.directory import Directory, Settled, resolve, settle
 from scholarcat.merge.venues import venue_aliases
-from scholarcat.merge.withholding import Phrases, discreet
-from scholarcat.model import Award, Entity, Finding, OrkgPaper, Remark
-from scholarcat.pipeline.batch_directory import BatchDirectory
-from scholarcat.pipeline.databases import create_database
-from scholarcat.pipeline.directory_corrections import correct_entities
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import Award, Entity, OrkgPaper
 from scholarcat.pipeline.merging import MergedBatch
 from scholarcat.values.identifiers import OPENALEX
+
+
+class BatchDirectory(Directory):
+    def __init__(self, refused: Container[str]) -> None:
+        self._refused = refused
+        self.promised: set[str] = set()
+        """The references that it said it holds, before their resources were validated."""
+
+    def holds(self, reference: str) -> bool:
+        if reference not in self._refused and (
+            self.is_shared(reference) or self.is_resource(reference)
+        ):
+            self.promised.add(reference)
+        return reference in self.promised
+
+    @abstractmethod
+    def is_resource(self, reference: str) -> bool: ...
+
+    @abstractmethod
+    def is_shared(self, reference: str) -> bool: ...
+
 
 _SCHEMA = """
     CREATE TABLE held (reference TEXT PRIMARY KEY) WITHOUT ROWID;

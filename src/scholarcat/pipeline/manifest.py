@@ -5,8 +5,8 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from scholarcat.errors import InputError
-from scholarcat.model import Severity
+from scholarcat.base.errors import InputError
+from scholarcat.model.findings import Severity
 
 MANIFEST = "manifest.json"
 

@@ -1,13 +1,17 @@
-"""The first pass: pieces of input become mapped records."""
+"""The first pass: input becomes mapped records, and of each the version to publish is chosen."""
 
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from scholarcat.merge.identity import group_key
-from scholarcat.model import Finding, Record, Remark
+from scholarcat.merge.grouping import group_key
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import Record
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.reading import Piece, unpack
@@ -69,3 +73,53 @@ def unforeseen(error: Exception) -> Remark:
     """One record that trips a fault, of ours or of a third party's source, must not end the run."""
     message = f"scholarcat failed on it with {error!r:.200}; please report that"
     return Remark("error", "internal-error", "", message)
+
+
+class Current(NamedTuple):
+    """The newest version of a record."""
+
+    key: str
+    mapped: bytes
+    places: list[str]
+    """Where each of its versions and copies was read."""
+    earlier: list[str]
+    """When the older versions were made, the newest first."""
+    suffix: str
+    """Tells its IRI from that of another portal's package with the same id."""
+
+    def remarks(self) -> Iterator[Remark]:
+        if len(self.places) > 1:
+            message = (
+                f"The record was read {len(self.places)} times; the newest whole one is published."
+            )
+            yield Remark("info", "repeated", "", message)
+        if self.suffix:
+            message = (
+                "Different packages have this id, and their portals are not known, so each IRI "
+                "gets a suffix. Name the portal to get lasting IRIs."
+            )
+            yield Remark("warning", "ambiguous-id", "id", message)
+
+
+def newest_versions(entries: Iterable[Entry]) -> Iterator[Current]:
+    """Takes entries sorted by source, id and lineage, and then by falling precedence."""
+    for _, same_id in groupby(entries, attrgetter("source", "id")):
+        lineages = [_current(same) for _, same in groupby(same_id, attrgetter("lineage"))]
+        for current in lineages:
+            if len(lineages) == 1:
+                yield current._replace(suffix="")
+            elif current.key.startswith("/"):
+                yield current._replace(key=current.key + current.suffix)
+            else:
+                yield current
+
+
+def _current(versions: Iterator[Entry]) -> Current:
+    newest = next(versions)
+    places = [newest.place]
+    earlier: dict[str, None] = {}
+    for version in versions:
+        places.append(version.place)
+        if version.modified and chronological(version.modified) < chronological(newest.modified):
+            earlier[version.modified] = None
+    return Current(newest.key, newest.mapped, places, list(earlier), f"~{newest.lineage[:10]}")

@@ -3,8 +3,8 @@
 from hashlib import blake2b
 from pathlib import Path
 
-from scholarcat.pipeline.databases import read_database
-from scholarcat.rdf.describe import Description
+from scholarcat.base.databases import read_database
+from scholarcat.rdf.describe.resource import Description
 
 MEMO_SCHEMA = "CREATE TABLE valid (digest BLOB PRIMARY KEY) WITHOUT ROWID;"
 

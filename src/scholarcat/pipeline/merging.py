@@ -7,14 +7,14 @@ from typing import NamedTuple
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from scholarcat.curation.credits import credits
-from scholarcat.curation.fill_rates import filled
-from scholarcat.merge.correcting import Corrector, UnresolvedDrop
-from scholarcat.merge.corrections import Correction, Corrections
+from scholarcat.merge.corrections.rules import Correction, Corrections
+from scholarcat.merge.corrections.works import Corrector, UnresolvedDrop
+from scholarcat.merge.credits import credits
 from scholarcat.merge.records import merge_records
-from scholarcat.model import Entity, Finding, Origin, Remark, Resource, Venue
-from scholarcat.pipeline.mapping import unforeseen
-from scholarcat.pipeline.versions import Current
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import Entity, Origin, Resource, Venue
+from scholarcat.pipeline.mapping import Current, unforeseen
+from scholarcat.quality.fill_rates import filled
 from scholarcat.sources.mapping import Mapped
 
 _UNTITLED = Remark("error", "no-title", "title", "it has no usable title")

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from scholarcat.errors import InputError
-from scholarcat.merge.corrections import Corrections
-from scholarcat.rdf.catalog import Catalog
+from scholarcat.base.errors import InputError
+from scholarcat.merge.corrections.rules import Corrections
+from scholarcat.rdf.describe.catalog import Catalog
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.selections import portal_root
 from scholarcat.validation.validator import check_engine

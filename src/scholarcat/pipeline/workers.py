@@ -1,6 +1,7 @@
-"""Running a stage's batches in order, on as many processes as are asked for and worth starting."""
+"""Running batches in order on several processes, and telling that all have the same program."""
 
 import gc
+import hashlib
 import multiprocessing
 import os
 import signal
@@ -9,10 +10,32 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from importlib.metadata import entry_points, version
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, TypeVar
 
-from scholarcat.errors import ScholarcatError
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.base.files import bundled
+
+_LIBRARIES = ("msgspec", "pycountry", "pyoxigraph", "python-stdnum", "selectolax")
+
+
+@cache
+def code_digest() -> bytes:
+    """A version number would not do: an install from git changes without one."""
+    digest = hashlib.sha256()
+    package = Path(__file__).parents[1]
+    files = [path for pattern in ("*.py", "*.toml") for path in sorted(package.rglob(pattern))]
+    files += [path for name in ("shapes", "ontologies") for path in sorted(bundled(name).iterdir())]
+    for path in filter(Path.is_file, files):
+        digest.update(path.read_bytes())
+    sources = entry_points(group="scholarcat.sources")
+    versions = sorted(f"{one.value} {one.dist and one.dist.version}" for one in sources)
+    digest.update(repr((versions, [version(name) for name in _LIBRARIES])).encode())
+    return digest.digest()
+
 
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")

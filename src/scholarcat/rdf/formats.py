@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pyoxigraph import RdfFormat
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 # Every escape in a JSON string means the same in Turtle.
 from json.encoder import encode_basestring as quoted
 
-from scholarcat.model import Statement, Text
+from scholarcat.model.resource import Statement, Text
 
 STATEMENT_BREAK = " ;\n    "
 OBJECT_BREAK = " ,\n        "

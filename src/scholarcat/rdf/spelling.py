@@ -5,7 +5,7 @@ from functools import cache
 
 from pyoxigraph import RdfFormat, parse
 
-from scholarcat.files import bundled
+from scholarcat.base.files import bundled
 from scholarcat.rdf.namespaces import PREFIXES, abbreviate
 
 # Younger than rdflib's list, or one letter away from a term that we use.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
 from scholarcat.sources.fields import excerpt
 from scholarcat.sources.source import installed_sources
 

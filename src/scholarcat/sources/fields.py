@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from scholarcat.model import Remark, Severity
+from scholarcat.model.findings import Remark, Severity
 from scholarcat.values.cleaning import BadValueError, Cleaner, T
 
 _LONGEST_VALUE = 300

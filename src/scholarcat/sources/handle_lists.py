@@ -8,7 +8,7 @@ from itertools import product, takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.sources.handles import Handle, parse_handle
 from scholarcat.sources.leads import lenient
 from scholarcat.values.identifiers import clean_doi

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from scholarcat.errors import ScholarcatError
-from scholarcat.model import Record
-from scholarcat.sources.http_client import HttpClient, Reply, ServiceError
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.model.resource import Record
+from scholarcat.net.client import HttpClient, Reply, ServiceError
 from scholarcat.sources.source import installed_sources
 
 S = TypeVar("S")

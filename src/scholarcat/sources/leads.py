@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from scholarcat.model import Record
-from scholarcat.sources.relation_types import relation_named
+from scholarcat.model.resource import Record
+from scholarcat.sources.parts import relation_named
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import DOI, clean_doi, clean_openalex_id
 

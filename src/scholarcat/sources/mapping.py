@@ -4,8 +4,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from scholarcat.model import Origin, Record, Remark, Resource
-from scholarcat.sources.accounting import known_fields, unknown_fields
+from scholarcat.model.findings import Remark
+from scholarcat.model.resource import Origin, Record, Resource
+from scholarcat.sources.declarations import known_fields, unknown_fields
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.source import Source, installed_sources

@@ -7,12 +7,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.model import File, Finding, Remark, Resource, Statement
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import File, Resource, Statement
 from scholarcat.sources.ckan.rights import LICENCE_FIELDS, map_licence
 from scholarcat.sources.fields import Fields
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
 from scholarcat.values.dates import clean_date
-from scholarcat.values.text import clean_paragraphs
+from scholarcat.values.text.plain import clean_paragraphs
 from scholarcat.values.urls import clean_url
 
 OF_FILES = "resources."

@@ -8,15 +8,16 @@ from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from scholarcat.errors import InputError
-from scholarcat.files import display_name, open_input
-from scholarcat.model import Finding, Record, Remark
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import display_name, open_input
+from scholarcat.inputs.parsing import MAX_RECORD_BYTES, TOO_LARGE, parse_json_values
+from scholarcat.inputs.splitting import split_json
+from scholarcat.inputs.window import Window
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import Record
 from scholarcat.sources.ckan.changes import is_changes_page, read_changes_page
 from scholarcat.sources.envelopes import Unusable, unwrap
-from scholarcat.sources.parsing import MAX_RECORD_BYTES, TOO_LARGE, parse_json_values
-from scholarcat.sources.snapshots import RetiredId, is_id_list, read_id_list, survey
-from scholarcat.sources.splitting import split_json
-from scholarcat.sources.window import Window
+from scholarcat.sources.openalex.snapshots import RetiredId, is_id_list, read_id_list, survey
 from scholarcat.values.cleaning import BadValueError
 
 # A file that begins with this many values and no record is not a file of records.

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from scholarcat.values.identifiers import clean_doi, clean_issn, clean_orcid, clean_ror
 from scholarcat.values.settings import Values, clean_address, clean_setting, listed
-from scholarcat.values.text import verbatim
+from scholarcat.values.text.plain import verbatim
 
 
 def portal_root(text: str) -> str:

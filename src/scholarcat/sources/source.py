@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scholarcat.model import Record, Resource
+from scholarcat.model.resource import Record, Resource
 from scholarcat.sources.fields import Fields
 
 

@@ -1,30 +1,119 @@
-"""Single requests to a store, by the SPARQL protocol and the Graph Store Protocol."""
+"""Requests to a store: its two endpoints, its login, and the protocols that it speaks."""
 
+import os
 import re
 import ssl
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import cache
 from http import HTTPStatus
 from importlib.metadata import version
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import httpx
 
-from scholarcat.errors import InputError
-from scholarcat.stores import durations
-from scholarcat.stores.credentials import PASSWORD, USER, login_from_environment
-from scholarcat.stores.endpoints import VIRTUOSO, Endpoints, checked_address, endpoints_of
-from scholarcat.stores.faults import (
+from scholarcat.base.errors import InputError
+from scholarcat.stores import results
+from scholarcat.stores.results import (
     ResultCutError,
     ResultTooLargeError,
+    Row,
     StoreDownError,
     StoreError,
     StoreFailedError,
     StoreLimitError,
     StoreTimeoutError,
+    read_rows,
 )
-from scholarcat.stores.results import Row, read_rows
+from scholarcat.values.urls import holds_secret
+
+USER = "SCHOLARCAT_STORE_USER"
+PASSWORD = "SCHOLARCAT_STORE_PASSWORD"
+
+_SCHEMES = {"digest": httpx.DigestAuth, "basic": httpx.BasicAuth}
+
+
+def login_from_environment() -> httpx.Auth | None:
+    user, password = (os.environ.get(name, "").rstrip("\r\n") for name in (USER, PASSWORD))
+    if not (user or password):
+        return None
+    if not (user and password):
+        raise InputError(f"set both {USER} and {PASSWORD}, or neither")
+    if not (user.isascii() and user.isprintable() and password.isprintable()):
+        raise InputError(f"{USER} or {PASSWORD} holds characters that HTTP cannot carry")
+    return _WhenAsked(user, password)
+
+
+class _WhenAsked(httpx.Auth):
+    """Sends nothing to an address until it asks, and the password only if it cannot do digest."""
+
+    def __init__(self, user: str, password: str) -> None:
+        self._user, self._password = user, password
+        self._by_address: dict[tuple[bytes, str], httpx.Auth] = {}
+
+    def auth_flow(self, request: httpx.Request) -> Generator[httpx.Request, httpx.Response, None]:
+        address = request.url.netloc, request.url.path
+        if address not in self._by_address:
+            scheme = _scheme_asked_for((yield request))
+            if scheme is None:
+                return
+            self._by_address[address] = _SCHEMES[scheme](self._user, self._password)
+        yield from self._by_address[address].auth_flow(request)
+
+
+def _scheme_asked_for(response: httpx.Response) -> str | None:
+    if response.status_code != HTTPStatus.UNAUTHORIZED:
+        return None
+    offered = {
+        one.partition(" ")[0].lower() for one in response.headers.get_list("www-authenticate")
+    }
+    return next((scheme for scheme in _SCHEMES if scheme in offered), None)
+
+
+VIRTUOSO = "Virtuoso"
+
+# By the name in the Server header: the paths for queries and for the Graph Store Protocol.
+_PATHS = {VIRTUOSO: ("sparql", "sparql-graph-crud-auth"), "Oxigraph": ("query", "store")}
+_QUERY_PATHS = ("query", "sparql", "sparql-auth")
+_WRITING_PATHS = ("store", "update", "sparql-graph-crud", "sparql-graph-crud-auth")
+
+
+class Endpoints(NamedTuple):
+    query: str
+    graph_store: str | None = None
+    product: str = ""
+
+
+def checked_address(text: str) -> str:
+    """The messages do not repeat the address, which may hold a password."""
+    try:
+        url = httpx.URL(text)
+        is_web_address = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16
+    except (httpx.InvalidURL, UnicodeError):
+        is_web_address = False
+    if not is_web_address:
+        raise InputError("a store's address looks like http://localhost:7878/")
+    if holds_secret(text) or url.fragment:
+        raise InputError(
+            f"give the store's address without a password, `?` or `#`; {USER} and {PASSWORD} "
+            "hold the login"
+        )
+    return str(url)
+
+
+def endpoints_of(address: str, server: str, graph_store: str | None) -> Endpoints:
+    """A known store is named by its root or any endpoint, another by that for queries."""
+    product = server.partition("/")[0]
+    if product not in _PATHS or (graph_store and httpx.URL(address).path != "/"):
+        return Endpoints(address, graph_store, product)
+    query_path, graph_store_path = _PATHS[product]
+    root = address.rstrip("/")
+    last = httpx.URL(root).path.rpartition("/")[2]
+    if last in _QUERY_PATHS + _WRITING_PATHS:
+        root = root.rpartition("/")[0]
+    query = f"{root}/{last if last in _QUERY_PATHS else query_path}"
+    return Endpoints(query, graph_store or f"{root}/{graph_store_path}", product)
+
 
 _CONNECT_SECONDS = 5.0
 # Lets a store that keeps to our time limit say so itself.
@@ -86,7 +175,7 @@ class StoreClient:
         if self.endpoints.product == VIRTUOSO:
             # It would work on after we have left. It ignores less than a second.
             form["timeout"] = str(max(round(seconds * 1000), 1000))
-            form["query"] = durations.disguise_in_query(query)
+            form["query"] = results.disguise_in_query(query)
         accept = {"Accept": "application/sparql-results+json"}
         with self._request(
             "POST", self.endpoints.query, seconds, data=form, headers=accept
@@ -95,13 +184,13 @@ class StoreClient:
             _check_whole(response.headers, limit)
             rows = read_rows(_body(response, most_bytes))
         if self.endpoints.product == VIRTUOSO:
-            durations.reveal(rows)
+            results.reveal(rows)
         return rows
 
     def add(self, graph: str, ntriples: bytes, seconds: float) -> None:
         """Adding the same triples again changes nothing, as we have no blank nodes."""
         if self.endpoints.product == VIRTUOSO:
-            ntriples = durations.disguise_in_triples(ntriples)
+            ntriples = results.disguise_in_triples(ntriples)
         with self._graph_request(
             "POST",
             graph,

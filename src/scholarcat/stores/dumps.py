@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.pipeline.manifest import MANIFEST, Manifest, parse_manifest
 from scholarcat.rdf.formats import N_TRIPLES
-from scholarcat.values.secrets import check_login, without_secrets
-from scholarcat.values.urls import is_iri
-from scholarcat.workspace.release import Release
+from scholarcat.release.reader import Release
+from scholarcat.values.urls import check_login, is_iri, without_secrets
 
 _Opener = Callable[[str], AbstractContextManager[BinaryIO]]
 

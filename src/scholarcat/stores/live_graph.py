@@ -9,14 +9,12 @@ from typing import Self
 import msgspec
 from pyoxigraph import NamedNode, Quad
 
-from scholarcat.errors import ScholarcatError
+from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.stores.client import StoreClient
-from scholarcat.stores.endpoints import Endpoints
-from scholarcat.stores.faults import StoreDownError, StoreTimeoutError
+from scholarcat.release.reader import Manifest
+from scholarcat.stores.client import Endpoints, StoreClient
 from scholarcat.stores.register import Load, Register, live_load
-from scholarcat.stores.results import Row
-from scholarcat.workspace.release import Manifest
+from scholarcat.stores.results import Row, StoreDownError, StoreTimeoutError
 
 logger = logging.getLogger(__name__)
 

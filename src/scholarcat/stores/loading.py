@@ -1,24 +1,26 @@
-"""Putting a dump into a fresh graph of a store, and making it live once it is whole."""
+"""Putting a dump into a fresh graph of a store, and making it live once it is whole.
+
+Stores keep typed literals by value, each in its own way: "1.50" and "1.5" become one, in Virtuoso
+also 1 and 1.0. That can only shrink a property that has several typed values on one subject. So
+those few are counted in the store, and every other triple must be there.
+"""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import tenacity
+from pyoxigraph import RdfFormat, Store
 
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.pipeline.options import Progress
-from scholarcat.stores.counting import conflated
+from scholarcat.release.reader import Manifest
 from scholarcat.stores.dumps import Dump
-from scholarcat.stores.faults import (
-    StoreDownError,
-    StoreError,
-    StoreFailedError,
-    StoreTimeoutError,
-)
 from scholarcat.stores.register import (
     Load,
     Register,
@@ -27,8 +29,52 @@ from scholarcat.stores.register import (
     next_load,
     wait_for_readers,
 )
-from scholarcat.stores.results import Row
-from scholarcat.workspace.release import Manifest
+from scholarcat.stores.results import (
+    Row,
+    StoreDownError,
+    StoreError,
+    StoreFailedError,
+    StoreTimeoutError,
+)
+
+_PAIRS_PER_QUERY = 100
+_COUNT_VALUES = """SELECT ?s ?p (COUNT(*) AS ?n) {{
+    VALUES (?s ?p) {{ {pairs} }} ?s ?p ?o
+    FILTER (isLiteral(?o) && LANG(?o) = "" && DATATYPE(?o) != <{string}>)
+}} GROUP BY ?s ?p"""
+_STRING = "http://www.w3.org/2001/XMLSchema#string"
+
+
+def conflated(lines: list[bytes], dump: Dump, ask: Callable[[str], list[Row]]) -> int:
+    """By how much the store counts these lines, which it has just taken, lower than the dump."""
+    groups = _typed_siblings(lines)
+    pairs, lost = list(groups), 0
+    for start in range(0, len(pairs), _PAIRS_PER_QUERY):
+        batch = pairs[start : start + _PAIRS_PER_QUERY]
+        siblings = list(chain.from_iterable(groups[pair] for pair in batch))
+        counted = _count_by_value(siblings) if dump.counts_by_value else len(siblings)
+        values = " ".join(f"({pair.decode(errors='replace')})" for pair in batch)
+        rows = ask(_COUNT_VALUES.format(pairs=values, string=_STRING))
+        if len(rows) != len(batch):
+            raise ScholarcatError("the store has dropped values that it was sent")
+        lost += counted - sum(int(row["n"].value) for row in rows)
+    return lost
+
+
+def _typed_siblings(lines: list[bytes]) -> dict[bytes, list[bytes]]:
+    """By subject and property, the lines with typed literals, where there are several."""
+    groups = defaultdict(list)
+    for line in lines:
+        if b'"^^<' in line and line.rstrip(b" .\r\n").endswith(b">"):
+            groups[b" ".join(line.split(b" ", 2)[:2])].append(line)
+    return {pair: group for pair, group in groups.items() if len(group) > 1}
+
+
+def _count_by_value(lines: list[bytes]) -> int:
+    store = Store()
+    store.load(b"".join(lines), RdfFormat.N_TRIPLES)
+    return len(store)
+
 
 # Each chunk is one transaction, and Virtuoso limits the size of those.
 CHUNK_BYTES = 4 * 2**20

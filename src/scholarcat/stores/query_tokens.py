@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal, RdfFormat, parse
 
-from scholarcat.errors import ScholarcatError
+from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.namespaces import PREFIXES
 
 _KEYWORDS = frozenset(

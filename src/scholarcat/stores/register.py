@@ -15,10 +15,10 @@ from typing import NamedTuple
 import msgspec
 from pyoxigraph import Literal
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
+from scholarcat.release.reader import Manifest
 from scholarcat.stores.client import StoreClient
 from scholarcat.stores.results import Row
-from scholarcat.workspace.release import Manifest
 
 # How long a graph that is no longer live stays: servers must notice, and finish what they are
 # reading. It is short because the graph may hold what was purged since.

@@ -1,10 +1,51 @@
-"""A store's answer to a query, read from SPARQL's JSON format."""
+"""A store's answer to a query, and the ways in which it fails to give one.
+
+It keeps the text of a datatype that it does not know, so there they have a datatype of ours.
+"""
+
+import re
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 from pyoxigraph import BlankNode, Literal, NamedNode
 
-from scholarcat.stores.faults import StoreFailedError
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.rdf.namespaces import PREFIXES
+
+
+class StoreError(ScholarcatError):
+    """The message names neither the store's address nor a credential: visitors may read it."""
+
+
+class StoreDownError(StoreError):
+    """It cannot be reached, or says that it is busy."""
+
+
+class StoreFailedError(StoreError):
+    """It took the request and failed. That can be a passing fault, such as a deadlock."""
+
+
+class StoreTimeoutError(StoreError):
+    """It did not finish in time."""
+
+
+class StoreLimitError(StoreError):
+    """The whole result is beyond what the store is set up to give."""
+
+    def __init__(self, message: str, setting: str) -> None:
+        super().__init__(message)
+        self.setting = setting
+
+
+class ResultCutError(StoreLimitError):
+    def __init__(self, rows: int) -> None:
+        super().__init__(f"the store cuts every result at {rows:,} rows", "ResultSetMaxRows")
+
+
+class ResultTooLargeError(StoreError):
+    """Reading it was given up."""
+
 
 Term = NamedNode | BlankNode | Literal
 
@@ -58,3 +99,25 @@ def read_rows(content: bytes | bytearray) -> list[Row]:
         return [{}] if document.boolean else []
     # Oxigraph streams its rows, so an error can only break them off.
     raise StoreFailedError("the store's answer broke off, or is not a SPARQL result")
+
+
+_STANDARD = f"{PREFIXES['xsd']}duration"
+_OURS = "urn:scholarcat:duration"
+_IN_QUERY = re.compile(rf"<{re.escape(_STANDARD)}>(?!\s*\()")
+
+
+def disguise_in_triples(ntriples: bytes) -> bytes:
+    return ntriples.replace(f'"^^<{_STANDARD}> .\n'.encode(), f'"^^<{_OURS}> .\n'.encode())
+
+
+def disguise_in_query(query: str) -> str:
+    return _IN_QUERY.sub(f"<{_OURS}>", query)
+
+
+def reveal(rows: list[Row]) -> None:
+    for row in rows:
+        for name, value in row.items():
+            if value.datatype == _OURS:
+                row[name] = replace(value, datatype=_STANDARD)
+            elif value.value == _OURS and value.type == "uri":
+                row[name] = replace(value, value=_STANDARD)

@@ -7,8 +7,7 @@ from pyoxigraph import BlankNode, NamedNode, RdfFormat, Triple, parse
 
 from scholarcat.validation.results import Breach, EngineError
 from scholarcat.validation.shapes import Shapes
-from scholarcat.validation.terms import SH, Term
-from scholarcat.validation.turtle import BASE_IRI, triples_of, turtle_of
+from scholarcat.validation.terms import BASE_IRI, SH, Term, triples_of, turtle_of
 
 # The engine renames blank nodes, numbering them as they first appear. To learn which is which, we
 # list them all ahead of the graph, between two markers whose numbers this shape reveals.

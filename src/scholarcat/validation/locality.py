@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
-from scholarcat.rdf.describe_links import RELATIONS
+from scholarcat.rdf.describe.links import RELATIONS
 from scholarcat.validation.features import is_core, shape_nesting
-from scholarcat.validation.paths import steps
-from scholarcat.validation.shapes import Shapes
+from scholarcat.validation.shapes import Shapes, steps
 from scholarcat.validation.terms import NAMESPACES, Term, short
 
 # Nothing that we write has these classes or properties, so shapes for them never come into play.

@@ -4,9 +4,8 @@ import re
 
 from pyoxigraph import Literal
 
-from scholarcat.validation.paths import path_text
 from scholarcat.validation.results import Breach, Result, Severity
-from scholarcat.validation.shapes import UNNAMED, Shapes
+from scholarcat.validation.shapes import UNNAMED, Shapes, path_text
 from scholarcat.validation.terms import Term, lexical, named, plain, short
 
 _MILD: dict[Term, Severity] = {named("sh:Warning"): "warning", named("sh:Info"): "info"}

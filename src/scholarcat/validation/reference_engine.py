@@ -15,8 +15,7 @@ from scholarcat.validation.features import DEEPEST_NESTING, is_core
 from scholarcat.validation.messages import preferred
 from scholarcat.validation.results import Breach, EngineError
 from scholarcat.validation.shapes import Shapes
-from scholarcat.validation.terms import NAMESPACES, Term, lexical, named
-from scholarcat.validation.turtle import triples_of
+from scholarcat.validation.terms import NAMESPACES, Term, lexical, named, triples_of
 
 _PATTERN = named("sh:pattern")
 _UNIQUE_LANGUAGE = named("sh:uniqueLang")

@@ -1,6 +1,7 @@
-"""A shapes graph, indexed for the questions that we ask of it."""
+"""A shapes graph, indexed for what we ask of it: its paths, and the nodes that it targets."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from pyoxigraph import BlankNode, NamedNode, Triple
@@ -99,4 +100,83 @@ def _with_named_shapes(triples: list[Triple]) -> list[Triple]:
             names.get(one.subject, one.subject), one.predicate, names.get(one.object, one.object)
         )
         for one in triples
+    ]
+
+
+def steps(shapes: Shapes, path: Term) -> list[Term]:
+    """The paths that a path is put together from."""
+    if not isinstance(path, BlankNode):
+        return []
+    if sequence := shapes.members(path):
+        return sequence
+    if choices := shapes.value(path, "sh:alternativePath"):
+        return shapes.members(choices)
+    return [one for operator in PATH_OPERATORS for one in shapes.values(path, operator)]
+
+
+def path_text(shapes: Shapes, path: Term) -> str:
+    """A path in the syntax of SPARQL, such as `dct:creator/foaf:name`."""
+    parts = [_operand(shapes, step) for step in steps(shapes, path)]
+    if not parts:
+        return short(path)
+    operators = shapes.about(path)
+    if "rdf:first" in operators:
+        return "/".join(parts)
+    if "sh:alternativePath" in operators:
+        return "|".join(parts)
+    if "sh:inversePath" in operators:
+        return f"^{parts[0]}"
+    return parts[0] + next(sign for name, sign in REPETITIONS.items() if name in operators)
+
+
+def _operand(shapes: Shapes, path: Term) -> str:
+    text = path_text(shapes, path)
+    if isinstance(path, BlankNode):
+        return f"({text})"
+    return str(path) if text == str(path)[1:-1] else text
+
+
+_TYPE = named("rdf:type")
+_SUBCLASS = named("rdfs:subClassOf")
+
+
+class Targets:
+    """The statements of a graph that decide what the given shapes apply to."""
+
+    def __init__(self, triples: Iterable[Triple], all_shapes: Sequence[Shapes]) -> None:
+        wanted: set[Term] = {_TYPE, _SUBCLASS}
+        for shapes in all_shapes:
+            wanted.update(_stated(shapes, "sh:targetSubjectsOf", "sh:targetObjectsOf"))
+        self._subjects: dict[Term, dict[Term, list[Term]]] = defaultdict(lambda: defaultdict(list))
+        """By predicate and object."""
+        for triple in triples:
+            if (predicate := triple.predicate) in wanted:
+                self._subjects[predicate][triple.object].append(triple.subject)
+
+    def of(self, shapes: Shapes) -> set[Term]:
+        """The focus nodes, but for those that a SPARQL target selects."""
+        nodes = set(_stated(shapes, "sh:targetNode"))
+        for name in self._with_subclasses(_stated(shapes, "sh:targetClass")):
+            nodes.update(self._subjects[_TYPE].get(name, ()))
+        for predicate in _stated(shapes, "sh:targetSubjectsOf"):
+            nodes.update(*self._subjects[predicate].values())
+        for predicate in _stated(shapes, "sh:targetObjectsOf"):
+            nodes.update(self._subjects[predicate])
+        return nodes
+
+    def _with_subclasses(self, classes: list[Term]) -> set[Term]:
+        found: set[Term] = set()
+        while classes:
+            if (name := classes.pop()) not in found:
+                found.add(name)
+                classes += self._subjects[_SUBCLASS].get(name, ())
+        return found
+
+
+def _stated(shapes: Shapes, *parameters: str) -> list[Term]:
+    return [
+        target
+        for shape in shapes.targeting
+        for parameter in parameters
+        for target in shapes.values(shape, parameter)
     ]

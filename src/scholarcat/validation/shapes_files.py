@@ -6,13 +6,11 @@ from pathlib import Path
 
 from pyoxigraph import BlankNode, Triple
 
-from scholarcat.errors import InputError
-from scholarcat.files import bundled, display_name
-from scholarcat.validation.paths import path_text
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import bundled, display_name
 from scholarcat.validation.reading import read_as_turtle
-from scholarcat.validation.shapes import UNNAMED, Shapes
-from scholarcat.validation.terms import Term, plain, short
-from scholarcat.validation.turtle import triples_of
+from scholarcat.validation.shapes import UNNAMED, Shapes, path_text
+from scholarcat.validation.terms import Term, plain, short, triples_of
 
 
 @cache

@@ -12,8 +12,7 @@ from scholarcat.validation.features import DEEPEST_NESTING, is_core, path_nestin
 from scholarcat.validation.messages import in_words
 from scholarcat.validation.results import Breach
 from scholarcat.validation.shapes import Shapes
-from scholarcat.validation.terms import Term, lexical, short
-from scholarcat.validation.turtle import triples_of, turtle_of
+from scholarcat.validation.terms import Term, lexical, short, triples_of, turtle_of
 
 # A leftover of SHACL's drafts that constrains nothing, but the official DCAT-AP shapes carry it.
 _TOLERATED = {"sh:shape"}
@@ -46,7 +45,7 @@ def faults(
     yield from _broken_rules(check_syntax(turtle_of(shapes.triples)))
     yield from _bad_patterns(shapes)
     if not is_core(shapes):
-        from scholarcat.validation.queries import query_faults
+        from scholarcat.validation.features import query_faults
 
         yield from query_faults(shapes)
 

@@ -1,9 +1,12 @@
-"""RDF terms as validation handles and shows them."""
+"""RDF terms as validation shows them and hands them to an engine, the same on every run."""
 
+import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import count
 from typing import TypeAlias
 
-from pyoxigraph import BlankNode, Literal, NamedNode, Triple
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple, parse, serialize
 
 from scholarcat.rdf.namespaces import PREFIXES
 
@@ -46,3 +49,48 @@ def short(term: Term) -> str:
 def lexical(term: Term) -> str:
     """What a literal says, without quotes, language or datatype; any other term in short."""
     return term.value if isinstance(term, Literal) else short(term)
+
+
+# The parser gives a node that the file leaves unlabelled a random 128-bit number.
+_RANDOM_LABEL = re.compile(r"[0-9a-f]{24,32}")
+
+
+def with_stable_labels(quads: Iterable[Quad]) -> Iterator[Triple]:
+    """The statements of all graphs. Blank nodes keep their label, or become `anon1`, `anon2`…"""
+    labels = _Labels()
+    for quad in quads:
+        subject, value = quad.subject, quad.object
+        if isinstance(subject, BlankNode) or isinstance(value, BlankNode):
+            yield Triple(
+                labels[subject] if isinstance(subject, BlankNode) else subject,
+                quad.predicate,
+                labels[value] if isinstance(value, BlankNode) else value,
+            )
+        else:
+            yield quad.triple
+
+
+class _Labels(dict[BlankNode, BlankNode]):
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+        self._numbers = count(1)
+
+    def __missing__(self, node: BlankNode) -> BlankNode:
+        label = node.value
+        while label in self._taken or _RANDOM_LABEL.fullmatch(label):
+            label = f"anon{next(self._numbers)}"
+        self._taken.add(label)
+        self[node] = BlankNode(label)
+        return self[node]
+
+
+BASE_IRI = "file:///"
+
+
+def triples_of(turtle: str) -> Iterator[Triple]:
+    """Parse without a store, which would rewrite literals."""
+    return with_stable_labels(parse(turtle, RdfFormat.TURTLE, base_iri=BASE_IRI))
+
+
+def turtle_of(triples: Iterable[Triple]) -> str:
+    return (serialize(triples, format=RdfFormat.TURTLE, prefixes=NAMESPACES) or b"").decode()

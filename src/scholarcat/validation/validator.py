@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.validation import locality, syntax_rules
 from scholarcat.validation.features import suits_fast_engine
 from scholarcat.validation.lexical_forms import as_stated, with_datatype_patterns

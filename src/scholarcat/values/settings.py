@@ -6,10 +6,9 @@ from typing import TypeAlias
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.values.cleaning import BadValueError
-from scholarcat.values.secrets import holds_secret, without_logins
-from scholarcat.values.urls import clean_portal
+from scholarcat.values.urls import clean_portal, holds_secret, without_logins
 
 Values: TypeAlias = str | tuple[str, ...] | None
 """One value or a list, as typed. `listed` gives either as a tuple."""

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from pyoxigraph import RdfFormat, parse
 
-from scholarcat.files import bundled
+from scholarcat.base.files import bundled
 from scholarcat.values.cleaning import BadValueError, stated
 
 EU = "http://publications.europa.eu/resource/authority/"

@@ -12,9 +12,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from scholarcat.base.errors import busy
+from scholarcat.config.tables import ServerSettings
 from scholarcat.web.edition import Edition
-from scholarcat.web.refusals import busy
-from scholarcat.workspace.server_settings import ServerSettings
 
 MEGABYTE = 2**20
 VERSION = version("scholarcat")

@@ -11,7 +11,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from scholarcat.errors import ScholarcatError
+from scholarcat.base.errors import RefusalError, ScholarcatError, bad_request
+from scholarcat.config.tables import ServerSettings
+from scholarcat.release.reader import Release
 from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.web.answers import VERSION
 from scholarcat.web.edition import Edition
@@ -19,11 +21,8 @@ from scholarcat.web.middleware import OneRelease, PublicAccess, Shortcut, refusa
 from scholarcat.web.pages import routes as pages
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.responding import refusal_page, wants_page
-from scholarcat.web.refusals import RefusalError, bad_request
 from scholarcat.web.routes import about, downloads, external, feed, nodes, sparql
 from scholarcat.web.site import Site, site_of
-from scholarcat.workspace.release import Release
-from scholarcat.workspace.server_settings import ServerSettings
 
 _FOLLOW_SECONDS = 1.0
 

@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
+from scholarcat.release.reader import Release
 from scholarcat.stores.live_graph import LiveGraph
-from scholarcat.workspace.release import Release
 
 Edition: TypeAlias = Release | LiveGraph

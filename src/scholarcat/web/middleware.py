@@ -12,10 +12,9 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from scholarcat.errors import ScholarcatError
+from scholarcat.base.errors import RefusalError, ScholarcatError, busy
 from scholarcat.web.edition import Edition
 from scholarcat.web.linked_data.addresses import as_uri
-from scholarcat.web.refusals import RefusalError, busy
 from scholarcat.web.site import RELEASE_KEY
 
 logger = logging.getLogger(__name__)

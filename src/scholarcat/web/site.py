@@ -9,18 +9,18 @@ from pyoxigraph import Quad
 from starlette.requests import Request
 from starlette.responses import Response
 
-from scholarcat.web.admission import Admission, visitor_at
+from scholarcat.config.tables import ServerSettings
+from scholarcat.release.reader import Release
+from scholarcat.sparql.admission import Admission, visitor_at
+from scholarcat.sparql.formats import GRAPH_OFFERS, Offer, negotiate
+from scholarcat.sparql.pool import WorkerPool
 from scholarcat.web.answers import Answer, Answers, entity_tag
 from scholarcat.web.edition import Edition
 from scholarcat.web.linked_data.nodes import Nodes
 from scholarcat.web.linked_data.reader import Reader, reading
 from scholarcat.web.linked_data.store_reader import reading_store
 from scholarcat.web.linked_data.writing import graph_answer
-from scholarcat.web.negotiation import GRAPH_OFFERS, Offer, negotiate
-from scholarcat.web.sparql.pool import WorkerPool
-from scholarcat.web.sparql.protocol import accept_header
-from scholarcat.workspace.release import Release
-from scholarcat.workspace.server_settings import ServerSettings
+from scholarcat.web.protocol import accept_header
 
 RELEASE_KEY = "scholarcat.release"
 

@@ -1,29 +1,39 @@
 """Building a release from the ledger, and switching to it once it is whole."""
 
 import errno
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from scholarcat.errors import ScholarcatError
-from scholarcat.files import display_name
-from scholarcat.pipeline.databases import create_database
+from msgspec import msgpack
+
+from scholarcat.base.databases import create_database
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.base.files import display_name
+from scholarcat.ledger.ledger import Held, Ledger, Stored
+from scholarcat.ledger.removal import PURGE_NOTE, scrub
+from scholarcat.model.findings import Finding
+from scholarcat.pipeline.local.run import Outcome, Run, start_run
+from scholarcat.pipeline.mapping import Entry, map_pieces
 from scholarcat.pipeline.memo import MEMO_SCHEMA
 from scholarcat.pipeline.options import Options, Progress, no_progress
-from scholarcat.pipeline.program import code_digest
-from scholarcat.pipeline.run import Outcome, Run, start_run
-from scholarcat.workspace import releases
-from scholarcat.workspace.assembly import assemble, require_content
-from scholarcat.workspace.contents import CONTENTS, Contents, contents_of
+from scholarcat.pipeline.workers import batches, code_digest
+from scholarcat.release.contents import CONTENTS, Contents, contents_of
+from scholarcat.release.inventory import is_intact, write_inventory
+from scholarcat.release.reader import Release, check_store_path, refuse_newer_format
+from scholarcat.release.write.assembly import assemble, require_content
+from scholarcat.release.write.redirects import Retirement
+from scholarcat.sources.own_mapping import OwnMapping
+from scholarcat.sources.reading import Piece
+from scholarcat.workspace import switching
 from scholarcat.workspace.correction_targets import settle_targets
-from scholarcat.workspace.feeding import feed
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.forbidden import note_obeyed
-from scholarcat.workspace.inventory import is_intact, write_inventory
-from scholarcat.workspace.ledger import Held, Ledger
+from scholarcat.workspace.publishing import ROLLBACK_NOTE
 from scholarcat.workspace.recipe import (
     build_options,
     inputs_digest,
@@ -31,11 +41,89 @@ from scholarcat.workspace.recipe import (
     kept_shapes,
     recipe_digest,
 )
-from scholarcat.workspace.release import Release, check_store_path, refuse_newer_format
-from scholarcat.workspace.retirement import Retirement
-from scholarcat.workspace.rollback import ROLLBACK_NOTE
-from scholarcat.workspace.shrinkage import is_withdrawn, refuse_shrinkage
-from scholarcat.workspace.withdrawals import remaining_records, withdrawn_from
+from scholarcat.workspace.withdrawals import note_obeyed, remaining_records, withdrawn_from
+
+_MAPPED: msgpack.Decoder[Entry | Finding] = msgpack.Decoder(Entry | Finding)
+_UNPACKED_PER_BYTE = 4
+
+
+def feed(
+    run: Run, ledger: Ledger, records: Iterable[Held], contents: Contents, previous: Contents | None
+) -> int:
+    """Give the number of records that had to be mapped."""
+    waiting: deque[Held] = deque()
+
+    def take(held: Held, mapped: Entry | Finding, packed: bytes) -> None:
+        run.add([mapped])
+        contents.db.execute("INSERT INTO inputs VALUES (?, ?, ?, ?)", (*held, packed))
+
+    def unmapped() -> Iterator[Stored]:
+        query = "SELECT mapped FROM inputs WHERE source = ? AND id = ? AND digest = ?"
+        for held in records:
+            if row := previous and previous.db.execute(query, held).fetchone():
+                take(held, _MAPPED.decode(row[0]), row[0])
+            else:
+                waiting.append(held)
+                yield ledger.stored(held.source, held.id)
+
+    count = 0
+    work = batches(unmapped(), lambda stored: _UNPACKED_PER_BYTE * len(stored.body))
+    for batch in run.workers.map(partial(_map_stored, run.options.mapping), work):
+        for mapped in batch:
+            take(waiting.popleft(), mapped, msgpack.encode(mapped))
+        count += len(batch)
+    return count
+
+
+def _map_stored(own: OwnMapping, batch: list[Stored]) -> list[Entry | Finding]:
+    pieces = [Piece(f"record {one.id} of the ledger", one.unpacked()) for one in batch]
+    return map_pieces(own, pieces)
+
+
+_MOST_LOST = 0.25
+# Why a record is set aside when its source or the curator has withdrawn it.
+_WITHDRAWN = frozenset({"hidden", "not-public", "placeholder", "retired"})
+
+
+def is_withdrawn(outcome: Outcome) -> bool:
+    """Whether all that a run has set aside was meant to go."""
+    return all(one.code in _WITHDRAWN for one in outcome.findings.of_severity("error"))
+
+
+def refuse_shrinkage(served: Contents, outcome: Outcome, ledger: Ledger) -> None:
+    """Fail if over a quarter of the resources would go, though nobody has withdrawn them."""
+    errors = {(one.source, one.record): one for one in outcome.findings.of_severity("error")}
+    if not errors:
+        return
+    lost = _lost(served, outcome, ledger, errors)
+    total = sum(1 for _ in served.resource_iris())
+    if len(lost) <= _MOST_LOST * total:
+        return
+    causes = list(filter(None, lost.values())) or list(errors.values())
+    ((commonest, _count),) = Counter((one.code, one.field) for one in causes).most_common(1)
+    example = next(one for one in causes if (one.code, one.field) == commonest)
+    raise ScholarcatError(
+        f"the build would unpublish {len(lost):,} of {total:,} resources, which nobody has "
+        f"withdrawn. The commonest cause, as for {example.record}: {example.message} "
+        "Mend that, or pass --allow-withdrawals to publish the rest"
+    )
+
+
+def _lost(
+    served: Contents, outcome: Outcome, ledger: Ledger, errors: dict[tuple[str, str], Finding]
+) -> dict[str, Finding | None]:
+    """The resources whose records are held but not published, with the reason if one is known."""
+    unpublished = {held[:2] for held in ledger.current()}
+    kept = {record[:2] for record in outcome.graph.inputs()}
+    unpublished -= kept
+    lost, accounted = {}, set()
+    for source, id, iri in served.published():
+        error = errors.get((source, id))
+        if (source, id) in kept or (error and error.code in _WITHDRAWN):
+            accounted.add(iri)
+        elif (source, id) in unpublished:
+            lost[iri] = error
+    return {iri: error for iri, error in lost.items() if iri not in accounted}
 
 
 class Built(NamedTuple):
@@ -67,7 +155,7 @@ def build(
     options = build_options(workspace, jobs)
     with workspace.writing(), workspace.ledger() as ledger, _explaining_full_disk(workspace.path):
         latest = _latest(workspace.path)
-        releases.clear_leftovers(workspace.path)
+        switching.clear_leftovers(workspace.path)
         intact = [path for path in latest if is_intact(path)]
         builder = _Builder(workspace, ledger, intact, progress, purging)
         failure = None
@@ -82,9 +170,9 @@ def build(
                 raise
             failure = error
         if built.is_switched:
-            releases.switch_to(workspace.path, built.release)
+            switching.switch_to(workspace.path, built.release)
         ledger.set_note(ROLLBACK_NOTE, None)
-        releases.prune(workspace.path, workspace.config.build.keep_releases)
+        switching.prune(workspace.path, workspace.config.build.keep_releases)
     if failure and not purging:
         raise type(failure)(
             f"{failure}. Meanwhile release {built.release} is current: it is release "
@@ -108,9 +196,9 @@ def _explaining_full_disk(workspace: Path) -> Iterator[None]:
 
 def _latest(workspace: Path) -> list[Path]:
     """The current release, and the newest: another after a rollback or a crash before a switch."""
-    current, names = releases.current_name(workspace), releases.release_names(workspace)
+    current, names = switching.current_name(workspace), switching.release_names(workspace)
     wanted = dict.fromkeys([name for name in names if name == current] + names[-1:])
-    paths = [workspace / releases.RELEASES / name for name in wanted]
+    paths = [workspace / switching.RELEASES / name for name in wanted]
     for path in paths:
         refuse_newer_format(path)
     return paths
@@ -118,10 +206,10 @@ def _latest(workspace: Path) -> list[Path]:
 
 def _up_to_date(workspace: Path, intact: list[Path], inputs: str) -> Built | None:
     """Only the newest release can be: an older one knows nothing of the IRIs published since."""
-    newest = releases.release_names(workspace)[-1:]
+    newest = switching.release_names(workspace)[-1:]
     for path in intact:
         if path.name in newest and Release(path).manifest.inputs == inputs:
-            return Built(path.name, is_switched=path.name != releases.current_name(workspace))
+            return Built(path.name, is_switched=path.name != switching.current_name(workspace))
     return None
 
 
@@ -181,7 +269,7 @@ class _Builder:
 
     @contextmanager
     def _drafting(self, options: Options) -> Iterator["_Draft"]:
-        folder = self.workspace.path / releases.RELEASES
+        folder = self.workspace.path / switching.RELEASES
         folder.mkdir(exist_ok=True)
         with start_run(options, self.progress, folder) as run:
             yield _Draft(run, self.ledger, self.earlier)
@@ -189,7 +277,7 @@ class _Builder:
     def _install(self, draft: "_Draft", outcome: Outcome, inputs: str) -> str:
         draft.finish(outcome, inputs, purging=self.purging)
         settle_targets(self.workspace, outcome.corrections)
-        return releases.install(self.workspace.path, draft.folder)
+        return switching.install(self.workspace.path, draft.folder)
 
 
 class _Draft:
@@ -243,13 +331,26 @@ def purge_derived(workspace: Workspace) -> None:
     """Replace all releases by one that is made from nothing but the ledger."""
     with workspace.ledger() as ledger:
         has_published = _has_published(ledger)
-    if not has_published and not releases.release_names(workspace.path):
-        releases.clear_leftovers(workspace.path)
+    if not has_published and not switching.release_names(workspace.path):
+        switching.clear_leftovers(workspace.path)
         return
     build(workspace, full=True, purging=True)
-    releases.refuse_unreachable(workspace.path)
-    if held := releases.prune_patiently(workspace.path):
+    switching.refuse_unreachable(workspace.path)
+    if held := switching.prune_patiently(workspace.path):
         raise ScholarcatError(
             f"release {', '.join(held)} still holds the erased records, and is being read; "
             "stop what reads it, and run `scholarcat build` to finish the purge"
         )
+
+
+def finish_purge(workspace: Workspace) -> bool:
+    """Do what is left of a purge, also of one that was interrupted. Tell if there was one."""
+    with workspace.writing():
+        with workspace.ledger() as ledger:
+            if not ledger.note(PURGE_NOTE):
+                return False
+        purge_derived(workspace)
+        with workspace.ledger() as ledger:
+            scrub(ledger)
+            ledger.set_note(PURGE_NOTE, None)
+    return True

@@ -16,24 +16,29 @@ from urllib.parse import unquote
 import msgspec
 from msgspec.structs import replace
 
-from scholarcat.errors import InputError, ScholarcatError
-from scholarcat.merge.corrections import Correction, Corrections, Target, record_id
-from scholarcat.merge.minted import is_from_a_name, people_of, split_person, without_name
-from scholarcat.merge.people import MINTED_PERSON
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.config.corrections import CORRECTIONS_FILE, load_corrections, reference_of
+from scholarcat.ledger.ledger import Ledger
+from scholarcat.ledger.packages import PackageHistory, could_be_a_name
+from scholarcat.ledger.schema import timestamp
+from scholarcat.merge.contributors import MINTED_PERSON
+from scholarcat.merge.corrections.minted import (
+    is_from_a_name,
+    people_of,
+    split_person,
+    without_name,
+)
+from scholarcat.merge.corrections.rules import Correction, Corrections, Target, record_id
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.rdf.minting import absolute
+from scholarcat.release.contents import Contents
+from scholarcat.release.reader import Release
 from scholarcat.sources.ckan.identity import dataset_reference, is_uuid
 from scholarcat.sources.handles import parse_handle
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, doi_iri
 from scholarcat.values.references import digest
-from scholarcat.workspace.contents import Contents
-from scholarcat.workspace.corrections_file import CORRECTIONS_FILE, load_corrections, reference_of
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.ledger import Ledger
-from scholarcat.workspace.ledger_format import timestamp
-from scholarcat.workspace.package_history import PackageHistory, could_be_a_name
-from scholarcat.workspace.release import Release
-from scholarcat.workspace.releases import RELEASES, release_names
+from scholarcat.workspace.switching import RELEASES, release_names
 
 _TOPIC = "correction targets"
 _MOST_RECORDS = 50

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from scholarcat.errors import InputError, ScholarcatError
-from scholarcat.files import display_name
-from scholarcat.workspace.config import load_config
-from scholarcat.workspace.ledger import Ledger, open_ledger
-from scholarcat.workspace.releases import CURRENT, release_names
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.base.files import display_name
+from scholarcat.config.settings import load_config
+from scholarcat.ledger.ledger import Ledger, open_ledger
+from scholarcat.workspace.switching import CURRENT, release_names
 
 LEDGER_FILE = "ledger.sqlite"
 LOCK_FILE = ".lock"

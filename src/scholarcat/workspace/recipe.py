@@ -5,15 +5,15 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from scholarcat.errors import InputError
-from scholarcat.files import display_name
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import display_name
+from scholarcat.ledger.ledger import Ledger
 from scholarcat.pipeline.options import Options, checked_options
-from scholarcat.pipeline.program import code_digest
-from scholarcat.rdf.catalog import Catalog
-from scholarcat.workspace.contents import Contents
+from scholarcat.pipeline.workers import code_digest
+from scholarcat.rdf.describe.catalog import Catalog
+from scholarcat.release.contents import Contents
 from scholarcat.workspace.correction_targets import corrections_of
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.ledger import Ledger
 
 
 def build_options(workspace: Workspace, jobs: int | None = None) -> Options:

@@ -1,17 +1,181 @@
-"""What a release still holds of all that was removed, hidden or made private since it was built."""
+"""What a release still holds of all that was removed, hidden or made private since it was built.
 
-from collections.abc import Iterator
+The release may be older than a correction, and know the node that it names by another IRI.
+"""
 
-from scholarcat.merge.corrections import Corrections
-from scholarcat.model import Remark, Resource
-from scholarcat.rdf.minting import resource_key
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import product
+
+from pyoxigraph import NamedNode, Store
+
+from scholarcat.ledger.ledger import Held, Ledger
+from scholarcat.merge.corrections.rules import Correction, Corrections, Target
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import Resource
+from scholarcat.rdf.minting import absolute, owner_key, resource_key
+from scholarcat.release.blocks import Blocks
+from scholarcat.release.contents import Contents, contents_of
+from scholarcat.release.lookup import main_node, objects, subjects, term
+from scholarcat.release.reader import Release
 from scholarcat.sources.mapping import map_record
-from scholarcat.values.references import digest
-from scholarcat.workspace.blocks import Blocks
-from scholarcat.workspace.contents import Contents, contents_of
-from scholarcat.workspace.forbidden import broken_corrections
-from scholarcat.workspace.ledger import Held, Ledger
-from scholarcat.workspace.release import Release
+from scholarcat.values.references import digest, fold
+
+_OBEYED = "obeyed"
+# The values that [[drop]] withholds, and does not merely mend: how a work links to them, and
+# what they are called.
+_WITHHELD = {
+    "author": (
+        ("dct:creator", "dct:contributor", "pro:isDocumentContextFor"),
+        ("foaf:name", "skos:altLabel", "owl:sameAs", "schema:name"),
+    ),
+    "contact": (("dcat:contactPoint",), ("vcard:fn", "vcard:hasEmail")),
+    "file": (("dcat:distribution",), ("dcat:accessURL", "dcat:downloadURL")),
+}
+
+
+def note_obeyed(contents: Contents, corrections: Corrections, warnings: Iterable[Finding]) -> None:
+    """A release need not be searched for what a correction has already taken out of it."""
+    idle = {one.record for one in warnings if one.code == "unmatched-correction"}
+    obeyed = (one for one in _withholding(corrections) if one.place not in idle)
+    contents.set_note(_OBEYED, " ".join(map(_digest, obeyed)))
+
+
+def broken_corrections(
+    release: Release, contents: Contents, ledger: Ledger, corrections: Corrections
+) -> Iterator[Correction]:
+    """Those that withhold something which the release publishes."""
+    obeyed = set(contents.note(_OBEYED).split())
+    search = _Search(release, contents, ledger, corrections)
+    for correction in _withholding(corrections):
+        if _digest(correction) not in obeyed and search.finds(correction):
+            yield correction
+
+
+def _withholding(corrections: Corrections) -> list[Correction]:
+    return [
+        *corrections.of("hide", "hide-contact", "rename"),
+        *(one for one in corrections.of("drop") if one.field in _WITHHELD),
+        *(one for one in corrections.of("set") if one.field == "author"),
+    ]
+
+
+def _digest(correction: Correction) -> str:
+    ids = [target.typed for target in correction.targets]
+    said = correction.action, correction.field, correction.values, ids
+    return hashlib.sha256(repr(said).encode()).hexdigest()
+
+
+def _words(name: str) -> tuple[str, ...]:
+    """Equal for `Ada Lund` and `Lund, Ada`."""
+    return tuple(sorted(fold(name.removeprefix("mailto:")).split()))
+
+
+class _Search:
+    def __init__(
+        self, release: Release, contents: Contents, ledger: Ledger, corrections: Corrections
+    ) -> None:
+        self._release = release
+        self._base_iri = release.manifest.base_iri
+        self._contents = contents
+        self._ledger = ledger
+        self._corrections = corrections
+        self._apart = corrections.taken_off_dois()
+        self._last_renames = {one.targets: one for one in corrections.of("rename")}
+
+    def finds(self, correction: Correction) -> bool:
+        named = set(map(_words, correction.values))
+        if correction.action == "hide-contact":
+            return not named.isdisjoint(self._contacts)
+        nodes = {node for target in correction.targets for node in self._nodes(target)}
+        if correction.action == "hide":
+            return bool(nodes) or any(map(self._has_carrier, correction.targets))
+        if correction.action == "rename":
+            names = self._values(filter(self._may_be_person, nodes), "foaf:name", "skos:altLabel")
+            is_last = self._last_renames[correction.targets] == correction
+            return is_last and not named.issuperset(map(_words, names))
+        if correction.action == "set":
+            return not named.issuperset(map(_words, self._authors(nodes)))
+        links, labels = _WITHHELD[correction.field]
+        values = self._values(nodes, *links)
+        spellings = map(_words, (*values, *self._values(values, *labels)))
+        return not named.isdisjoint(spellings) if named else bool(values)
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store.read_only(str(self._release.store_path))
+
+    def _values(self, iris: Iterable[str], *properties: str) -> list[str]:
+        nodes = map(NamedNode, iris)
+        return [one for node in nodes for p in properties for one in objects(self._store, node, p)]
+
+    def _authors(self, works: set[str]) -> list[str]:
+        """As the works print them. Earlier releases have only the names of the people's nodes."""
+        roles, author = self._values(works, "pro:isDocumentContextFor"), term("pro:author").value
+        authorships = [one for one in roles if author in self._values([one], "pro:withRole")]
+        printed = self._values(authorships, "schema:name")
+        return printed or self._values(self._values(works, "dct:creator"), "foaf:name")
+
+    def _may_be_person(self, iri: str) -> bool:
+        """Without an identifier, it is only a guess that an author is an organisation."""
+        roles = subjects(self._store, "pro:isHeldBy", NamedNode(iri))
+        is_guess = iri.startswith(self._base_iri) and bool(roles)
+        return is_guess or term("foaf:Person").value in self._values([iri], "rdf:type")
+
+    @cached_property
+    def _contacts(self) -> set[tuple[str, ...]]:
+        """Those of the works. The catalogue's own is a setting."""
+        links = self._store.quads_for_pattern(None, term("dcat:contactPoint"), None)
+        iris = (link.object.value for link in links if isinstance(link.object, NamedNode))
+        owned = (iri for iri in iris if owner_key(iri, self._base_iri))
+        return set(map(_words, self._values(owned, *_WITHHELD["contact"][1])))
+
+    def _has_carrier(self, target: Target) -> bool:
+        """A DOI hides every record that carries it, and a work's record hides its DOI."""
+        query = """SELECT source, id FROM records WHERE doi = ?1 OR source != 'ckan'
+            AND doi IN (SELECT doi FROM records WHERE source = 'openalex' AND id = ?1)"""
+        carriers = self._ledger.connection.execute(query, (target.record_id,))
+        return target.record_id not in self._apart and any(
+            self._contents.resource_from(source, id)
+            for source, id in carriers
+            if id not in self._apart
+        )
+
+    def _nodes(self, target: Target) -> set[str]:
+        """The IRIs under which the release describes what a correction names."""
+        references = self._corrections.references(target)
+        iris = {kin for one in references for kin in self._kin(absolute(one, self._base_iri))}
+        records = product(("ckan", "crossref", "openalex"), target.record_ids)
+        iris.update(filter(None, (self._contents.resource_from(*one) for one in records)))
+        return set(filter(None, map(self._described, iris)))
+
+    def _described(self, iri: str) -> str | None:
+        try:
+            main = main_node(self._store, NamedNode(iri)).value
+        except ValueError:
+            return None
+        # A paper that is merely cited has neither.
+        return main if self._values([main], "foaf:name", "dct:title") else None
+
+    def _kin(self, iri: str) -> set[str]:
+        """An IRI, with all that were redirected to it or that it was redirected to."""
+        found, pending = set(), {iri}
+        while pending:
+            found |= pending
+            pending = {other for one in pending for other in self._moves.get(one, ())} - found
+        return found
+
+    @cached_property
+    def _moves(self) -> dict[str, set[str]]:
+        moves = defaultdict(set)
+        query = "SELECT iri, successor FROM published WHERE successor NOT NULL"
+        for iri, successor in self._ledger.connection.execute(query):
+            moves[iri].add(successor)
+            moves[successor].add(iri)
+        return moves
+
 
 _NAMED = 3
 

@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.orkg.record import FoundPaper, match_record
 from tests.curation import workspaces
 from tests.curation.workspaces import (

@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.workspace.config import load_config, parse_config
+from scholarcat.config.settings import load_config, parse_config
 from tests.standins.records import ROR, openalex_work, package, uuid
 from tests.support import run
 

@@ -3,8 +3,8 @@ import gzip
 import pytest
 import rdflib
 
-from scholarcat.curation.question import SHIPPED
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.sparql.questions import SHIPPED
 from tests.curation import workspaces
 from tests.curation.workspaces import TIDES, as_json, crossref, csv_rows, output, workspace
 from tests.support import ROOT, run

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from scholarcat.errors import ScholarcatError
-from scholarcat.workspace import purging
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.workspace import build as purging
 from tests.standins.records import (
     CROSSREF,
     OPENALEX,

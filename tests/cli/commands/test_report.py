@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from scholarcat.curation.spreadsheet_cells import inert
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.exports.spreadsheets import inert
 from tests.curation import workspaces
 from tests.curation.workspaces import (
     GAUGES_ID,

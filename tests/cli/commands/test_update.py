@@ -1,5 +1,5 @@
 from scholarcat.rdf.formats import TURTLE
-from scholarcat.workspace.releases import current_release
+from scholarcat.workspace.switching import current_release
 from tests.standins.records import CROSSREF, OPENALEX, authorship, openalex_work, package, uuid
 from tests.standins.server import web_page
 

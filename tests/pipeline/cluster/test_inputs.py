@@ -5,7 +5,7 @@ import json
 import fsspec
 import pytest
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.pipeline.cluster.inputs import list_inputs
 from scholarcat.pipeline.cluster.storage import Location
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.sources.ckan.changes import is_changes_page, read_changes_page
 from tests.sources.ckan.changes_pages import (
     ROW_GAP,

@@ -8,7 +8,7 @@ from itertools import islice
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.sources.ckan.changes import is_changes_page, read_changes_page
 from tests.sources.ckan.changes_pages import (
     html_page,

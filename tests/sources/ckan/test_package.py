@@ -3,7 +3,7 @@ import json
 import pytest
 
 import scholarcat
-from scholarcat.model import Checksum, Contact, Link, Period, Place, Text
+from scholarcat.model.resource import Checksum, Contact, Link, Period, Place, Text
 from tests.sources.samples import PACKAGE_ID, PORTAL, ckan, extras, mapped, names, remarks, resource
 
 ORCID = "0000-0002-1825-0097"

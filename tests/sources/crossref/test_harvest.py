@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.workspace.harvest.history import load_history, save_history
+from scholarcat.ledger.harvests import load_history, save_history
 from tests.standins.crossref import failure
 from tests.standins.records import CROSSREF, ISSN, ORCID, ROR, crossref_work, doi
 from tests.standins.server import Response, web_page

@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.model import Event, Identifier, Link
+from scholarcat.model.resource import Event, Identifier, Link
 from tests.sources.samples import crossref, mapped, names, real, remarks, resource
 
 DOI = "https://doi.org/"

@@ -11,12 +11,12 @@ import rispy
 from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 from selectolax.lexbor import LexborHTMLParser
 
+from scholarcat.release.reader import Release
+from scholarcat.release.write.search_index import write_index
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import POLICY, Look
 from scholarcat.web.pages.node_pages import node_page
 from scholarcat.web.pages.visit import visiting
-from scholarcat.workspace.release import Release
-from scholarcat.workspace.search_index import write_index
 from tests.web.pages.browsing import BROWSER, addresses_in, crawl, page_of, texts
 from tests.web.pages.records import (
     AWKWARD_TITLE,

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from pyoxigraph import NamedNode
 
 from scholarcat.rdf.namespaces import abbreviate
-from scholarcat.workspace import search_index, searching
-from scholarcat.workspace.blocks import Blocks
+from scholarcat.release import search
+from scholarcat.release.blocks import Blocks
+from scholarcat.release.search import SearchIndex
+from scholarcat.release.write import search_index
+from scholarcat.release.write.search_index import SEARCH_INDEX
 from scholarcat.workspace.build import build
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.search_index import SEARCH_INDEX
-from scholarcat.workspace.searching import SearchIndex
 from tests.support import run
 from tests.web.pages.records import GAUGES, ORCID, add_and_build, work
 from tests.web.workspaces import new_workspace
@@ -44,7 +45,7 @@ def test_no_text_makes_a_search_fail(catalogue, text):
 
 
 def test_beyond_the_ranked_matches_paging_still_reaches_each_once(catalogue, monkeypatch):
-    monkeypatch.setattr(searching, "MOST_RANKED", 12)
+    monkeypatch.setattr(search, "MOST_RANKED", 12)
     with closing(SearchIndex(catalogue / "current")) as index:
         pages = [index.search("gauge", [], offset, 7) for offset in range(0, 70, 7)]
     listed = [iri for page in pages for iri in page.iris]

@@ -1,12 +1,12 @@
 import pytest
 
-from scholarcat.errors import InputError
-from scholarcat.web.pages import colours
+from scholarcat.base.errors import InputError
+from scholarcat.config.settings import parse_config
+from scholarcat.config.tables import SiteSettings
+from scholarcat.web.pages import look
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.static_site import export_site
-from scholarcat.workspace.config import parse_config
-from scholarcat.workspace.releases import required_release
-from scholarcat.workspace.site_settings import SiteSettings
+from scholarcat.workspace.switching import required_release
 from tests.web.pages.browsing import page_of, texts
 from tests.web.pages.records import with_site
 from tests.web.releases import numbered_works, write_release
@@ -79,9 +79,9 @@ def test_a_misspelt_variable_in_a_template_is_named(catalogue, tmp_path):
 
 
 def test_an_accent_is_changed_only_as_far_as_reading_needs():
-    assert colours.on_light("#660000") == "#660000"
-    assert colours.on_dark("#ffff00") == "#ffff00"
-    assert colours.on_light("#ffffff") < "#777777" < colours.on_dark("#000000")
+    assert look.on_light("#660000") == "#660000"
+    assert look.on_dark("#ffff00") == "#ffff00"
+    assert look.on_light("#ffffff") < "#777777" < look.on_dark("#000000")
 
 
 def test_an_export_replaces_its_own_files_and_no_others(catalogue, tmp_path):

@@ -7,7 +7,7 @@ from collections import Counter
 import msgspec
 from selectolax.lexbor import LexborHTMLParser
 
-from scholarcat.workspace.server_settings import ServerSettings
+from scholarcat.config.tables import ServerSettings
 from tests.support import ROOT
 from tests.web.graphs import instances, triples_of, values
 

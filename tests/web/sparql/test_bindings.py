@@ -1,12 +1,12 @@
 import pytest
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
+from scholarcat.config.tables import ServerSettings
+from scholarcat.release.reader import Release
+from scholarcat.sparql.evaluation import evaluate
+from scholarcat.sparql.formats import RESULTS_OFFERS, best_offer
+from scholarcat.sparql.messages import Query
 from scholarcat.web.answers import entity_tag
-from scholarcat.web.negotiation import RESULTS_OFFERS, best_offer
-from scholarcat.web.sparql.evaluation import evaluate
-from scholarcat.web.sparql.messages import Query
-from scholarcat.workspace.release import Release
-from scholarcat.workspace.server_settings import ServerSettings
 
 TERMS = [NamedNode("urn:o"), Literal('" } #\n', language="en"), Literal(7)]
 

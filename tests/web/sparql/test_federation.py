@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Store
 
-from scholarcat.web.refusals import RefusalError
-from scholarcat.web.sparql.federation import check_federation
+from scholarcat.base.errors import RefusalError
+from scholarcat.sparql.federation import check_federation
 from tests.web.servers import serving_release
 
 BASE = "https://catalogue.example/"

@@ -4,7 +4,7 @@ import pytest
 from pyoxigraph import RdfFormat, parse
 
 from scholarcat.rdf.formats import TURTLE
-from scholarcat.workspace.releases import required_release
+from scholarcat.workspace.switching import required_release
 from tests.curation.workspaces import GAUGES, ckan, crossref, output, workspace
 from tests.web.graphs import triples_of
 from tests.web.releases import BASE, block, write_release

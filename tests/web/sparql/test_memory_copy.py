@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from pyoxigraph import Store
 
-from scholarcat.web.sparql import memory_copy
-from scholarcat.web.sparql.memory_copy import MemoryCopy
-from scholarcat.web.sparql.row_order import Layout
-from scholarcat.workspace.node_index import NODE_INDEX
-from scholarcat.workspace.release import Release
+from scholarcat.release.nodes import NODE_INDEX
+from scholarcat.release.reader import Release
+from scholarcat.sparql import memory_copy
+from scholarcat.sparql.memory_copy import MemoryCopy
+from scholarcat.sparql.row_order import Layout
 from tests.web.releases import BASE, block, numbered_works, write_release
 from tests.web.servers import serving_release, status_from, wait_for
 

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from scholarcat.workspace.release import MANIFEST
+from scholarcat.release.reader import MANIFEST
 from tests.web.releases import numbered_works, write_release
 from tests.web.servers import (
     DEEPLY_NESTED,

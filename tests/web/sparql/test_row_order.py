@@ -2,9 +2,9 @@ import pytest
 from pyoxigraph import QueryResultsFormat, Store
 
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.web.sparql.memory_copy import MemoryCopy
-from scholarcat.web.sparql.row_order import Layout, layouts_for
-from scholarcat.workspace.release import Release
+from scholarcat.release.reader import Release
+from scholarcat.sparql.memory_copy import MemoryCopy
+from scholarcat.sparql.row_order import Layout, layouts_for
 from tests.web.releases import BASE, block, links, write_release
 
 WORKS = 300

@@ -6,13 +6,12 @@ from datetime import date, timedelta
 
 from pyoxigraph import Store
 
-from scholarcat.model import Record
-from scholarcat.workspace.build import build
+from scholarcat.ledger.intake import identify, store, store_alias
+from scholarcat.ledger.removal import lift_bars, remove_records
+from scholarcat.model.resource import Record
+from scholarcat.workspace.build import build, finish_purge
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.intake import identify, store, store_alias
-from scholarcat.workspace.purging import finish_purge
-from scholarcat.workspace.releases import CURRENT, RELEASES, required_release
-from scholarcat.workspace.removal import lift_bars, remove_records
+from scholarcat.workspace.switching import CURRENT, RELEASES, required_release
 
 BASE = "http://localhost:8000/"
 

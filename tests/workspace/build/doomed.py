@@ -17,8 +17,8 @@ from pathlib import Path
 
 import scholarcat.cli.building  # noqa: F401
 from scholarcat.cli import main
-from scholarcat.pipeline.validators import local_validators
-from scholarcat.workspace import purging
+from scholarcat.pipeline.shapes import local_validators
+from scholarcat.workspace import build as purging
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.recipe import build_options, recipe_digest
 from tests.support import ROOT

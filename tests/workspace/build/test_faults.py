@@ -6,8 +6,8 @@ from itertools import count
 
 import pytest
 
-from scholarcat.workspace.inventory import is_intact
-from scholarcat.workspace.releases import RELEASES, release_names
+from scholarcat.release.inventory import is_intact
+from scholarcat.workspace.switching import RELEASES, release_names
 from tests.standins.records import crossref_work, package
 from tests.support import run
 from tests.web.servers import serving

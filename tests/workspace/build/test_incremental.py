@@ -12,10 +12,10 @@ import pytest
 from pyoxigraph import parse
 
 from scholarcat.rdf.formats import FORMATS
-from scholarcat.workspace import downloads, store
-from scholarcat.workspace.node_index import NODE_INDEX
-from scholarcat.workspace.release import REPORT
-from scholarcat.workspace.releases import release_names
+from scholarcat.release.nodes import NODE_INDEX
+from scholarcat.release.reader import REPORT
+from scholarcat.release.write import downloads, store
+from scholarcat.workspace.switching import release_names
 from tests.standins.records import (
     ORCID,
     ROR,

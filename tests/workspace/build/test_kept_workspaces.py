@@ -6,7 +6,7 @@ import tarfile
 import pytest
 from pyoxigraph import RdfFormat, parse
 
-from scholarcat.workspace.inventory import is_intact
+from scholarcat.release.inventory import is_intact
 from tests.fixtures.make_workspace import ARCHIVE
 from tests.standins.records import ORCID, crossref_work, doi, openalex_work, uuid
 from tests.web.servers import serving

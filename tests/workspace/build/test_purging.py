@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import pytest
 
-from scholarcat.workspace import releases
-from scholarcat.workspace.releases import release_names
+from scholarcat.workspace import switching
+from scholarcat.workspace.switching import release_names
 from tests.standins.records import ORCID, authorship, crossref_work, doi, openalex_work
 from tests.web.servers import serving
 from tests.workspace.build.catalogues import author, day, stored_triples
@@ -80,7 +80,7 @@ def test_a_workspace_without_its_releases_is_purged_too(catalogue, command):
 
 
 def test_a_reader_delays_the_end_of_a_purge(catalogue, command, monkeypatch):
-    monkeypatch.setattr(releases, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(switching, "_PATIENCE_SECONDS", 0)
     held = catalogue.release
     assert "release 3 still holds" in command("remove", "--purge", doi(1), status=1).err
     assert "a purge is unfinished" in command("rollback", status=1).err

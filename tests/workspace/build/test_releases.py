@@ -10,10 +10,10 @@ import pytest
 from pyoxigraph import RdfFormat, parse
 
 from scholarcat.rdf.formats import N_TRIPLES
+from scholarcat.release.reader import MANIFEST, RELEASE_FORMAT
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.pending import pending_changes
-from scholarcat.workspace.release import MANIFEST, RELEASE_FORMAT
-from scholarcat.workspace.releases import ReleaseFollower, open_release, prune, release_names
+from scholarcat.workspace.status import pending_changes
+from scholarcat.workspace.switching import ReleaseFollower, open_release, prune, release_names
 from tests.standins.records import crossref_work, doi
 from tests.support import program
 from tests.web.servers import serving

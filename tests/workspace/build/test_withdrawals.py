@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 
+from scholarcat.release.inventory import write_inventory
 from scholarcat.web.pages import static_site
-from scholarcat.workspace.inventory import write_inventory
 from tests.standins.orkg import OrkgStandIn
 from tests.standins.records import crossref_work, doi, openalex_work, package, uuid
 from tests.workspace.build.catalogues import author

@@ -22,8 +22,8 @@ def build(
 ) -> None:
     """Make a release from the workspace's records, and switch to it."""
     from scholarcat.cli.building import build_and_report
+    from scholarcat.workspace.build import finish_purge
     from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.purging import finish_purge
 
     opened = Workspace(workspace)
     with opened.writing():

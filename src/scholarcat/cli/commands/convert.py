@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from scholarcat.base.errors import InputError
 from scholarcat.cli.options import (
     BaseIriOption,
     JobsOption,
@@ -11,7 +12,6 @@ from scholarcat.cli.options import (
     ValidatorOption,
     given_address,
 )
-from scholarcat.errors import InputError
 
 
 def convert(

@@ -20,9 +20,9 @@ def diff(
     ] = False,
 ) -> None:
     """List the resources that were added, changed and removed from release A to B."""
-    from scholarcat.cli.differences import print_differences
+    from scholarcat.cli.output.differences import print_differences
     from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.releases import open_release, previous_name, required_release
+    from scholarcat.workspace.switching import open_release, previous_name, required_release
 
     folder = Workspace(workspace).path
     before = open_release(folder, old or previous_name(folder))

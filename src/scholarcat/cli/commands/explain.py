@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.result_formats import checked_format, print_json
+from scholarcat.cli.output.terminal import checked_format, print_json
 
 
 def explain(
@@ -18,8 +18,8 @@ def explain(
     workspace: WorkspaceOption = Path(),
 ) -> None:
     """Show where each value of a work came from, what lost, and how its records changed."""
-    from scholarcat.cli.explanation_lines import print_explanation
-    from scholarcat.workspace import explaining
+    from scholarcat.cli.output.explanation import print_explanation
+    from scholarcat.curation.explain import work as explaining
     from scholarcat.workspace.folder import Workspace
 
     printer = {"text": print_explanation, "json": print_json}[

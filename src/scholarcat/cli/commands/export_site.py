@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from scholarcat.cli.options import WorkspaceOption, given_path
-from scholarcat.cli.terminal import counted, progress_display, say
+from scholarcat.cli.output.terminal import counted, progress_display, say
 
 _Folder = Annotated[
     Path,
@@ -20,11 +20,11 @@ def export_site(folder: _Folder, workspace: WorkspaceOption = Path()) -> None:
     It has the pages, each node's Turtle and the downloads, and works on any file host, under any
     path. Search and SPARQL need `scholarcat serve`.
     """
-    from scholarcat.files import display_name
+    from scholarcat.base.files import display_name
     from scholarcat.web.pages import static_site
     from scholarcat.web.pages.look import Look
-    from scholarcat.workspace.exporting import release_to_export
     from scholarcat.workspace.folder import Workspace
+    from scholarcat.workspace.publishing import release_to_export
 
     opened = Workspace(workspace)
     look = Look(opened.config.site, workspace)

@@ -2,8 +2,7 @@ from pathlib import Path
 
 import typer
 
-from scholarcat.cli.harvest_options import AllowWithdrawalsOption, FullOption
-from scholarcat.cli.options import WorkspaceOption
+from scholarcat.cli.options import AllowWithdrawalsOption, FullOption, WorkspaceOption
 
 
 def harvest(

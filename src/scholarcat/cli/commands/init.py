@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import display_name
 from scholarcat.cli.options import given_path
-from scholarcat.cli.terminal import say
-from scholarcat.errors import InputError
-from scholarcat.files import display_name
+from scholarcat.cli.output.terminal import say
 
 
 def init(
@@ -35,7 +35,7 @@ def init(
     ] = None,
 ) -> None:
     """Start a workspace by writing its scholarcat.toml."""
-    from scholarcat.workspace.config_template import create_workspace
+    from scholarcat.config.template import create_workspace
 
     if folder and workspace:
         raise InputError("name the folder once: as an argument, or with --workspace")

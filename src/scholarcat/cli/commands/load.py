@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.store_options import DEFAULT_CATALOGUE, CatalogueOption
-from scholarcat.cli.terminal import counted, progress_display, say
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
+from scholarcat.cli.options import DEFAULT_CATALOGUE, CatalogueOption, WorkspaceOption
+from scholarcat.cli.output.terminal import counted, progress_display, say
 
 if TYPE_CHECKING:
     from scholarcat.stores.dumps import Dump
@@ -74,8 +73,8 @@ def _dump(folder: str | None, workspace: Path, base_iri: str | None) -> "Dump":
     from scholarcat.stores.dumps import folder_dump, release_dump
     from scholarcat.values.settings import clean_option
     from scholarcat.values.urls import clean_base_iri
-    from scholarcat.workspace.exporting import release_to_export
     from scholarcat.workspace.folder import Workspace
+    from scholarcat.workspace.publishing import release_to_export
 
     if folder is None:
         if base_iri is not None:

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import STANDARD_STREAM
 from scholarcat.cli.options import BaseIriOption, PortalOption, WorkspaceOption, given_path
-from scholarcat.errors import InputError
-from scholarcat.files import STANDARD_STREAM
 
 orkg = typer.Typer(
     help="Link to the Open Research Knowledge Graph, and add papers to it.", no_args_is_help=True
@@ -131,8 +131,8 @@ def push(
     """
     from scholarcat.cli.orkg_choosing import read_choice
     from scholarcat.cli.orkg_pushing import push_and_report
-    from scholarcat.workspace.exporting import release_to_export
     from scholarcat.workspace.folder import Workspace
+    from scholarcat.workspace.publishing import release_to_export
 
     choice = read_choice(dois, sparql, default_field)
     opened = Workspace(workspace)

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
+from scholarcat.base.errors import InputError
 from scholarcat.cli.options import WorkspaceOption
-from scholarcat.errors import InputError
 
 
 def query(
@@ -45,9 +45,9 @@ def query(
     """
     from scholarcat.cli.query_input import read_parameters, read_query
     from scholarcat.cli.querying import print_questions, run_query
+    from scholarcat.sparql.questions import find_question
     from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.questions import find_question
-    from scholarcat.workspace.releases import required_release
+    from scholarcat.workspace.switching import required_release
 
     if sum(given is not None for given in (text, file, saved)) + listing != 1:
         raise InputError("give one of a query, --file, --saved and --list")

@@ -1,15 +1,15 @@
 from pathlib import Path
 
+from scholarcat.base.errors import ScholarcatError
 from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.terminal import counted, say
-from scholarcat.errors import ScholarcatError
+from scholarcat.cli.output.terminal import counted, say
 
 
 def releases(workspace: WorkspaceOption = Path()) -> None:
     """List the releases that are kept, the oldest first."""
+    from scholarcat.release.reader import Release, ReleaseGoneError
     from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.release import Release, ReleaseGoneError
-    from scholarcat.workspace.releases import RELEASES, current_name, release_names
+    from scholarcat.workspace.switching import RELEASES, current_name, release_names
 
     folder = Workspace(workspace).path
     names, current = release_names(folder), current_name(folder)

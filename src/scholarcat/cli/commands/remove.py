@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.terminal import counted, say
+from scholarcat.cli.output.terminal import counted, say
 
 
 def remove(
@@ -25,9 +25,9 @@ def remove(
     ] = False,
 ) -> None:
     """Withdraw records, and keep harvests from bringing them back."""
+    from scholarcat.ledger.removal import remove_records
     from scholarcat.workspace.folder import Workspace
     from scholarcat.workspace.recipe import build_options
-    from scholarcat.workspace.removal import remove_records
 
     opened = Workspace(workspace)
     with opened.writing():
@@ -38,7 +38,7 @@ def remove(
             say(f"warning: the dataset {id} also carries that DOI, and stays; remove it by its id")
         say(f"Withdrew {counted(removed.withdrawn, 'record')}.")
         if purge:
-            from scholarcat.workspace.purging import finish_purge
+            from scholarcat.workspace.build import finish_purge
 
             finish_purge(opened)
             say(f"Erased {counted(removed.erased, 'record')} from all but your backups.")

@@ -3,10 +3,9 @@ from typing import Annotated
 
 import typer
 
+from scholarcat.base.errors import InputError
 from scholarcat.cli.options import PortalOption, RecordsArgument, ShapesOption, WorkspaceOption
-from scholarcat.cli.result_formats import checked_format, print_json
-from scholarcat.cli.terminal import progress_display
-from scholarcat.errors import InputError
+from scholarcat.cli.output.terminal import checked_format, print_json, progress_display
 
 
 def report(
@@ -23,11 +22,10 @@ def report(
 
     With PATH, report on those records. Without, on the workspace's current release.
     """
-    from scholarcat.cli.report_lines import EXAMPLES, print_report
-    from scholarcat.cli.report_rows import print_report_csv
+    from scholarcat.cli.output.report import EXAMPLES, print_report, print_report_csv
     from scholarcat.cli.settings import pipeline_options
+    from scholarcat.curation.report.report import report_on_files, report_on_workspace
     from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.reporting import report_on_files, report_on_workspace
 
     format = checked_format(format, "text", "json", "csv")
     examples = EXAMPLES if format == "text" else None

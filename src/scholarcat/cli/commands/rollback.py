@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.terminal import say
+from scholarcat.cli.output.terminal import say
 
 
 def rollback(
@@ -21,7 +21,7 @@ def rollback(
     A release that holds what was since removed, hidden or made private is refused.
     """
     from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.rollback import roll_back
+    from scholarcat.workspace.publishing import roll_back
 
     name = roll_back(Workspace(workspace), release)
     say(f"Release {name} is now current, until the input changes or you run `scholarcat build`.")

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from scholarcat.base.errors import InputError
 from scholarcat.cli.options import (
+    DEFAULT_CATALOGUE,
     BaseIriOption,
+    CatalogueOption,
     JobsOption,
     PortalOption,
     RecordsArgument,
@@ -15,16 +18,14 @@ from scholarcat.cli.options import (
     ValidatorOption,
     WorkspaceOption,
 )
-from scholarcat.cli.store_options import DEFAULT_CATALOGUE, CatalogueOption
-from scholarcat.cli.terminal import counted, progress_display, say
-from scholarcat.errors import InputError
+from scholarcat.cli.output.terminal import counted, progress_display, say
 
 if TYPE_CHECKING:
     from socket import socket
 
+    from scholarcat.config.settings import CatalogSettings
     from scholarcat.pipeline.options import Options
-    from scholarcat.workspace.config import CatalogSettings
-    from scholarcat.workspace.release import Release
+    from scholarcat.release.reader import Release
 
 _Host = Annotated[str, typer.Option("--host", metavar="HOST", help="The address to listen on.")]
 _Port = Annotated[
@@ -84,11 +85,11 @@ def serve(
     """
     from scholarcat.cli.serving_store import serve_store
     from scholarcat.cli.settings import pipeline_options
+    from scholarcat.config.settings import CONFIG_FILE, load_config
+    from scholarcat.config.tables import ServerSettings, with_options
     from scholarcat.web import server
     from scholarcat.web.app import create_app
     from scholarcat.web.pages.look import Look
-    from scholarcat.workspace.config import CONFIG_FILE, load_config
-    from scholarcat.workspace.server_settings import ServerSettings, with_options
 
     _check_form(paths, workspace, converts=any((base_iri, portal, shapes, validator, jobs)))
     _check_store_form(paths, endpoint, catalogue)
@@ -155,8 +156,8 @@ def _check_store_form(
 
 def _convert(paths: list[Path], options: "Options", cleanup: ExitStack) -> Callable[[], "Release"]:
     """Build a release that lasts until `cleanup` closes."""
-    from scholarcat.cli.summary import print_summary
-    from scholarcat.workspace.assembly import temporary_release
+    from scholarcat.cli.output.summaries import print_summary
+    from scholarcat.release.write.assembly import temporary_release
 
     with progress_display() as progress:
         release, outcome = cleanup.enter_context(temporary_release(paths, options, progress))
@@ -168,9 +169,9 @@ def _follow(
     workspace: Path, catalog: "CatalogSettings", listener: "socket", address: str
 ) -> Callable[[], "Release"]:
     """Without a public address, a workspace is a preview for this machine alone."""
-    from scholarcat.workspace.exporting import require_chosen_address
-    from scholarcat.workspace.release import check_store_path
-    from scholarcat.workspace.releases import ReleaseFollower
+    from scholarcat.release.reader import check_store_path
+    from scholarcat.workspace.publishing import require_chosen_address
+    from scholarcat.workspace.switching import ReleaseFollower
 
     check_store_path(workspace.absolute())
     follower = ReleaseFollower(workspace.absolute(), None if catalog.base_iri else address)

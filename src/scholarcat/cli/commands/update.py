@@ -3,9 +3,8 @@ from typing import Annotated
 
 import typer
 
-from scholarcat.cli.harvest_options import FullOption
-from scholarcat.cli.options import JobsOption, WorkspaceOption
-from scholarcat.cli.terminal import say
+from scholarcat.cli.options import FullOption, JobsOption, WorkspaceOption
+from scholarcat.cli.output.terminal import say
 
 _AllowWithdrawals = Annotated[
     bool,
@@ -30,9 +29,9 @@ def update(
     from scholarcat.cli.building import build_and_report
     from scholarcat.cli.harvesting import harvest_and_report
     from scholarcat.cli.orkg_linking import link_and_report
+    from scholarcat.workspace.build import finish_purge
     from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.purging import finish_purge
-    from scholarcat.workspace.rollback import held_release
+    from scholarcat.workspace.publishing import held_release
 
     opened = Workspace(workspace)
     with opened.writing():

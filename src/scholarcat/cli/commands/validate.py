@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from scholarcat.cli.options import ShapesOption, ValidatorOption
-from scholarcat.cli.terminal import printable, say
+from scholarcat.cli.output.terminal import printable, say
 
 
 def validate(
@@ -28,12 +28,11 @@ def validate(
     ] = "text",
 ) -> None:
     """Check an RDF file against our shapes, and exit with 1 if it violates them."""
-    from scholarcat.cli.verdict_lines import result_lines, summary
-    from scholarcat.files import STANDARD_STREAM
+    from scholarcat.base.files import STANDARD_STREAM
+    from scholarcat.cli.output.verdict import result_lines, summary
     from scholarcat.rdf.formats import output_format
-    from scholarcat.validation.report import write_report
     from scholarcat.validation.validator import own_validator, user_validator
-    from scholarcat.validation.verdict import judge
+    from scholarcat.validation.verdict import judge, write_report
 
     report_format = None if format.lower() == "text" else output_format(format, STANDARD_STREAM)
     validators = [

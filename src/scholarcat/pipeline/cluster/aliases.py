@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 from msgspec import msgpack
 
+from scholarcat.base.databases import read_database
 from scholarcat.pipeline.cluster.lookup import emit_dossiers
 from scholarcat.pipeline.cluster.task import Tables, Task, grouped
-from scholarcat.pipeline.databases import read_database
 from scholarcat.pipeline.directory import DirectoryWriter, DiskDirectory
 from scholarcat.pipeline.merging import MergedBatch
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
 
-from scholarcat.curation.quality import MAXIMUM, Quality
 from scholarcat.pipeline.checking import Check, CheckedBatch
 from scholarcat.pipeline.cluster.lookup import Excerpt
 from scholarcat.pipeline.cluster.task import Job, Receipt, Tables, Task
@@ -14,8 +13,9 @@ from scholarcat.pipeline.memo import Memo
 from scholarcat.pipeline.merging import MERGED
 from scholarcat.pipeline.options import Options
 from scholarcat.pipeline.workers import batches
-from scholarcat.rdf.catalog import describe_catalog, membership
-from scholarcat.rdf.context import Context
+from scholarcat.quality.score import MAXIMUM, Quality
+from scholarcat.rdf.describe.catalog import describe_catalog, membership
+from scholarcat.rdf.describe.context import Context
 from scholarcat.rdf.nodes import Node, reachable
 
 # A worker's threads share one validator, and pySHACL's is not made for that.

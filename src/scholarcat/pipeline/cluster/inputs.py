@@ -7,11 +7,11 @@ from typing import Any
 from urllib.parse import unquote
 from uuid import uuid4
 
-from scholarcat.errors import InputError, ScholarcatError
-from scholarcat.model import Finding
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.model.findings import Finding
 from scholarcat.pipeline.cluster.storage import Location
+from scholarcat.sources.openalex.snapshots import is_id_list, survey
 from scholarcat.sources.reading import InputFile, survey_folder
-from scholarcat.sources.snapshots import is_id_list, survey
 
 # What the kinds of storage call the marks that change with a file's content.
 _MARKS = "mtime modify updated LastModified last_modified Last-Modified ETag etag CRC".split()

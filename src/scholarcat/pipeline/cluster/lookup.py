@@ -8,10 +8,9 @@ from typing import get_args
 from msgspec import Struct, msgpack
 
 from scholarcat.merge.directory import Settled
-from scholarcat.model import Award, Concept, Entity, OrkgPaper, Resource
-from scholarcat.pipeline.batch_directory import BatchDirectory
+from scholarcat.model.resource import Award, Concept, Entity, OrkgPaper, Resource
 from scholarcat.pipeline.cluster.task import Tables, Task, grouped
-from scholarcat.pipeline.directory import DiskDirectory
+from scholarcat.pipeline.directory import BatchDirectory, DiskDirectory
 from scholarcat.pipeline.merging import MERGED
 
 _KINDS: dict[str, type[Entity]] = {kind.__name__: kind for kind in get_args(Entity)}

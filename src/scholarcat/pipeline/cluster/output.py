@@ -11,8 +11,8 @@ from pathlib import Path
 import msgspec
 from msgspec import msgpack
 
-from scholarcat.errors import InputError
-from scholarcat.model import Finding, Severity
+from scholarcat.base.errors import InputError
+from scholarcat.model.findings import Finding, Severity
 from scholarcat.pipeline.account import SEVERITIES, FindingsReader
 from scholarcat.pipeline.cluster.storage import Location, MissingError
 from scholarcat.pipeline.cluster.task import Job, Tables, Task, grouped

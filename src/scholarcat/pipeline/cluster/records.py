@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from msgspec import msgpack
 
-from scholarcat.model import Award, Finding
+from scholarcat.model.findings import Finding
+from scholarcat.model.resource import Award
 from scholarcat.pipeline.cluster.aliases import emit_pair
 from scholarcat.pipeline.cluster.inputs import Listed
 from scholarcat.pipeline.cluster.lookup import ask
 from scholarcat.pipeline.cluster.task import Tables, Task, grouped
-from scholarcat.pipeline.mapping import Entry, map_pieces
+from scholarcat.pipeline.mapping import Current, Entry, map_pieces, newest_versions
 from scholarcat.pipeline.merging import Input, MergedBatch, merge_groups
-from scholarcat.pipeline.versions import Current, newest_versions
+from scholarcat.sources.openalex.snapshots import RetiredId
 from scholarcat.sources.reading import Piece, read_file
-from scholarcat.sources.snapshots import RetiredId
 
 _ENTRY = msgpack.Decoder(Entry)
 _CURRENT = msgpack.Decoder(Current)

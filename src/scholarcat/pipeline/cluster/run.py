@@ -8,9 +8,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from scholarcat.curation.quality import Quality
-from scholarcat.errors import InputError
-from scholarcat.model import Finding
+from scholarcat.base.errors import InputError
+from scholarcat.model.findings import Finding
 from scholarcat.pipeline.account import Account
 from scholarcat.pipeline.cluster import aliases, describing, lookup, output, records
 from scholarcat.pipeline.cluster.inputs import Listed, list_inputs
@@ -19,7 +18,8 @@ from scholarcat.pipeline.cluster.storage import Location
 from scholarcat.pipeline.cluster.task import Job, Receipt, Task, perform
 from scholarcat.pipeline.manifest import Manifest, Summary
 from scholarcat.pipeline.options import Options, Progress, no_progress
-from scholarcat.pipeline.validators import whole_graph_validator
+from scholarcat.pipeline.shapes import whole_graph_validator
+from scholarcat.quality.score import Quality
 from scholarcat.values.references import digest
 
 # Bytes of mapped records in a partition. Small inputs get small ones, to keep many workers busy.

@@ -18,15 +18,13 @@ from distributed import Client, KilledWorker, as_completed
 from distributed.comm import CommClosedError, connect
 from distributed.security import Security
 
-from scholarcat.errors import InputError, ScholarcatError
-from scholarcat.pipeline.cluster.storage import Location, MissingError
-from scholarcat.pipeline.cluster.tables import SCHEMA, Row, read_table
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.pipeline.cluster.storage import SCHEMA, Location, MissingError, Row, read_table
 from scholarcat.pipeline.cluster.task import Job, Receipt, Tables, Task, perform
 from scholarcat.pipeline.options import Progress
-from scholarcat.pipeline.program import code_digest
-from scholarcat.pipeline.workers import collect_garbage_rarely
+from scholarcat.pipeline.workers import code_digest, collect_garbage_rarely
 from scholarcat.values.references import digest
-from scholarcat.values.secrets import holds_secret
+from scholarcat.values.urls import holds_secret
 
 _In = TypeVar("_In")
 _RETRIES = 2

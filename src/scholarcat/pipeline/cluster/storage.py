@@ -1,4 +1,4 @@
-"""Files at any fsspec location."""
+"""Files at any fsspec location, and the tables of rows that stages leave for each other there."""
 
 import shutil
 from collections.abc import Iterator
@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeAlias
 
 import fsspec
+import pyarrow
 from fsspec.implementations.local import LocalFileSystem
 
-from scholarcat.errors import InputError, ScholarcatError
-from scholarcat.files import display_name, replacing
-from scholarcat.values.secrets import check_login, shown_address, without_secrets
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.base.files import display_name, replacing
+from scholarcat.values.urls import check_login, shown_address, without_secrets
 
 
 class MissingError(ScholarcatError):
@@ -117,3 +118,26 @@ class Location:
             with _naming(self):
                 self.system.get_file(self.path, f"{folder}/input")
             yield Path(folder, "input")
+
+
+Row: TypeAlias = tuple[str, bytes]
+"""A key to shuffle by, and a packed value."""
+
+SCHEMA = pyarrow.schema({"key": pyarrow.large_string(), "value": pyarrow.large_binary()})
+
+
+def write_table(location: Location, rows: list[Row]) -> None:
+    columns = [[key for key, _ in rows], [value for _, value in rows]]
+    sink = pyarrow.BufferOutputStream()
+    options = pyarrow.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+    with pyarrow.ipc.new_stream(sink, SCHEMA, options=options) as writer:
+        writer.write_table(pyarrow.table(columns, schema=SCHEMA))
+    location.write(sink.getvalue().to_pybytes())
+
+
+def read_table(location: Location) -> pyarrow.Table:
+    return pyarrow.ipc.open_stream(location.read()).read_all()
+
+
+def rows_of(table: pyarrow.Table) -> list[Row]:
+    return list(zip(table["key"].to_pylist(), table["value"].to_pylist(), strict=True))

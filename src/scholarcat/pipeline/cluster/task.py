@@ -10,10 +10,16 @@ from typing import Any, TypeAlias, TypeVar
 import msgspec
 from msgspec import msgpack
 
-from scholarcat.errors import ScholarcatError
-from scholarcat.model import Finding
-from scholarcat.pipeline.cluster.storage import Location, MissingError
-from scholarcat.pipeline.cluster.tables import Row, read_table, rows_of, write_table
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.model.findings import Finding
+from scholarcat.pipeline.cluster.storage import (
+    Location,
+    MissingError,
+    Row,
+    read_table,
+    rows_of,
+    write_table,
+)
 from scholarcat.pipeline.manifest import Part
 from scholarcat.pipeline.options import Options
 

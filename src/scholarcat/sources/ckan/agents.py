@@ -5,17 +5,16 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from scholarcat.model import Agent, Contact, Contribution, Funding
-from scholarcat.sources.ckan.extras import is_by_language
+from scholarcat.model.resource import Agent, Contact, Contribution, Funding
+from scholarcat.sources.ckan.extras import is_by_language, one_text
 from scholarcat.sources.ckan.identity import is_uuid
-from scholarcat.sources.ckan.translations import one_text
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.names import looks_personal, split_people
 from scholarcat.sources.parts import named_person, organisation, person, without_contested_ids
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import clean_orcid, clean_ror
 from scholarcat.values.references import fold
-from scholarcat.values.text import clean_affiliation, clean_name, verbatim
+from scholarcat.values.text.plain import clean_affiliation, clean_name, verbatim
 from scholarcat.values.urls import clean_url, find_emails, is_url
 
 _NO_ORGANISATION = frozenset({"no organization", "no organisation"})

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from scholarcat.model import Period, Place
-from scholarcat.sources.ckan.extras import decode
-from scholarcat.sources.ckan.translations import one_text
+from scholarcat.model.resource import Period, Place
+from scholarcat.sources.ckan.extras import decode, one_text
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.dates import clean_date
@@ -20,7 +19,7 @@ from scholarcat.values.geometry import (
 )
 from scholarcat.values.languages import find_country
 from scholarcat.values.tables import EU
-from scholarcat.values.text import clean_name
+from scholarcat.values.text.plain import clean_name
 from scholarcat.values.urls import clean_url, is_url
 
 _PLACES = (

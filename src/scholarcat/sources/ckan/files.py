@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from scholarcat.model import Checksum, File
+from scholarcat.model.resource import Checksum, File
+from scholarcat.sources.ckan.extras import one_text, texts
 from scholarcat.sources.ckan.identity import path_segment
 from scholarcat.sources.ckan.relations import addresses
 from scholarcat.sources.ckan.restrictions import is_restricted
 from scholarcat.sources.ckan.rights import map_licence
-from scholarcat.sources.ckan.translations import one_text, texts
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.dates import clean_date, clean_timestamp
@@ -21,7 +21,7 @@ from scholarcat.values.formats import (
     find_wrappings,
 )
 from scholarcat.values.languages import clean_language
-from scholarcat.values.text import clean_name, clean_paragraphs, verbatim
+from scholarcat.values.text.plain import clean_name, clean_paragraphs, verbatim
 from scholarcat.values.urls import clean_url, is_url
 
 # An address of one of these types leads to a page or a service, not to the data itself.

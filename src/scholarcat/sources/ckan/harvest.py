@@ -6,7 +6,18 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
+from scholarcat.net.client import (
+    HttpClient,
+    Manners,
+    Reply,
+    ServiceClosedError,
+    ServiceError,
+    TooLargeError,
+    TransientError,
+    secret_from,
+)
+from scholarcat.net.pacing import Pacer
 from scholarcat.sources import leads
 from scholarcat.sources.harvesting import (
     Answer,
@@ -18,17 +29,6 @@ from scholarcat.sources.harvesting import (
     count_in,
     record_id,
 )
-from scholarcat.sources.http_client import (
-    HttpClient,
-    Manners,
-    Reply,
-    ServiceClosedError,
-    ServiceError,
-    TooLargeError,
-    TransientError,
-    secret_from,
-)
-from scholarcat.sources.http_pacing import Pacer
 from scholarcat.sources.selections import CkanSelection
 from scholarcat.values.settings import listed
 

@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.source import Identity
 from scholarcat.values.dates import clean_timestamp
 from scholarcat.values.references import digest
-from scholarcat.values.text import verbatim
+from scholarcat.values.text.plain import verbatim
 from scholarcat.values.urls import clean_portal
 
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")

@@ -1,8 +1,13 @@
-"""A CKAN package as a resource."""
+"""A CKAN package as a resource.
+
+A date that the package states for the data comes before the portal's own timestamps. If it is
+unusable, nothing replaces it.
+"""
 
 from collections.abc import Iterator
 
-from scholarcat.model import Identifier, Record, Remark, Resource, Text
+from scholarcat.model.findings import Remark
+from scholarcat.model.resource import Identifier, Record, Resource, Text
 from scholarcat.sources.ckan import identity
 from scholarcat.sources.ckan.agents import (
     map_contacts,
@@ -11,20 +16,60 @@ from scholarcat.sources.ckan.agents import (
     map_publisher,
 )
 from scholarcat.sources.ckan.coverage import map_periods, map_places
-from scholarcat.sources.ckan.dates import map_created, map_issued, map_modified
+from scholarcat.sources.ckan.extras import listed, one_text, texts
 from scholarcat.sources.ckan.files import map_files
 from scholarcat.sources.ckan.relations import addresses, map_links, map_pages, map_text_references
 from scholarcat.sources.ckan.restrictions import has_unknown_access, map_access
 from scholarcat.sources.ckan.rights import map_licence, map_rights
 from scholarcat.sources.ckan.subjects import map_keywords, map_subjects, map_themes
-from scholarcat.sources.ckan.translations import listed, one_text, texts
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, clean_flag, stated
+from scholarcat.values.dates import clean_date, clean_timestamp
 from scholarcat.values.formats import clean_duration, clean_metres
 from scholarcat.values.identifiers import clean_doi, doi_iri
 from scholarcat.values.languages import clean_language
 from scholarcat.values.tables import clean_frequency, dcmi_type, table
-from scholarcat.values.text import clean_name, clean_paragraphs, plain_text, verbatim
+from scholarcat.values.text.plain import clean_name, clean_paragraphs, plain_text, verbatim
+
+_ISSUED = ("issued", "date_published", "date_released", "publication_date", "publication_year")
+_MODIFIED = ("modified", "date_modified", "date_updated", "last_modified")
+
+
+def map_issued(package: Fields) -> str | None:
+    if package.has(key := package.first_stated(*_ISSUED)):
+        return package.one(key, clean_date)
+    if isinstance(package.data.get("publication"), dict):
+        publication = package.child("publication")
+        if publication.has("publication_year"):
+            return publication.one("publication_year", clean_date)
+    return min(_reference_dates(package, "publication"), default=None) or package.one(
+        package.first_stated("source_metadata_created", "metadata_created"), clean_date
+    )
+
+
+def map_created(package: Fields) -> str | None:
+    dates = package.each("date") if isinstance(package.data.get("date"), list) else []
+    created = present(
+        one.one("date", clean_date) for one in dates if one.data.get("date_type") == "created"
+    )
+    return min(created + _reference_dates(package, "creation"), default=None) or package.first_of(
+        ("date_created", "production_year"), clean_date
+    )
+
+
+def map_modified(package: Fields) -> str | None:
+    if package.has(key := package.first_stated(*_MODIFIED)):
+        return package.one(key, clean_date)
+    return max(_reference_dates(package, "revision"), default=None) or package.one(
+        package.first_stated("source_metadata_modified", "metadata_modified"), clean_timestamp
+    )
+
+
+def _reference_dates(package: Fields, kind: str) -> tuple[str, ...]:
+    """The dates of an ISO 19139 record, as ckanext-spatial keeps them."""
+    dates = package.each("dataset-reference-date")
+    return present(one.one("value", clean_date) for one in dates if one.data.get("type") == kind)
+
 
 _FREQUENCY = (
     "frequency",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from scholarcat.model import File, Licence
+from scholarcat.model.resource import File, Licence
 from scholarcat.sources.fields import Fields
 from scholarcat.values.cleaning import BadValueError, clean_flag, stated
 from scholarcat.values.dates import clean_date, clean_timestamp

@@ -2,13 +2,13 @@
 
 import re
 
-from scholarcat.model import Licence
-from scholarcat.sources.ckan.translations import one_text
+from scholarcat.model.resource import Licence
+from scholarcat.sources.ckan.extras import one_text
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import licence
 from scholarcat.values.licences import find_licence
 from scholarcat.values.tables import Entry
-from scholarcat.values.text import clean_name, clean_paragraphs
+from scholarcat.values.text.plain import clean_name, clean_paragraphs
 from scholarcat.values.urls import clean_url, is_url
 
 LICENCE_FIELDS = ("license_url", "license_id", "license_title", "license", "license_link")

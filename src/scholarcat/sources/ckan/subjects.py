@@ -1,13 +1,12 @@
 """The tags, groups and themes of a package."""
 
-from scholarcat.model import Concept, Text
+from scholarcat.model.resource import Concept, Text
 from scholarcat.sources.ckan.coverage import country_of_group
-from scholarcat.sources.ckan.extras import is_by_language
-from scholarcat.sources.ckan.translations import listed, one_text, texts
+from scholarcat.sources.ckan.extras import is_by_language, listed, one_text, texts
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import local_concept, untagged
 from scholarcat.values.tables import find_theme
-from scholarcat.values.text import clean_name
+from scholarcat.values.text.plain import clean_name
 from scholarcat.values.urls import clean_url, is_url
 
 _CATEGORIES = ("theme", "theme-primary", "theme-secondary", "subject", "topic_category", "category")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
 from scholarcat.sources.crossref.work import indexed, map_work
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.source import Identity, Source

@@ -2,12 +2,17 @@
 
 import re
 
-from scholarcat.model import Agent, Contribution, Funding
+from scholarcat.model.resource import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.names import names_an_organisation, split_suffix
 from scholarcat.sources.parts import organisation, person, without_contested_ids, without_email
 from scholarcat.values.identifiers import clean_funder_doi, clean_orcid, clean_ror
-from scholarcat.values.text import clean_affiliation, clean_name, clean_personal_name, plain_text
+from scholarcat.values.text.plain import (
+    clean_affiliation,
+    clean_name,
+    clean_personal_name,
+    plain_text,
+)
 
 _ROLES = {
     "author": "author",

@@ -4,11 +4,11 @@ import re
 
 from msgspec.structs import replace
 
-from scholarcat.model import Identifier, Venue
+from scholarcat.model.resource import Identifier, Venue
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import venue_by_name, venue_ids
 from scholarcat.values.identifiers import clean_isbn, clean_issn
-from scholarcat.values.text import clean_name
+from scholarcat.values.text.plain import clean_name
 
 _SERIALS = frozenset({"Journal", "BookSeries", "Series"})
 _IN_JOURNAL = frozenset({"JournalArticle", "JournalIssue", "JournalVolume"})

@@ -6,16 +6,8 @@ from functools import partial
 from typing import Any, ClassVar
 from urllib.parse import quote
 
-from scholarcat.model import Record
-from scholarcat.sources.crossref.work import is_stub
-from scholarcat.sources.harvesting import (
-    Answer,
-    ChangesUnavailableError,
-    Page,
-    count_in,
-    record_id,
-)
-from scholarcat.sources.http_client import (
+from scholarcat.model.resource import Record
+from scholarcat.net.client import (
     HttpClient,
     Manners,
     Reply,
@@ -25,14 +17,24 @@ from scholarcat.sources.http_client import (
     request_target,
     secret_from,
 )
-from scholarcat.sources.http_pacing import Pacer, amount
-from scholarcat.sources.listings import (
+from scholarcat.net.pacing import Pacer, amount
+from scholarcat.sources.crossref.work import is_stub
+from scholarcat.sources.harvesting import (
+    Answer,
+    ChangesUnavailableError,
+    Page,
+    count_in,
+    record_id,
+)
+from scholarcat.sources.works_service import (
     CursorListing,
     CursorRefusedError,
     IncompleteListingError,
     Sheet,
+    WorksService,
+    fitting,
+    missing_if_malformed,
 )
-from scholarcat.sources.works_service import WorksService, fitting, missing_if_malformed
 
 PUBLIC_URL = "https://api.crossref.org"
 TOKEN_VARIABLE = "CROSSREF_PLUS_TOKEN"

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from scholarcat.model import CitationCount, Event, Identifier, Remark, Resource
+from scholarcat.model.findings import Remark
+from scholarcat.model.resource import CitationCount, Event, Identifier, Resource
 from scholarcat.sources.crossref.agents import (
     map_contributions,
     map_funding,
@@ -11,8 +12,14 @@ from scholarcat.sources.crossref.agents import (
     map_institutions,
 )
 from scholarcat.sources.crossref.containers import map_containers, own_identifiers
-from scholarcat.sources.crossref.full_texts import map_files, map_licence, may_be_embargoed
-from scholarcat.sources.crossref.relations import is_retracted, map_links, map_references
+from scholarcat.sources.crossref.links import (
+    is_retracted,
+    map_files,
+    map_licence,
+    map_links,
+    map_references,
+    may_be_embargoed,
+)
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import local_concept, organisation, untagged
 from scholarcat.values.dates import clean_date_parts, clean_timestamp
@@ -20,8 +27,7 @@ from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import clean_doi, clean_doi_iri, doi_iri
 from scholarcat.values.languages import clean_language
 from scholarcat.values.tables import clean_work_type, table
-from scholarcat.values.text import clean_abstract, clean_name, plain_text
-from scholarcat.values.titles import title_and_subtitle
+from scholarcat.values.text.plain import clean_abstract, clean_name, plain_text, title_and_subtitle
 from scholarcat.values.urls import clean_url
 
 _PAGE = r"[^-–—,;/\s]+"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.openalex.ids import work_doi, work_id
 from scholarcat.sources.openalex.work import map_work, updated

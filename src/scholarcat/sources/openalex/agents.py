@@ -1,6 +1,6 @@
 """The authors, institutions and funders of an OpenAlex work."""
 
-from scholarcat.model import Agent, Contribution, Funding
+from scholarcat.model.resource import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.leads import LISTED_AUTHORS
 from scholarcat.sources.names import are_strangers, names_an_organisation
@@ -16,7 +16,7 @@ from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import clean_openalex_id, clean_orcid, clean_ror
 from scholarcat.values.languages import clean_country
 from scholarcat.values.references import fold
-from scholarcat.values.text import clean_affiliation, clean_name, clean_personal_name
+from scholarcat.values.text.plain import clean_affiliation, clean_name, clean_personal_name
 
 _PLACEHOLDER_NAMES = ("NULL AUTHOR_ID", "Deleted Author")
 

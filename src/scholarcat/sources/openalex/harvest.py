@@ -7,10 +7,8 @@ from functools import partial
 from typing import Any, ClassVar
 from urllib.parse import quote
 
-from scholarcat.model import Record
-from scholarcat.sources import leads
-from scholarcat.sources.harvesting import Answer, ChangesUnavailableError, Page, count_in, record_id
-from scholarcat.sources.http_client import (
+from scholarcat.model.resource import Record
+from scholarcat.net.client import (
     HttpClient,
     Manners,
     Reply,
@@ -19,15 +17,19 @@ from scholarcat.sources.http_client import (
     TooLargeError,
     secret_from,
 )
-from scholarcat.sources.http_pacing import Pacer, amount
-from scholarcat.sources.listings import (
+from scholarcat.net.pacing import Pacer, amount
+from scholarcat.sources import leads
+from scholarcat.sources.harvesting import Answer, ChangesUnavailableError, Page, count_in, record_id
+from scholarcat.sources.openalex.slices import KEY_VARIABLE, PER_PAGE, SET_A_KEY, SlicedListing
+from scholarcat.sources.works_service import (
     CursorListing,
     CursorRefusedError,
     IncompleteListingError,
     Sheet,
+    WorksService,
+    fitting,
+    missing_if_malformed,
 )
-from scholarcat.sources.openalex.slices import KEY_VARIABLE, PER_PAGE, SET_A_KEY, SlicedListing
-from scholarcat.sources.works_service import WorksService, fitting, missing_if_malformed
 from scholarcat.values.identifiers import ROR
 
 PUBLIC_URL = "https://api.openalex.org"

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from scholarcat.model import Agent, File, Licence, Page, Venue
+from scholarcat.model.resource import Agent, File, Licence, Page, Venue
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, clean_real_id, clean_unencoded_doi
 from scholarcat.sources.parts import licence, organisation, untagged, venue_by_name, venue_ids
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import DOI, OPENALEX, clean_issn, clean_openalex_id, doi_iri
 from scholarcat.values.licences import find_licence
-from scholarcat.values.text import clean_name
+from scholarcat.values.text.plain import clean_name
 from scholarcat.values.urls import clean_url
 
 _VENUE_KINDS = {

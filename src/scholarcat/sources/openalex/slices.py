@@ -12,12 +12,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.model import Record
+from scholarcat.model.resource import Record
+from scholarcat.net.client import BadRequestError, TooLargeError
 from scholarcat.sources import leads
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.harvesting import Page
-from scholarcat.sources.http_client import BadRequestError, TooLargeError
-from scholarcat.sources.listings import (
+from scholarcat.sources.works_service import (
     TRY_LATER,
     IncompleteListingError,
     Sheet,
@@ -26,7 +26,7 @@ from scholarcat.sources.listings import (
     is_clearly_short,
     unseen,
 )
-from scholarcat.values.text import verbatim
+from scholarcat.values.text.plain import verbatim
 
 KEY_VARIABLE = "OPENALEX_API_KEY"
 SET_A_KEY = f"get a free key from openalex.org and set {KEY_VARIABLE}"

@@ -2,13 +2,13 @@
 
 import re
 
-from scholarcat.model import Concept, Text
+from scholarcat.model.resource import Concept, Text
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import untagged
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
 from scholarcat.values.identifiers import clean_openalex_id, clean_wikidata_id
 from scholarcat.values.tables import find_theme
-from scholarcat.values.text import clean_name
+from scholarcat.values.text.plain import clean_name
 
 _MESH = re.compile(r"[A-Z][0-9]{6,9}")
 _GOAL = re.compile(r"https?://metadata\.un\.org/sdg/[0-9]{1,2}")

@@ -1,10 +1,12 @@
 """An OpenAlex work as a resource."""
 
+import re
 from collections.abc import Iterator
 
-from scholarcat.model import CitationCount, Identifier, Link, Remark, Resource
+from scholarcat.inputs.parsing import parse_json
+from scholarcat.model.findings import Remark
+from scholarcat.model.resource import CitationCount, Identifier, Link, Resource
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.openalex.abstracts import clean_inverted_abstract
 from scholarcat.sources.openalex.agents import map_authorships, map_funding, map_institutions
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, work_doi, work_id
 from scholarcat.sources.openalex.locations import is_manuscript, map_locations
@@ -16,7 +18,33 @@ from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import OPENALEX, clean_openalex_id, clean_pubmed_number, doi_iri
 from scholarcat.values.languages import clean_language
 from scholarcat.values.tables import clean_work_type, table
-from scholarcat.values.text import clean_name, plain_text
+from scholarcat.values.text.plain import clean_abstract, clean_name, plain_text
+
+# Abstracts from repositories have `\n` spelt out. Some TeX commands start alike.
+_ESCAPED_LINE_END = re.compile(
+    r"(?<!\\)(?:\\r)?\\n(?!(?:u|abla|eq?|eg|i|ot|otin|mid|leq|geq|atural|orm|ewline|ewcommand"
+    r"|oindent|onumber|olimits|icefrac)(?![a-z]))(?:\\t)*"
+)
+
+
+def clean_inverted_abstract(raw: object) -> str | None:
+    """Put the words back in order. Old snapshots wrap the index, some as JSON in a string."""
+    index = parse_json(raw.encode()) if isinstance(raw, str) and raw.strip() else raw
+    if isinstance(index, dict) and isinstance(index.get("InvertedIndex"), dict):
+        index = index["InvertedIndex"]
+    if not index:
+        return None
+    try:
+        words = {
+            int(position): word
+            for word, positions in index.items()  # type: ignore[union-attr]
+            for position in positions
+        }
+    except (AttributeError, TypeError, ValueError, OverflowError):
+        raise BadValueError("is not an index from words to positions") from None
+    text = " ".join([words[position] for position in sorted(words)])
+    return clean_abstract(_ESCAPED_LINE_END.sub(" ", text) if "\\" in text else text)
+
 
 _ROUTES = ("diamond", "gold", "green", "hybrid", "bronze", "closed")
 _LINKS = {"referenced_works": "cites", "datasets": "uses-data", "versions": "has-version"}

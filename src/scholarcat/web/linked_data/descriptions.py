@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode, Quad
 
+from scholarcat.base.errors import RefusalError, not_found
+from scholarcat.release.nodes import Member
 from scholarcat.web.linked_data.nodes import Nodes, linked_iris, subject_iris
 from scholarcat.web.linked_data.terms import about, term
-from scholarcat.web.refusals import RefusalError, not_found
-from scholarcat.workspace.node_index import Member
 
 LINKS_PER_PAGE = 1000
 _MAX_TITLES = 2 * LINKS_PER_PAGE

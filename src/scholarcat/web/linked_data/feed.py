@@ -11,14 +11,13 @@ from itertools import islice
 
 from pyoxigraph import NamedNode, Quad
 
+from scholarcat.base.errors import bad_request, not_found
+from scholarcat.release.nodes import Member
 from scholarcat.web.linked_data.addresses import with_parameter
-from scholarcat.web.linked_data.ckan_licences import licences_for_ckan
-from scholarcat.web.linked_data.ckan_limits import within_ckan_limits
 from scholarcat.web.linked_data.descriptions import member_links
+from scholarcat.web.linked_data.portal_limits import licences_for_ckan, within_ckan_limits
 from scholarcat.web.linked_data.reader import Reader
 from scholarcat.web.linked_data.terms import about, term
-from scholarcat.web.refusals import bad_request, not_found
-from scholarcat.workspace.node_index import Member
 
 RESOURCES_PER_PAGE = 100
 # CKAN's harvester gives up at a page of 50 MB, which papers with thousands of authors would fill.

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from pyoxigraph import NamedNode, Quad
 
-from scholarcat.workspace.node_index import Member
-from scholarcat.workspace.release import Manifest, Retired
+from scholarcat.release.nodes import Member
+from scholarcat.release.reader import Manifest, Retired
 
 
 class Nodes(ABC):

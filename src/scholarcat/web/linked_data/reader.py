@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 from pyoxigraph import NamedNode, Quad, QuerySolutions, Store
 
+from scholarcat.release.lookup import find_node
+from scholarcat.release.nodes import Member, NodeIndex
+from scholarcat.release.reader import RETIRED, Manifest, Release, Retired
 from scholarcat.web.linked_data.nodes import Nodes
 from scholarcat.web.linked_data.terms import term
-from scholarcat.workspace.graph_lookup import find_node
-from scholarcat.workspace.node_index import Member, NodeIndex
-from scholarcat.workspace.release import RETIRED, Manifest, Release, Retired
 
 _stores: WeakKeyDictionary[Release, Store] = WeakKeyDictionary()
 _stores_lock = threading.Lock()

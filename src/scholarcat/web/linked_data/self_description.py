@@ -8,11 +8,11 @@ from pyoxigraph import NamedNode, Quad
 
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.release.reader import download_name
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE
 from scholarcat.web.linked_data.nodes import Nodes, subject_iris
 from scholarcat.web.linked_data.reader import Reader
 from scholarcat.web.linked_data.terms import FORMATS_NAMESPACE, about, term
-from scholarcat.workspace.release import download_name
 
 _GRAPH_FORMATS = [
     NamedNode(FORMATS_NAMESPACE + name) for name in ("Turtle", "N-Triples", "JSON-LD", "RDF_XML")

@@ -7,15 +7,15 @@ from typing import cast
 
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
+from scholarcat.release.lookup import find_node
+from scholarcat.release.nodes import Member
+from scholarcat.release.reader import Manifest, Retired
+from scholarcat.sparql.literals import with_datatype
+from scholarcat.sparql.store_evaluation import as_refusals
 from scholarcat.stores.live_graph import LiveGraph, Reading
 from scholarcat.stores.query_tokens import names_procedure
 from scholarcat.web.linked_data.nodes import Nodes
 from scholarcat.web.linked_data.terms import term
-from scholarcat.web.sparql.literals import with_datatype
-from scholarcat.web.store_faults import as_refusals
-from scholarcat.workspace.graph_lookup import find_node
-from scholarcat.workspace.node_index import Member
-from scholarcat.workspace.release import Manifest, Retired
 
 _NO_MEMBER_LINKS = "FILTER (?p != dcat:dataset && ?p != dcat:record)"
 _RECORD = "OPTIONAL { ?record foaf:primaryTopic ?s ; a dcat:CatalogRecord }"

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, serialize
 
+from scholarcat.sparql.formats import Offer
 from scholarcat.web.answers import Answer
 from scholarcat.web.linked_data.terms import NAMESPACES
-from scholarcat.web.negotiation import Offer
 
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_-]*")
 _ALL_NAMESPACES = tuple(NAMESPACES.values())

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from scholarcat.values.tex import readable
+from scholarcat.release.blocks import Block, Blocks, Container
+from scholarcat.values.text.tex import readable
 from scholarcat.web.pages.links import outside
 from scholarcat.web.pages.wording import shortened
 from scholarcat.web.pages.work import Contributor, File, Work
-from scholarcat.workspace.blocks import Block, Blocks
-from scholarcat.workspace.printed_facts import Container
 
 # Google Dataset Search takes a description of 50 to 5,000 characters.
 _SHORTEST_DESCRIPTION, _LONGEST_DESCRIPTION = 50, 4999

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from scholarcat.release.attributions import CORRECTED, GAVE, LOST, read_attributions
+from scholarcat.release.blocks import Block, Blocks
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.work import Work
-from scholarcat.workspace.attributions import CORRECTED, GAVE, LOST, read_attributions
-from scholarcat.workspace.blocks import Block, Blocks
 
 _SHOWN_ITEMS = 3
 _VALUES = (

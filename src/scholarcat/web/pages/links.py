@@ -5,10 +5,10 @@ from urllib.parse import urlencode
 
 from scholarcat.rdf.minting import owner_key
 from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.release.blocks import Block
 from scholarcat.values.references import digest
 from scholarcat.web.linked_data.addresses import address_of, with_parameter
 from scholarcat.web.pages.wording import without_scheme
-from scholarcat.workspace.blocks import Block
 
 FILE_NAMES = {
     "turtle": "index.ttl",

@@ -3,12 +3,21 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from scholarcat.base.errors import not_found
+from scholarcat.release.blocks import (
+    Block,
+    Blocks,
+    access_of,
+    containers_of,
+    count_authors,
+    date_of,
+    first_authors,
+    kind_label,
+    kind_of,
+    title_of,
+)
 from scholarcat.values.identifiers import DOI
-from scholarcat.values.tex import readable
-from scholarcat.web.refusals import not_found
-from scholarcat.workspace.blocks import Block, Blocks
-from scholarcat.workspace.printed_facts import containers_of, count_authors, first_authors
-from scholarcat.workspace.work_facts import access_of, date_of, kind_label, kind_of, title_of
+from scholarcat.values.text.tex import readable
 
 PER_PAGE = 20
 _NAMED_AUTHORS = 4

@@ -1,23 +1,61 @@
-"""What the operator has made of the site: its settings, templates, files and saved questions."""
+"""What the operator has made of the site: its settings, colours, templates and saved questions."""
 
 import logging
 import re
+from colorsys import hls_to_rgb, rgb_to_hls
 from hashlib import blake2b
 from pathlib import Path
 
 from jinja2 import DictLoader, Environment, StrictUndefined, TemplateError, TemplateSyntaxError
 
-from scholarcat.curation.question import SHIPPED, Question
-from scholarcat.errors import InputError
-from scholarcat.files import display_name
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import display_name
+from scholarcat.config.tables import LOGO_TYPES, SiteSettings
 from scholarcat.rdf.namespaces import abbreviate
-from scholarcat.values.tex import readable
+from scholarcat.sparql.questions import SHIPPED, Question, question_files, read_question
+from scholarcat.values.text.tex import readable
 from scholarcat.web.answers import Answer
-from scholarcat.web.pages import colours, notes, wording
+from scholarcat.web.pages import notes, wording
 from scholarcat.web.pages.links import outside
-from scholarcat.web.pages.terms_of_use import terms_of_use
-from scholarcat.workspace.questions import question_files, read_question
-from scholarcat.workspace.site_settings import LOGO_TYPES, SiteSettings
+from scholarcat.web.pages.work import terms_of_use
+
+_Colour = tuple[float, ...]
+
+# The surfaces in site.css that are hardest to read on, and a little more than WCAG's 4.5.
+_LIGHT_SURFACE, _DARK_SURFACE = "#f3f1ec", "#232931"
+_CONTRAST = 5.5
+
+
+def on_light(accent: str) -> str:
+    return _readable(accent, _LIGHT_SURFACE, towards=0)
+
+
+def on_dark(accent: str) -> str:
+    return _readable(accent, _DARK_SURFACE, towards=1)
+
+
+def _readable(accent: str, surface: str, towards: int) -> str:
+    colour = _channels(accent)
+    hue, lightness, saturation = rgb_to_hls(*colour)
+    while _contrast(colour, _channels(surface)) < _CONTRAST:
+        lightness += (towards - lightness) * 0.05
+        colour = hls_to_rgb(hue, lightness, saturation)
+    return "#" + bytes(round(255 * share) for share in colour).hex()
+
+
+def _channels(colour: str) -> _Colour:
+    return tuple(channel / 255 for channel in bytes.fromhex(colour[1:]))
+
+
+def _contrast(one: _Colour, other: _Colour) -> float:
+    darker, lighter = sorted(map(_luminance, (one, other)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def _luminance(colour: _Colour) -> float:
+    red, green, blue = (s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in colour)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
 
 logger = logging.getLogger(__name__)
 
@@ -70,8 +108,8 @@ class Look:
     def _assets(self, workspace: Path) -> dict[str, Answer]:
         settings = self.settings
         shades = {
-            "light": colours.on_light(settings.accent),
-            "dark": colours.on_dark(settings.accent),
+            "light": on_light(settings.accent),
+            "dark": on_dark(settings.accent),
         }
         assets = {}
         for name in ("site.css", "icon.svg", *(["editor.js"] if settings.yasgui else [])):

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode
 
+from scholarcat.base.errors import not_found
+from scholarcat.release.blocks import Block, kind_label, kind_of, source_records
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE, Description
 from scholarcat.web.pages.charts import spokes, years_chart
 from scholarcat.web.pages.embedded import citation_tags, schema_org
@@ -13,9 +15,6 @@ from scholarcat.web.pages.listing import PER_PAGE, Pager, cards, last_page, page
 from scholarcat.web.pages.relations import Relations, relations_of
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.work import Work, read_work
-from scholarcat.web.refusals import not_found
-from scholarcat.workspace.blocks import Block
-from scholarcat.workspace.work_facts import kind_label, kind_of, source_records
 
 _HUBS = {
     "foaf:Person": "Person",

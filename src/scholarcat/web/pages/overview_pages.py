@@ -1,15 +1,19 @@
-"""The pages about the catalogue as a whole: home, quality, and the list of all works."""
+"""The pages about the catalogue as a whole: home, quality, the list of all works, the sitemap."""
 
 from collections import Counter
+from collections.abc import Iterable
+from xml.sax.saxutils import escape
 
-from scholarcat.curation.advice import advice_for
+from scholarcat.base.errors import not_found
+from scholarcat.curation.report.causes import advice_for
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.release.dashboard import read_dashboard
 from scholarcat.values.tables import dcmi_type
+from scholarcat.web.linked_data.addresses import as_uri
 from scholarcat.web.pages.charts import years_chart
 from scholarcat.web.pages.listing import PER_PAGE, cards, pager
 from scholarcat.web.pages.visit import Visit
-from scholarcat.workspace.dashboard import read_dashboard
 
 _BARS = 8
 _CAUSES = 40
@@ -68,3 +72,40 @@ def browse_page(visit: Visit, total: int, page: int) -> bytes:
     paging = pager(page, total, visit.links.browse)
     works = cards(visit.index.all_works(paging.offset, PER_PAGE), visit.blocks)
     return visit.render("browse.html", total=total, cards=works, pager=paging)
+
+
+_WORKS_PER_PART = 5000
+
+
+def count_parts(visit: Visit) -> int:
+    return max(-(-visit.blocks.count_members() // _WORKS_PER_PART), 1)
+
+
+def sitemap_index(visit: Visit) -> bytes:
+    parts = (f"sitemap-{part}.xml" for part in range(1, count_parts(visit) + 1))
+    return _document(visit, "sitemapindex", "sitemap", parts)
+
+
+def sitemap_part(visit: Visit, part: int) -> bytes:
+    if not 1 <= part <= count_parts(visit):
+        raise not_found(f"The sitemap has no part {part}.")
+    works = visit.blocks.members((part - 1) * _WORKS_PER_PART, _WORKS_PER_PART)
+    addresses = [visit.links.address(work.iri) for work in works]
+    return _document(visit, "urlset", "url", ["", *addresses] if part == 1 else addresses)
+
+
+def _document(visit: Visit, root: str, item: str, addresses: Iterable[str]) -> bytes:
+    base = as_uri(visit.release.address)
+    lines = "".join(f"<{item}><loc>{escape(base + one)}</loc></{item}>\n" for one in addresses)
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n{lines}</{root}>\n'
+    ).encode()
+
+
+def robots(address: str) -> bytes:
+    """Searches and queries have no end, and the sitemap leads to every work."""
+    base = as_uri(address)
+    path = "/" + base.split("/", 3)[3]
+    lines = (f"Disallow: {path}{name}\n" for name in ("search?", "query?", "sparql?"))
+    return f"User-agent: *\n{''.join(lines)}Sitemap: {base}sitemap.xml\n".encode()

@@ -1,24 +1,58 @@
-"""The SPARQL editor: what a visitor asked, and the result as a table or as CSV."""
+"""The SPARQL editor: what a visitor asked, and the result as a table or as CSV.
+
+Oxigraph's parsers recurse, and a deeply nested triple term would end the server's own process.
+TSV and N-Triples have a row on a line, so they need none.
+"""
 
 import csv
 import io
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from scholarcat.curation.question import Question, bind, parse_question
-from scholarcat.curation.spreadsheet_cells import inert
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError, bad_request, not_found
+from scholarcat.exports.spreadsheets import inert
+from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS
+from scholarcat.sparql.messages import Query
+from scholarcat.sparql.questions import Question, bind, parse_question
 from scholarcat.web.answers import Answer
 from scholarcat.web.linked_data.nodes import Nodes
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import Look
-from scholarcat.web.pages.result_rows import N_TRIPLES, TSV, Term, result_rows
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.wording import shortened
-from scholarcat.web.refusals import bad_request, not_found
-from scholarcat.web.sparql.messages import Query
+
+TSV = next(offer for offer in RESULTS_OFFERS if "tsv" in offer.names)
+N_TRIPLES = next(offer for offer in GRAPH_OFFERS if "ntriples" in offer.names)
+
+
+class Term(NamedTuple):
+    text: str
+    is_iri: bool = False
+
+
+def result_rows(answer: Answer) -> tuple[list[str], Iterator[list[Term]]]:
+    """The names of the columns, and the rows. An unbound value is empty."""
+    lines = (line.decode().removesuffix("\n") for line in io.BytesIO(answer.body))
+    if answer.media_type == N_TRIPLES.label:
+        triples = (line.removesuffix(" .").split(" ", 2) for line in lines)
+        return ["subject", "predicate", "object"], (list(map(_term, row)) for row in triples)
+    heading = next(lines, "")
+    if heading in ("true", "false"):
+        return ["answer"], iter([[Term(heading)]])
+    names = [name.removeprefix("?") for name in heading.split()]
+    return names, (list(map(_term, line.split("\t"))) for line in lines)
+
+
+def _term(written: str) -> Term:
+    if written.startswith('"'):
+        return Term(scanstring(written, 1, False)[0])
+    if written.startswith("<") and not written.startswith("<<"):
+        return Term(written[1:-1], is_iri=True)
+    return Term(written)
+
 
 _MOST_CELLS = 5000
 _MOST_ROWS = 500

@@ -5,6 +5,8 @@ from http import HTTPStatus
 
 from fastapi import APIRouter, Request, Response
 
+from scholarcat.base.errors import RefusalError, bad_request
+from scholarcat.sparql.pool import Visitor
 from scholarcat.web.answers import Answer
 from scholarcat.web.pages.look import POLICY
 from scholarcat.web.pages.query_page import Asked, query_of, query_page, read_asked, result_csv
@@ -15,9 +17,7 @@ from scholarcat.web.pages.responding import (
     look_of,
 )
 from scholarcat.web.pages.visit import Visit
-from scholarcat.web.refusals import RefusalError, bad_request
 from scholarcat.web.site import release_of, site_of, visitor_address
-from scholarcat.web.sparql.pool import Visitor
 
 router = APIRouter()
 

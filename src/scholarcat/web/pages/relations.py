@@ -4,13 +4,12 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from scholarcat.rdf.describe_links import RELATIONS
+from scholarcat.rdf.describe.links import RELATIONS
 from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.release.blocks import Block, Blocks, date_of
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.wording import in_words
-from scholarcat.workspace.blocks import Block, Blocks
-from scholarcat.workspace.work_facts import date_of
 
 _ORKG = re.compile(r"https?://(?:[\w-]+\.)?orkg\.org/")
 _SHOWN_ELSEWHERE = {"cito:cites", "cito:isDescribedBy", "cito:describes", "frapo:isFundedBy"}

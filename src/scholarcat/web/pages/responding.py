@@ -9,15 +9,15 @@ from anyio import to_thread
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from scholarcat.web.admission import Admission
+from scholarcat.base.errors import RefusalError
+from scholarcat.sparql.admission import Admission
+from scholarcat.sparql.formats import GRAPH_OFFERS, Offer, best_offer
 from scholarcat.web.answers import Answer, entity_tag
-from scholarcat.web.negotiation import GRAPH_OFFERS, Offer, best_offer
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import POLICY, Look
 from scholarcat.web.pages.visit import FaultyTemplateError, UnindexedError, Visit, render, visiting
-from scholarcat.web.refusals import RefusalError
+from scholarcat.web.protocol import accept_header
 from scholarcat.web.site import release_of, site_of, visitor_address
-from scholarcat.web.sparql.protocol import accept_header
 
 logger = logging.getLogger(__name__)
 

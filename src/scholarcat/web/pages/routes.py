@@ -7,13 +7,14 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from starlette.responses import RedirectResponse
 
+from scholarcat.base.errors import RefusalError, not_found
+from scholarcat.exports.citations import CITATIONS, file_name
+from scholarcat.release.write.search_index import FACETS
+from scholarcat.sparql.formats import Offer, negotiate
 from scholarcat.web.answers import REVALIDATE, Answer, already_held
 from scholarcat.web.linked_data.descriptions import MovedError, find_node
 from scholarcat.web.linked_data.signposting import signposts
-from scholarcat.web.negotiation import Offer, negotiate
-from scholarcat.web.pages import query_route, sitemap
-from scholarcat.web.pages.citations import CITATIONS, file_name
-from scholarcat.web.pages.identifying import identified, main_iri
+from scholarcat.web.pages import overview_pages, query_route
 from scholarcat.web.pages.node_pages import node_page, outline
 from scholarcat.web.pages.overview_pages import home_page, quality_page
 from scholarcat.web.pages.responding import (
@@ -23,14 +24,18 @@ from scholarcat.web.pages.responding import (
     respond,
     respond_with_page,
 )
-from scholarcat.web.pages.search_page import read_search, search_json, search_page
+from scholarcat.web.pages.search_page import (
+    identified,
+    main_iri,
+    read_search,
+    search_json,
+    search_page,
+)
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.work import read_work
-from scholarcat.web.refusals import RefusalError, not_found
+from scholarcat.web.protocol import accept_header
 from scholarcat.web.routes.declaring import Page, parameter, readable
 from scholarcat.web.site import release_of
-from scholarcat.web.sparql.protocol import accept_header
-from scholarcat.workspace.search_entries import FACETS
 
 router = APIRouter()
 router.include_router(query_route.router)
@@ -125,17 +130,19 @@ async def asset(request: Request, name: str) -> Response:
 @_page("/sitemap.xml")
 async def sitemap_index(request: Request) -> Response:
     return await respond(
-        request, "sitemap", lambda visit: Answer(sitemap.sitemap_index(visit), _XML)
+        request, "sitemap", lambda visit: Answer(overview_pages.sitemap_index(visit), _XML)
     )
 
 
 @_page("/sitemap-{part}.xml")
 async def sitemap_part(request: Request, part: int) -> Response:
     return await respond(
-        request, ("sitemap", str(part)), lambda v: Answer(sitemap.sitemap_part(v, part), _XML)
+        request,
+        ("sitemap", str(part)),
+        lambda v: Answer(overview_pages.sitemap_part(v, part), _XML),
     )
 
 
 @_page("/robots.txt")
 async def robots(request: Request) -> Response:
-    return Response(sitemap.robots(release_of(request).address), media_type="text/plain")
+    return Response(overview_pages.robots(release_of(request).address), media_type="text/plain")

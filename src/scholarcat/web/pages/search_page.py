@@ -1,17 +1,44 @@
-"""Searching: what was asked, and the answer as a page or as JSON."""
+"""Searching: what was asked, the node that it names if any, and the answer as a page or JSON."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 
-from scholarcat.web.pages.identifying import identified
+from scholarcat.base.errors import RefusalError, bad_request
+from scholarcat.release.search import Count, Found
+from scholarcat.release.write.search_index import FACETS
+from scholarcat.values.identifiers import find_doi_iris, identifier_iri
+from scholarcat.web.linked_data.descriptions import MovedError, find_node
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.listing import PER_PAGE, cards, last_page, pager
 from scholarcat.web.pages.visit import Visit
-from scholarcat.web.refusals import bad_request
-from scholarcat.workspace.search_entries import FACETS
-from scholarcat.workspace.searching import Count, Found
+
+
+def identified(visit: Visit, text: str) -> str | None:
+    """The node whose identifier was pasted, if the graph has it."""
+    iris = [iri] if (iri := identifier_iri(text)) else []
+    # A DOI is often copied with the full stop after it, or with the whole citation.
+    if len(cited := set(find_doi_iris(text))) == 1:
+        iris += cited
+    with suppress(RefusalError):
+        try:
+            iri = find_node(visit.reader, iris)
+        except MovedError as moved:
+            return moved.successor
+        return main_iri(visit, iri)
+    return None
+
+
+def main_iri(visit: Visit, iri: str) -> str:
+    """What an alias stands for. Any other IRI stands for itself."""
+    if visit.blocks.describes(iri):
+        return iri
+    links = visit.reader.links_to(iri, 0, 100)
+    aliased = (one.subject for one in links if one.predicate.value.endswith("/owl#sameAs"))
+    return next((str(subject)[1:-1] for subject in aliased), iri)
+
 
 _LONGEST_TEXT = 1000
 _MOST_FILTERS = 20

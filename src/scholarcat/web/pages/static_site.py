@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from scholarcat.errors import InputError
-from scholarcat.files import display_name
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import display_name
+from scholarcat.exports.citations import CITATIONS, file_name
 from scholarcat.pipeline.options import Progress, no_progress
+from scholarcat.release.blocks import Block
+from scholarcat.release.reader import DOWNLOADS, Release
+from scholarcat.sparql.formats import GRAPH_OFFERS
 from scholarcat.web.linked_data.descriptions import describe
 from scholarcat.web.linked_data.writing import graph_answer
-from scholarcat.web.negotiation import GRAPH_OFFERS
-from scholarcat.web.pages import sitemap
-from scholarcat.web.pages.citations import CITATIONS, file_name
+from scholarcat.web.pages import overview_pages
 from scholarcat.web.pages.links import FILE_NAMES, StaticLinks, page_file
 from scholarcat.web.pages.listing import last_page
 from scholarcat.web.pages.look import Look
@@ -20,9 +22,7 @@ from scholarcat.web.pages.node_pages import count_pages, node_page
 from scholarcat.web.pages.overview_pages import browse_page, home_page, quality_page
 from scholarcat.web.pages.visit import Visit, visiting
 from scholarcat.web.pages.work import read_work
-from scholarcat.workspace.blocks import Block
-from scholarcat.workspace.release import DOWNLOADS, Release
-from scholarcat.workspace.releases import export_draft
+from scholarcat.workspace.switching import export_draft
 
 MARKER = ".scholarcat-site"
 """Lists what an export wrote at the top of its folder, which the next one may replace."""
@@ -116,9 +116,9 @@ def _files(visit: Visit, progress: Progress) -> _Files:
         yield "quality.html", quality_page(visit)
     for name in filter(None, ("site.css", "icon.svg", visit.look.logo)):
         yield f"assets/{name}", visit.look.assets[name].body
-    yield "sitemap.xml", sitemap.sitemap_index(visit)
-    for part in range(1, sitemap.count_parts(visit) + 1):
-        yield f"sitemap-{part}.xml", sitemap.sitemap_part(visit, part)
+    yield "overview_pages.xml", overview_pages.sitemap_index(visit)
+    for part in range(1, overview_pages.count_parts(visit) + 1):
+        yield f"sitemap-{part}.xml", overview_pages.sitemap_part(visit, part)
     works = visit.blocks.count_members()
     for page in range(1, last_page(works) + 1):
         yield f"works/{page_file(page)}", browse_page(_at(visit, "works/"), works, page)

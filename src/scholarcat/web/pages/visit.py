@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from jinja2 import TemplateError
 
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.release.blocks import Blocks
+from scholarcat.release.reader import Release
+from scholarcat.release.search import SearchIndex
+from scholarcat.release.write.search_index import SEARCH_INDEX
 from scholarcat.web.linked_data.reader import Reader
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import POLICY, Look
-from scholarcat.workspace.blocks import Blocks
-from scholarcat.workspace.release import Release
-from scholarcat.workspace.search_index import SEARCH_INDEX
-from scholarcat.workspace.searching import SearchIndex
 
 
 class UnindexedError(ScholarcatError):

@@ -5,15 +5,16 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
+from scholarcat.sparql.formats import GRAPH_OFFERS, negotiate
 from scholarcat.web.answers import Answer
 from scholarcat.web.linked_data.descriptions import describe
 from scholarcat.web.linked_data.reader import Reader
 from scholarcat.web.linked_data.self_description import void_description
 from scholarcat.web.linked_data.signposting import signposts
 from scholarcat.web.linked_data.writing import graph_answer
-from scholarcat.web.negotiation import GRAPH_OFFERS, negotiate
 from scholarcat.web.pages.responding import HTML, respond_with_page
 from scholarcat.web.pages.routes import respond_with_home
+from scholarcat.web.protocol import accept_header
 from scholarcat.web.routes.declaring import GRAPH_FORMAT, GRAPH_TYPES, readable
 from scholarcat.web.site import (
     edition_of,
@@ -23,7 +24,6 @@ from scholarcat.web.site import (
     respond_with_graph,
     site_of,
 )
-from scholarcat.web.sparql.protocol import accept_header
 
 router = APIRouter()
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
-from scholarcat.files import bundled
+from scholarcat.base.files import bundled
 from scholarcat.rdf.formats import FORMATS, TURTLE
+from scholarcat.release.reader import CHECKSUMS, Release, download_name
 from scholarcat.web.answers import REVALIDATE, Answer, already_held
 from scholarcat.web.routes.declaring import readable
 from scholarcat.web.site import release_of, respond_with_document
-from scholarcat.workspace.release import CHECKSUMS, Release, download_name
 
 router = APIRouter()
 

@@ -8,16 +8,16 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.routing import APIRoute
 
+from scholarcat.base.errors import bad_request
+from scholarcat.sparql.pool import Visitor
+from scholarcat.sparql.store_evaluation import ON_OFFER, not_on_offer
 from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.web.answers import Answer
 from scholarcat.web.pages import routes as pages
 from scholarcat.web.pages.query_page import query_of, read_asked, result_csv
 from scholarcat.web.pages.responding import look_of, wants_page
-from scholarcat.web.refusals import bad_request
 from scholarcat.web.routes import about, downloads, feed, nodes
 from scholarcat.web.site import edition_of, site_of, visitor_address, with_nodes
-from scholarcat.web.sparql.pool import Visitor
-from scholarcat.web.store_faults import ON_OFFER, not_on_offer
 
 router = APIRouter()
 _READING = ["GET", "HEAD"]

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from scholarcat.sparql.formats import GRAPH_OFFERS, negotiate
 from scholarcat.web.linked_data.feed import FeedPage, feed_page, parse_since
-from scholarcat.web.negotiation import GRAPH_OFFERS, negotiate
 from scholarcat.web.routes.declaring import Page, readable
 from scholarcat.web.site import release_of, respond_with_graph
 

@@ -5,7 +5,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from scholarcat.base.errors import bad_request
 from scholarcat.rdf.formats import FORMATS
+from scholarcat.sparql.formats import GRAPH_OFFERS, Offer, best_offer, negotiate
+from scholarcat.sparql.store_evaluation import not_on_offer
 from scholarcat.values.urls import is_iri
 from scholarcat.web.answers import REVALIDATE, Answer
 from scholarcat.web.linked_data.addresses import (
@@ -18,13 +21,10 @@ from scholarcat.web.linked_data.descriptions import MovedError, describe, find_n
 from scholarcat.web.linked_data.nodes import Nodes
 from scholarcat.web.linked_data.signposting import signposts
 from scholarcat.web.linked_data.writing import graph_answer
-from scholarcat.web.negotiation import GRAPH_OFFERS, Offer, best_offer, negotiate
 from scholarcat.web.pages.routes import NODE_OFFERS, respond_with_node
-from scholarcat.web.refusals import bad_request
+from scholarcat.web.protocol import accept_header
 from scholarcat.web.routes.declaring import GRAPH_TYPES, Page, parameter, readable
 from scholarcat.web.site import edition_of, respond_from_nodes, site_of
-from scholarcat.web.sparql.protocol import accept_header
-from scholarcat.web.store_faults import not_on_offer
 
 router = APIRouter()
 

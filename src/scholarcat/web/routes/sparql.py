@@ -5,11 +5,13 @@ from http import HTTPStatus
 from fastapi import APIRouter, Request, Response
 from starlette.responses import RedirectResponse
 
+from scholarcat.sparql.formats import RESULTS_OFFERS
+from scholarcat.sparql.pool import Visitor
 from scholarcat.web.answers import entity_tag
 from scholarcat.web.linked_data.self_description import service_description
 from scholarcat.web.linked_data.writing import graph_answer
-from scholarcat.web.negotiation import RESULTS_OFFERS
 from scholarcat.web.pages.responding import links_of, wants_page
+from scholarcat.web.protocol import DIRECT, FORM, is_repeatable, read_query
 from scholarcat.web.routes.declaring import GRAPH_TYPES, documented, parameter, readable
 from scholarcat.web.site import (
     edition_of,
@@ -18,8 +20,6 @@ from scholarcat.web.site import (
     site_of,
     visitor_address,
 )
-from scholarcat.web.sparql.pool import Visitor
-from scholarcat.web.sparql.protocol import DIRECT, FORM, is_repeatable, read_query
 
 router = APIRouter()
 

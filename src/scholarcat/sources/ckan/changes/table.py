@@ -1,11 +1,18 @@
-"""The rows of the table, and the two columns of pieces that they hold."""
+"""The table's two columns of pieces, from a saved page or from text copied from a browser.
+
+A paste has either a line for each cell that is not empty, with a blank line between rows, or a
+line for each row, with tabs between cells.
+"""
 
 import math
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scholarcat.errors import InputError
+from selectolax.lexbor import LexborHTMLParser
+
+from scholarcat.base.errors import InputError
 
 NUMBER = re.compile(r"[0-9]{1,9}")
 MARKERS = ("f", "n", "t")
@@ -125,3 +132,119 @@ def _stops_at(number: int) -> InputError:
         f"the Changes table stops at row {number}, before the end of the record; "
         "copy the whole table"
     )
+
+
+_TABLE_START = re.compile(r"""<table\s[^<>]{0,300}?\bclass=["']?diff["'\s>]""")
+_OPENING_BRACE = re.compile(r">1</td>\s*<td[^<>]*>(?:<span[^<>]*>)?\{")
+_ROW_START = re.compile(r"(?=<tr[\s>])")
+_MOST_TAGS_IN_A_ROW = 500
+
+
+def has_html_table(text: str) -> bool:
+    """Whether there is a `difflib` table that compares JSON objects."""
+    start = _TABLE_START.search(text)
+    return bool(start and _OPENING_BRACE.search(text, start.end()))
+
+
+def read_html_table(text: str) -> list[Row]:
+    _, table, *others = _TABLE_START.split(text, maxsplit=2)
+    if others:
+        raise InputError(SEVERAL_TABLES)
+    table, closed, _ = table.partition("</table>")
+    markups = _ROW_START.split(table)[1:]
+    if markups and not closed and "</tr>" not in markups[-1]:
+        markups.pop()  # The file ends inside this row.
+    return [_read_row(markup, position) for position, markup in enumerate(markups, 1)]
+
+
+def _read_row(markup: str, position: int) -> Row:
+    # HTML parsing takes quadratic time on deeply nested tags, so it gets one small row at a time.
+    if markup.count("<") <= _MOST_TAGS_IN_A_ROW:
+        tree = LexborHTMLParser(f"<table>{markup}".encode(errors="replace"))
+        columns = [cell.text().replace("\xa0", " ") for cell in tree.tags("td")]
+        if row := row_from_columns(columns):
+            return row
+    raise InputError(f"row {position} of the Changes table does not have the usual six cells")
+
+
+# A selection may begin after the first marker, and the older side may be empty.
+_FIRST_ROW = re.compile(
+    r"^(?:[fnt]\n)?(?:1\n\{\}?\n)?[fnt]\n1\n\{\}?$"
+    r"|(?P<tabs>^ *(?:[fnt]\t)?(?:1\t\{\}?|\t)\t[fnt]\t1\t\{\}?$)",
+    re.MULTILINE,
+)
+_PADDED_MARKER = re.compile(r"^[fnt] \n1 \n\{", re.MULTILINE)
+_UNCHANGED_ROW = re.compile(r'[0-9][\t\n](  "\w{1,70}": .{1,70})(?:\t\t|\n)[0-9]{1,9}[\t\n]\1\n')
+
+
+def has_pasted_table(text: str) -> bool:
+    """Whether there is a first row or, where the paste starts too late, an unchanged one."""
+    text = _normalise(text)
+    return bool(_FIRST_ROW.search(text) or _UNCHANGED_ROW.search(text))
+
+
+def read_pasted_table(text: str) -> list[Row]:
+    text = _normalise(text)
+    start = _FIRST_ROW.search(text)
+    if not start:
+        return []
+    if _FIRST_ROW.search(text, start.end()):
+        raise InputError(SEVERAL_TABLES)
+    lines = text[start.start() :].split("\n")
+    rows = list(_rows_of_tabs(lines) if start["tabs"] else _rows_of_lines(deque(lines)))
+    return _without_page_text(rows)
+
+
+def _normalise(text: str) -> str:
+    # The JSON is ASCII, so a no-break space always stands for an ordinary one.
+    text = text.removeprefix("\ufeff").replace("\xa0", " ")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Some mail programs end every line with a space, which no marker of the table has.
+    return re.sub(r"(?m) $", "", text) if _PADDED_MARKER.search(text) else text
+
+
+def _rows_of_tabs(lines: list[str]) -> Iterator[Row]:
+    for line in filter(str.strip, lines):
+        columns = line.split("\t")
+        if NUMBER.fullmatch(columns[0]):
+            columns.insert(0, "")
+        # Trimming a line removes its empty last columns.
+        row = row_from_columns(columns + [""] * (6 - len(columns)))
+        if not row:
+            return
+        yield row
+
+
+def _rows_of_lines(lines: deque[str]) -> Iterator[Row]:
+    while True:
+        _take_marker(lines)
+        first = _take_cell(lines)
+        has_right_marker = _take_marker(lines)
+        second = _take_cell(lines)
+        if not (first or second):
+            return
+        yield Row(first, second) if second or has_right_marker else Row(unplaced=first)
+        while lines and not lines[0].strip():
+            lines.popleft()
+
+
+def _take_marker(lines: deque[str]) -> bool:
+    found = bool(lines) and lines[0] in MARKERS
+    if found:
+        lines.popleft()
+    return found
+
+
+def _take_cell(lines: deque[str]) -> Cell | None:
+    """The line after a number is its piece, even if it looks like a number, a marker or a gap."""
+    if len(lines) < 2 or not NUMBER.fullmatch(lines[0]):
+        return None
+    return Cell(int(lines.popleft()), lines.popleft())
+
+
+def _without_page_text(rows: list[Row]) -> list[Row]:
+    """Drop what follows the closing brace: a number in the page's footer looks like a row."""
+    for end in range(len(rows), 0, -1):
+        if last_cell(rows[end - 1]).piece in LAST_PIECES:
+            return rows[:end]
+    return rows

@@ -1,0 +1,1 @@
+"""What commands write: text for the terminal, tables, CSV and JSON."""

@@ -1,0 +1,85 @@
+"""The few lines that end a run, or tell what a command did to the ledger."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from scholarcat.cli.output.terminal import counted, say
+from scholarcat.harvest.session import Tally
+from scholarcat.ledger.intake import Outcome
+from scholarcat.model.findings import Severity
+from scholarcat.pipeline.account import Account, FindingsReader
+
+_SHOWN = 5
+_ABOUT_THE_USERS_FILES = (
+    "skipped-file",
+    "no-results",
+    "incomplete-snapshot",
+    "unmatched-correction",
+    "unmatched-mapping",
+)
+
+
+def print_summary(account: Account, advice: str = "--report FILE lists them.") -> None:
+    counts = account.findings.counts()
+    by_code = account.findings.by_code()
+    _show(account.findings, by_code, "warning", lambda code: code in _ABOUT_THE_USERS_FILES)
+    _show(account.findings, by_code, "error", lambda code: code != "hidden")
+    say(
+        f"Read {counted(account.read, 'record')}: {account.published:,} published as "
+        f"{counted(account.resources, 'resource')}, {counts['error']:,} set aside."
+    )
+    if counts.total():
+        nouns = {"error": "error", "warning": "warning", "info": "note"}
+        found = [
+            counted(counts[one], nouns[one]) for one in ("error", "warning", "info") if counts[one]
+        ]
+        say(f"Findings: {', '.join(found)}. {advice}")
+
+
+def _show(
+    findings: FindingsReader,
+    by_code: Counter[tuple[Severity, str]],
+    severity: Severity,
+    is_shown: Callable[[str], bool],
+) -> None:
+    counts = by_code.items()
+    total = sum(count for (level, code), count in counts if level == severity and is_shown(code))
+    chosen = (one for one in findings.of_severity(severity) if is_shown(one.code))
+    for finding in islice(chosen, min(total, _SHOWN)):
+        subject = " ".join(filter(None, (finding.source, finding.record)))
+        value = f" ({finding.value})" if finding.source == "corrections" and finding.value else ""
+        say(f"{finding.severity}: {subject}{value}: {finding.message}")
+    if total > _SHOWN:
+        say(f"... and {total - _SHOWN:,} more like that")
+
+
+_WARNINGS_SHOWN = 20
+_WORDS = {
+    Outcome.NEW: "new",
+    Outcome.CHANGED: "changed",
+    Outcome.UNCHANGED: "unchanged",
+    Outcome.OUTDATED: "older than the copy held",
+    Outcome.BARRED: "left out as removed",
+    Outcome.WITHHELD: "left out as private, deleted or merged at the source",
+    Outcome.UNIDENTIFIED: "set aside for lack of an id",
+}
+
+
+def report(tally: Tally) -> None:
+    counts = {words: tally.outcomes[outcome] for outcome, words in _WORDS.items()}
+    counts |= {"withdrawn": tally.withdrawn, "merged": tally.merged, "not found": tally.not_found}
+    counts["ids noted as deleted or merged"] = tally.retired
+    if summary := ", ".join(f"{count:,} {words}" for words, count in counts.items() if count):
+        say(f"{tally.name}: {summary}")
+    warn(f"{tally.name}: {warning}" for warning in tally.warnings)
+    if tally.failure:
+        say(f"error: {tally.name}: {tally.failure}")
+
+
+def warn(warnings: Iterable[str]) -> None:
+    every = list(warnings)
+    for warning in every[:_WARNINGS_SHOWN]:
+        say(f"warning: {warning}")
+    if rest := every[_WARNINGS_SHOWN:]:
+        say(f"warning: and {counted(len(rest), 'more warning')}")

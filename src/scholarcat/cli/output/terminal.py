@@ -1,0 +1,86 @@
+"""Talking to the person at the terminal. Standard output is kept for results."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.cells import cell_len
+
+from scholarcat.base.errors import InputError
+from scholarcat.values.urls import without_logins
+
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that text from a record cannot drive the terminal."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    """A password can be typed wherever a path or a name is asked for, and logs keep messages."""
+    print(printable(without_logins(message)), file=sys.stderr)
+
+
+def show(line: str) -> None:
+    """Write a line of a result, as UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(f"{printable(line)}\n".encode())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[str, int, int | None], None]]:
+    """Give a function of (stage, done, total) that draws a bar if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _stage, _done, _total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total
+        )
+
+
+_WIDEST_COLUMN = 80
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    """The first row is the heading. A longer cell is not cut; it pushes the rest of its row."""
+    heading, *body = [[one_line(cell) for cell in row] for row in rows]
+    columns = zip(heading, *body, strict=True)
+    widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in columns]
+    for row in (heading, ["-" * width for width in widths], *body):
+        padded = (cell + " " * (w - cell_len(cell)) for cell, w in zip(row, widths, strict=True))
+        show((indent + "  ".join(padded)).rstrip())
+
+
+def cut(text: str, length: int) -> str:
+    line = one_line(text)
+    return line if len(line) <= length else f"{line[: length - 1]}…"
+
+
+def checked_format(given: str, *choices: str) -> str:
+    if given.lower() not in choices:
+        raise InputError(f"unknown format {given!r}; give --format one of {', '.join(choices)}")
+    return given.lower()
+
+
+def print_json(result: object) -> None:
+    """Escaping all but ASCII keeps a record's text from driving the terminal."""
+    import msgspec
+
+    show(json.dumps(msgspec.to_builtins(result), indent=2))

@@ -1,0 +1,1 @@
+"""The files that users write: `scholarcat.toml` and `corrections.toml`."""

@@ -1,0 +1,192 @@
+"""Reading `scholarcat.toml`."""
+
+import difflib
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import display_name
+from scholarcat.config.tables import MappingSettings, OrkgSettings, ServerSettings, SiteSettings
+from scholarcat.config.toml import parse_toml, read_with
+from scholarcat.pipeline.options import DEFAULT_BASE_IRI
+from scholarcat.sources.selections import Selection
+from scholarcat.values.settings import clean_address, clean_setting
+from scholarcat.values.text.plain import verbatim
+from scholarcat.values.urls import clean_base_iri
+
+CONFIG_FILE = "scholarcat.toml"
+OLD_TEMPLATE_COMMENT = (
+    "# Where the catalogue will be served. Set it before others link to you: IRIs are made from it."
+)
+"""Under this, an earlier `init` wrote the preview's address, which was nobody's choice."""
+
+_EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+", re.ASCII)
+_SECRET_KEY = re.compile(r"(?i)(.*[_-]|api)?(key|token|password|secret)")
+
+
+class _Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class CatalogSettings(_Table, frozen=True, kw_only=True):
+    title: str = "Research catalogue"
+    description: str = "Papers and datasets."
+    publisher: str = "Unnamed publisher"
+    contact: str = ""
+    """An e-mail address without `mailto:`, or empty."""
+    base_iri: str | None = None
+    """None until the user chooses one: the catalogue is then only a local preview."""
+
+    def __post_init__(self) -> None:
+        for key in ("title", "description", "publisher"):
+            clean_setting(self, key, verbatim)
+        clean_setting(self, "base_iri", clean_base_iri)
+        if self.contact:
+            clean_setting(self, "contact", _clean_contact)
+
+
+def _clean_contact(text: str) -> str:
+    address = text.strip().removeprefix("mailto:")
+    if not _EMAIL.fullmatch(address):
+        raise ValueError(f"{text!r} is not an e-mail address such as library@example.org")
+    return address
+
+
+class HarvestSettings(_Table, frozen=True, kw_only=True):
+    follow_links: bool = True
+    recheck_days: Annotated[int, Meta(ge=0, le=3650)] = 7
+    """How long a full listing, a looked-up record and a miss count as current."""
+    timeout: Annotated[float, Meta(gt=0, le=3600)] = 60.0
+    retries: Annotated[int, Meta(ge=0, le=20)] = 5
+    crossref_url: str | None = None
+    openalex_url: str | None = None
+
+    def __post_init__(self) -> None:
+        clean_setting(self, "crossref_url", clean_address)
+        clean_setting(self, "openalex_url", clean_address)
+
+
+class BuildSettings(_Table, frozen=True, kw_only=True):
+    keep_releases: Annotated[int, Meta(ge=1)] = 3
+    shapes: tuple[str, ...] = ()
+    """Paths, relative to the workspace."""
+    validator: Literal["auto", "pyshacl"] = "auto"
+
+
+class Config(_Table, frozen=True, kw_only=True):
+    catalog: CatalogSettings = msgspec.field(default_factory=CatalogSettings)
+    sources: tuple[Selection, ...] = ()
+    harvest: HarvestSettings = msgspec.field(default_factory=HarvestSettings)
+    mapping: MappingSettings = msgspec.field(default_factory=MappingSettings)
+    build: BuildSettings = msgspec.field(default_factory=BuildSettings)
+    server: ServerSettings = msgspec.field(default_factory=ServerSettings)
+    site: SiteSettings = msgspec.field(default_factory=SiteSettings)
+    orkg: OrkgSettings = msgspec.field(default_factory=OrkgSettings)
+
+    def named_sources(self) -> dict[str, Selection]:
+        """The sources by the names that the ledger and the messages know them by."""
+        seen: Counter[str] = Counter()
+        named = {}
+        for source in self.sources:
+            seen[source.name] += 1
+            suffix = f" ({seen[source.name]})" if seen[source.name] > 1 else ""
+            named[source.name + suffix] = source
+        return named
+
+
+_TABLES: dict[str, type[Struct]] = {
+    field.name: field.type for field in msgspec.structs.fields(Config) if field.name != "sources"
+}
+_KINDS: dict[str, type[Struct]] = {selection.kind: selection for selection in get_args(Selection)}
+
+
+def load_config(folder: Path) -> Config:
+    if config := read_with(parse_config, folder / CONFIG_FILE):
+        return config
+    raise InputError(
+        f"{display_name(folder.absolute())} is not a workspace: it has no {CONFIG_FILE}; "
+        "run `scholarcat init` there, or name a workspace with --workspace"
+    )
+
+
+def parse_config(text: str) -> Config:
+    unchosen = f'{OLD_TEMPLATE_COMMENT}\nbase_iri = "{DEFAULT_BASE_IRI}"'
+    document = parse_toml(text.replace(unchosen, "\n"))
+    _check_keys(document, Config, "at the top level")
+    for name, table in _TABLES.items():
+        _check_table(document.get(name, {}), table, f"[{name}]")
+    sources = document.get("sources", [])
+    if not isinstance(sources, list):
+        raise InputError("write each source under [[sources]], with double brackets")
+    for number, source in enumerate(sources, 1):
+        _check_source(source, f"[[sources]] number {number}")
+    return msgspec.convert(document, Config)
+
+
+def _check_source(source: Any, place: str) -> None:
+    if not isinstance(source, dict):
+        raise InputError(f"{place} must be a table of keys and values")
+    kind = source.get("kind")
+    if not isinstance(kind, str) or kind not in _KINDS:
+        raise InputError(
+            f"{place} needs `kind`, in lower case, set to one of {', '.join(_KINDS)}"
+            + _found_for_kind(source)
+        )
+    _check_table({k: v for k, v in source.items() if k != "kind"}, _KINDS[kind], place)
+
+
+def _found_for_kind(source: dict[str, Any]) -> str:
+    if "kind" in source:
+        return f"; found {source['kind']!r}"
+    spellings = {key.lower(): key for key in source}
+    near = difflib.get_close_matches("kind", spellings, 1)
+    return f"; found `{spellings[near[0]]}`" if near else ""
+
+
+def _check_table(table: Any, shape: type[Struct], place: str) -> None:
+    if not isinstance(table, dict):
+        raise InputError(f"{place} must be one table, with single brackets")
+    _check_keys(table, shape, f"in {place}")
+    try:
+        msgspec.convert(table, shape)
+    except msgspec.ValidationError as error:
+        raise InputError(f"in {place}, {_in_plain_words(error, shape)}") from None
+
+
+def _in_plain_words(error: msgspec.ValidationError, shape: type[Struct]) -> str:
+    problem, located, path = str(error).partition(" - at `$.")
+    if not located:
+        return problem.replace("Object missing required field", "there must be a")
+    key = re.split(r"\W", path)[0]
+    if key == "fields" and "unknown field" in problem:
+        return f'`fields` is wrong: {problem.lower()}; quote a name with a dot: "resources.size"'
+    if problem.startswith("Invalid enum"):
+        choices = next(get_args(f.type) for f in msgspec.structs.fields(shape) if f.name == key)
+        return f"`{key}` must be one of {', '.join(choices)}"
+    return f"`{key}` is wrong: {problem[0].lower()}{problem[1:].replace(' | null', '')}"
+
+
+def _check_keys(table: dict[str, Any], shape: type[Struct], place: str) -> None:
+    for key in table:
+        if key not in shape.__struct_fields__:
+            raise InputError(f"unknown key `{key}` {place}; {_advice(key, shape)}")
+
+
+def _advice(key: str, shape: type[Struct]) -> str:
+    known = shape.__struct_fields__
+    if _SECRET_KEY.fullmatch(key):
+        return (
+            "keys and tokens come from the environment: OPENALEX_API_KEY, CROSSREF_PLUS_TOKEN, "
+            "ORKG_PASSWORD, or the variable that a CKAN source names in `token_env`"
+        )
+    for name, table in _TABLES.items():
+        if key in table.__struct_fields__:
+            return f"it belongs under [{name}]"
+    if near := difflib.get_close_matches(key.lower(), known, 1):
+        return f"did you mean `{near[0]}`?"
+    return f"the keys are {', '.join(known)}"

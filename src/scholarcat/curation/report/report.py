@@ -1,0 +1,196 @@
+"""The curator's report, on a workspace's current release or on files of records."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from pyoxigraph import NamedNode, RdfFormat, Store
+
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.curation.explain.holdings import Holdings
+from scholarcat.curation.locating import (
+    Located,
+    as_it_is,
+    locate,
+    needs_locating,
+)
+from scholarcat.curation.report.causes import Cause, by_cause
+from scholarcat.curation.report.namesakes import Name, Namesakes, Person, find_namesakes
+from scholarcat.ledger import intake
+from scholarcat.ledger.ledger import Ledger, open_ledger
+from scholarcat.model.findings import Finding
+from scholarcat.model.resource import Record
+from scholarcat.pipeline.account import write_report
+from scholarcat.pipeline.local.run import start_run
+from scholarcat.pipeline.options import Options, Progress, no_progress
+from scholarcat.quality import fill_rates
+from scholarcat.rdf.formats import TURTLE
+from scholarcat.rdf.writing import write_graph
+from scholarcat.release.lookup import objects, select, subjects
+from scholarcat.release.reader import REPORT, STORE
+from scholarcat.sources.reading import Piece, Read, read_pieces, unpack
+from scholarcat.sparql.questions import SHIPPED
+from scholarcat.workspace.folder import LEDGER_FILE, Workspace
+from scholarcat.workspace.recipe import build_options, inputs_digest
+from scholarcat.workspace.switching import required_release
+
+
+class FieldCount(msgspec.Struct, frozen=True):
+    source: str
+    field: str
+    records: int
+
+
+class FillRate(msgspec.Struct, frozen=True):
+    source: str
+    field: str
+    records: int
+    of: int
+
+
+class MissingPaper(msgspec.Struct, frozen=True):
+    paper: str
+    datasets: list[str]
+
+
+class _Totals(msgspec.Struct, kw_only=True):
+    read: int
+    published: int
+    set_aside: int
+    resources: int
+    quality: dict[str, Any] | None = None
+    unknown_fields: list[FieldCount] = []
+
+
+class _RunReport(_Totals, kw_only=True):
+    findings: list[Finding]
+    filled: list[FieldCount] = []
+
+
+class Report(_Totals, kw_only=True):
+    release: str | None = None
+    is_up_to_date: bool = True
+    """False if records, corrections or settings have changed since the release was built."""
+    causes: list[Cause]
+    fill_rates: list[FillRate]
+    missing_papers: list[MissingPaper]
+    namesakes: list[Namesakes]
+
+
+def report_on_workspace(workspace: Workspace, examples: int | None = None) -> Report:
+    """`examples` limits the findings that each cause lists."""
+    release = required_release(workspace.path)
+    options = build_options(workspace)
+    store = Store.read_only(str(release.store_path))
+    with workspace.ledger() as ledger:
+        holdings = Holdings(ledger, store, replace(options, base_iri=release.manifest.base_iri))
+        report = _report(release.path / REPORT, holdings, examples)
+        report.release = release.name
+        report.is_up_to_date = release.manifest.inputs == inputs_digest(ledger, options)
+    return report
+
+
+def report_on_files(
+    paths: list[Path],
+    options: Options,
+    examples: int | None = None,
+    progress: Progress = no_progress,
+) -> Report:
+    """The records pass through a temporary ledger, so that findings can be traced to them."""
+    with start_run(options, progress) as run, open_ledger(run.folder / LEDGER_FILE) as ledger:
+        with ledger.transaction():
+            run.add_pieces(_storing(read_pieces(paths, options.portal), ledger))
+        outcome = run.finish()
+        run.workers.close()
+        progress("Loading the store", 0, None)
+        dump = run.folder / "dump.ttl"
+        with dump.open("wb") as graph, (run.folder / REPORT).open("wb") as findings:
+            write_graph(outcome.graph.turtle(), TURTLE, graph)
+            write_report(outcome, findings)
+        store = Store(str(run.folder / STORE))
+        store.bulk_load(path=dump, format=RdfFormat.TURTLE, lenient=True)
+        store.flush()
+        return _report(run.folder / REPORT, Holdings(ledger, store, options), examples)
+
+
+def _storing(pieces: Iterable[Read], ledger: Ledger) -> Iterator[Read]:
+    for piece in pieces:
+        for _, found in unpack(piece) if isinstance(piece, Piece) else ():
+            if isinstance(found, Record):
+                intake.store(ledger, found)
+        yield piece
+
+
+def _report(path: Path, holdings: Holdings, examples: int | None) -> Report:
+    try:
+        run = msgspec.json.decode(path.read_bytes(), type=_RunReport)
+    except msgspec.DecodeError as error:
+        raise ScholarcatError(
+            f"the release's {REPORT} is damaged ({error}); run `scholarcat build --full`"
+        ) from None
+    return Report(
+        read=run.read,
+        published=run.published,
+        set_aside=run.set_aside,
+        resources=run.resources,
+        quality=run.quality,
+        unknown_fields=sorted(run.unknown_fields, key=lambda one: -one.records),
+        causes=by_cause(run.findings, partial(_locate, holdings), examples),
+        fill_rates=_fill_rates(run.filled),
+        missing_papers=_missing_papers(holdings.store),
+        namesakes=_namesakes(holdings),
+    )
+
+
+def _locate(holdings: Holdings, finding: Finding) -> Located:
+    work = holdings.work_of((finding.source, finding.record)) if needs_locating(finding) else None
+    return locate(finding, holdings.index(work)) if work else as_it_is(finding)
+
+
+def _fill_rates(counts: list[FieldCount]) -> list[FillRate]:
+    filled = {(one.source, one.field): one.records for one in counts}
+    return [
+        FillRate(total.source, field, filled.get((total.source, field), 0), total.records)
+        for total in counts
+        if total.field == fill_rates.ALL
+        for field in fill_rates.MEASURES
+    ]
+
+
+def _missing_papers(store: Store) -> list[MissingPaper]:
+    datasets = defaultdict(list)
+    for row in select(store, (SHIPPED / "missing-papers.rq").read_text(encoding="utf-8")):
+        datasets[row["paper"].value].append(row["dataset"].value)
+    return sorted(map(MissingPaper, datasets, datasets.values()), key=lambda p: -len(p.datasets))
+
+
+def _namesakes(holdings: Holdings) -> list[Namesakes]:
+    rows = select(holdings.store, "SELECT ?iri ?name { ?iri a foaf:Person ; foaf:name ?name }")
+    names = (Name(row["iri"].value, row["name"].value) for row in rows)
+    corrections = holdings.options.corrections
+    kept_apart = [
+        {
+            holdings.iri(one)
+            for target in different.targets
+            for one in corrections.references(target)
+        }
+        for different in corrections.of("different")
+    ]
+    return find_namesakes(names, partial(_person, holdings.store), kept_apart)
+
+
+def _person(store: Store, name: Name) -> Person:
+    roles = subjects(store, "pro:isHeldBy", NamedNode(name.iri))
+    works = (one for role in roles for one in subjects(store, "pro:isDocumentContextFor", role))
+    places = {iri for role in roles for iri in objects(store, role, "pro:relatesToOrganization")}
+    labels = {label for iri in places for label in objects(store, NamedNode(iri), "foaf:name")}
+    return Person(
+        iri=name.iri,
+        name=name.name,
+        works=tuple(sorted({work.value for work in works})),
+        affiliations=tuple(sorted(labels)),
+    )

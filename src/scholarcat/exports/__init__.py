@@ -1,0 +1,1 @@
+"""Works in the forms that people take away."""

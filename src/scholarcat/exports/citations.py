@@ -1,0 +1,250 @@
+"""A work as BibTeX, RIS and CSL JSON, for reference managers."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from scholarcat.sources.names import split_particles
+from scholarcat.sparql.formats import Offer
+from scholarcat.values.references import digest, slug
+from scholarcat.values.text.formulas import SUBSCRIPTS, SUPERSCRIPTS
+from scholarcat.values.text.tex import FORMULA, readable
+from scholarcat.web.pages.links import FILE_NAMES
+from scholarcat.web.pages.wording import date_parts
+from scholarcat.web.pages.work import Contributor, Work
+
+# BibTeX counts braces even after a backslash, so they are written as commands.
+_SIGNS = str.maketrans(
+    {
+        **{sign: f"\\{sign}" for sign in "&%$#_"},
+        "\\": r"\textbackslash{}",
+        "{": r"\textbraceleft{}",
+        "}": r"\textbraceright{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+    }
+)
+# pdfLaTeX refuses most of these characters.
+_SCRIPTS = re.compile(f"([{SUBSCRIPTS}]+)|[{SUPERSCRIPTS}]+")
+# TeX reads ^^5c as a backslash, and the others end or break the line that they are in.
+_NOT_OF_FORMULA = re.compile(r"\^\^|\\\\|(?<!\\)[%#&$]|\\(?:begin|end|href|url)|\\$")
+
+
+def escaped(text: str) -> str:
+    """One line, in which no sign means anything to TeX."""
+    return _escaped(" ".join(text.split()))
+
+
+def with_formulas(text: str) -> str:
+    """The same, but formulas stay formulas if they do nothing besides."""
+    text = " ".join(text.split())
+    parts: list[str] = []
+    start = 0
+    for found in FORMULA.finditer(text):
+        formula = found[found.lastindex or 0].strip()
+        if readable(found[0]) != found[0] and _is_contained(formula):
+            parts += (_escaped(readable(text[start : found.start()])), f"${formula}$")
+            start = found.end()
+    return "".join((*parts, _escaped(readable(text[start:]))))
+
+
+def _is_contained(formula: str) -> bool:
+    depths = list(accumulate((sign == "{") - (sign == "}") for sign in formula))
+    return bool(depths) and min(depths) >= 0 == depths[-1] and not _NOT_OF_FORMULA.search(formula)
+
+
+def _escaped(text: str) -> str:
+    return _SCRIPTS.sub(_script, text.translate(_SIGNS))
+
+
+def _script(found: re.Match[str]) -> str:
+    plain = unicodedata.normalize("NFKC", found[0]).replace("−", "-")
+    return f"\\text{'sub' if found[1] else 'super'}script{{{plain}}}"
+
+
+class _Types(NamedTuple):
+    bibtex: str
+    ris: str
+    csl: str
+
+
+_ARTICLE = _Types("article", "JOUR", "article-journal")
+_BOOK = _Types("book", "BOOK", "book")
+_TYPES = {
+    **dict.fromkeys(("Book", "ReferenceBook", "BookSet"), _BOOK),
+    "BookChapter": _Types("incollection", "CHAP", "chapter"),
+    "ConferencePaper": _Types("inproceedings", "CPAPER", "paper-conference"),
+    "ConferenceProceedings": _Types("proceedings", "CONF", "book"),
+    "Preprint": _Types("misc", "UNPB", "article"),
+    "ReferenceEntry": _Types("incollection", "ENCYC", "entry-encyclopedia"),
+    "ReportDocument": _Types("techreport", "RPRT", "report"),
+    "SpecificationDocument": _Types("misc", "STAND", "standard"),
+    "Thesis": _Types("phdthesis", "THES", "thesis"),
+    "Dataset": _Types("misc", "DATA", "dataset"),
+    "Software": _Types("misc", "COMP", "software"),
+}
+_BIBTEX_CONTAINER = {
+    "article": "journal",
+    "incollection": "booktitle",
+    "inproceedings": "booktitle",
+}
+_BY_INSTITUTION = ("phdthesis", "techreport")
+# In a book or report, A2 is the editor of the series.
+_RIS_EDITOR = {"BOOK": "A3", "RPRT": "ED", "THES": "ED", "DATA": "ED", "COMP": "ED"}
+_RIS_SERIES = {"BOOK": "T2", "RPRT": "T2"}
+_VERBATIM = str.maketrans({"{": "%7B", "}": "%7D", "\\": "%5C"})
+_SPLITS_NAMES = re.compile(r"(?i),|(^|\s)and(\s|$)")
+
+
+def _types(work: Work) -> _Types:
+    usual = _ARTICLE if work.is_in_a_journal else _Types("misc", "GEN", "document")
+    return _TYPES.get(work.kind) or _TYPES.get(work.genre, usual)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _first(values: list[str]) -> str:
+    return values[0] if values else ""
+
+
+def _key(work: Work) -> str:
+    """The hash keeps apart the works of one author and year."""
+    name = next((one.family or one.name for one in work.authors or work.editors), work.title)
+    word = slug(name).rpartition("-")[2] or "work"
+    return f"{word}{work.cited_date[:4]}-{digest(work.node.iri)[:6]}"
+
+
+def _bibtex_name(one: Contributor) -> str:
+    given, particles = split_particles(one.given)
+    family = f"{particles} {one.family}".lstrip()
+    parts = [family, one.suffix, given] if one.family else [one.name]
+    return ", ".join(
+        f"{{{escaped(part)}}}" if _SPLITS_NAMES.search(part) or not one.is_person else escaped(part)
+        for part in parts
+        if part
+    )
+
+
+def bibtex(work: Work) -> str:
+    kind, node = _types(work).bibtex, work.node
+    fields = {
+        "author": " and ".join(map(_bibtex_name, work.authors)),
+        "editor": " and ".join(map(_bibtex_name, work.editors)),
+        "translator": " and ".join(map(_bibtex_name, work.translators)),
+        # The inner braces keep styles from changing its case.
+        "title": f"{{{with_formulas(work.title)}}}",
+        _BIBTEX_CONTAINER.get(kind, "howpublished"): with_formulas(work.container_title),
+        "series": with_formulas(work.series_title),
+        "year": work.cited_date[:4],
+        "volume": escaped(node.value("prism:volume")),
+        "number": escaped(node.value("prism:issueIdentifier")),
+        "pages": re.sub("[-–]+", "--", escaped(work.pages)) or escaped(work.article_number),
+        "eid": escaped(work.article_number) if work.pages not in ("", work.article_number) else "",
+        "edition": escaped(node.value("prism:edition")),
+        "version": escaped(node.value("dcat:version")),
+        "school": escaped(work.institution_name) if kind == "phdthesis" else "",
+        "institution": escaped(work.institution_name) if kind == "techreport" else "",
+        "publisher": escaped(work.publisher.label) if kind not in _BY_INSTITUTION else "",
+        "issn": _first(work.issns),
+        "isbn": _first(work.isbns),
+        "doi": work.doi.translate(_VERBATIM),
+        "url": work.url.translate(_VERBATIM),
+        "note": "Retracted" if work.is_retracted else "",
+    }
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@{kind}{{{_key(work)},\n{lines}}}\n"
+
+
+def _ris_name(one: Contributor) -> str:
+    """A final comma keeps EndNote from taking an organisation's last word for a surname."""
+    return one.inverted if one.is_person else f"{one.inverted},"
+
+
+def _ris_fields(work: Work) -> Iterator[tuple[str, str]]:
+    kind, node = _types(work).ris, work.node
+    yield "TY", kind
+    yield from (("AU", _ris_name(one)) for one in work.authors)
+    yield from ((_RIS_EDITOR.get(kind, "A2"), _ris_name(one)) for one in work.editors)
+    yield from (("A4", _ris_name(one)) for one in work.translators)
+    yield "TI", readable(work.title)
+    yield "T2", readable(work.container_title)
+    yield _RIS_SERIES.get(kind, "T3"), readable(work.series_title)
+    yield "PY", work.cited_date[:4]
+    yield "DA", work.cited_date.replace("-", "/")
+    yield "VL", node.value("prism:volume")
+    yield "IS", node.value("prism:issueIdentifier")
+    yield "SP", work.first_page
+    yield "EP", node.value("prism:endingPage")
+    yield "C7", work.article_number
+    yield "ET", node.value("prism:edition") or node.value("dcat:version")
+    yield "PB", work.publisher_name
+    yield "SN", _first(work.isbns or work.issns)
+    yield from (("LA", one.label) for one in work.languages[:1])
+    yield "AB", work.summary
+    yield from (("KW", keyword) for keyword in work.keywords)
+    yield "DO", work.doi
+    yield "UR", work.url
+    yield "N1", "Retracted" if work.is_retracted else ""
+
+
+def ris(work: Work) -> str:
+    lines = (f"{tag}  - {_one_line(value)}\r\n" for tag, value in _ris_fields(work) if value)
+    return f"{''.join(lines)}ER  - \r\n"
+
+
+def _csl_name(one: Contributor) -> dict[str, str]:
+    parts = {"family": one.family, "given": one.given, "suffix": one.suffix}
+    stated = {key: part for key, part in parts.items() if part}
+    return stated if one.family else {"literal": one.name}
+
+
+def csl(work: Work) -> str:
+    node = work.node
+    item = {
+        "id": _key(work),
+        "type": _types(work).csl,
+        "title": readable(work.title),
+        "author": list(map(_csl_name, work.authors)),
+        "editor": list(map(_csl_name, work.editors)),
+        "translator": list(map(_csl_name, work.translators)),
+        "container-title": readable(work.container_title),
+        "collection-title": readable(work.series_title),
+        "issued": work.cited_date and {"date-parts": [date_parts(work.cited_date)]},
+        "volume": node.value("prism:volume"),
+        "issue": node.value("prism:issueIdentifier"),
+        # Few styles print the number of an article, and all print its page.
+        "page": work.pages or work.article_number,
+        "number": work.article_number if work.pages not in ("", work.article_number) else "",
+        "edition": node.value("prism:edition"),
+        "version": node.value("dcat:version"),
+        "publisher": work.publisher_name,
+        "ISSN": _first(work.issns),
+        "ISBN": _first(work.isbns),
+        "abstract": work.summary,
+        "keyword": ", ".join(work.keywords),
+        "DOI": work.doi,
+        "URL": work.url,
+        "note": "Retracted" if work.is_retracted else "",
+    }
+    stated = {name: value for name, value in item.items() if value}
+    return json.dumps([stated], ensure_ascii=False, indent=2) + "\n"
+
+
+def _offer(media_type: str, *names: str) -> Offer:
+    return Offer(media_type, media_type, names)
+
+
+CITATIONS: dict[Offer, Callable[[Work], str]] = {
+    _offer("application/x-bibtex", "bibtex", "bib"): bibtex,
+    _offer("application/x-research-info-systems", "ris"): ris,
+    _offer("application/vnd.citationstyles.csl+json", "csl"): csl,
+}
+
+
+def file_name(offer: Offer) -> str:
+    return FILE_NAMES[offer.names[0]]

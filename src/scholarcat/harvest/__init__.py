@@ -1,0 +1,1 @@
+"""Keeping the ledger current with any source."""

@@ -1,0 +1,173 @@
+"""Harvesting one configured source: its changes first, then what it no longer has."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+
+from scholarcat.harvest.portal_review import note_move
+from scholarcat.harvest.session import Session, Tally
+from scholarcat.harvest.withdrawal import Withdrawal
+from scholarcat.ledger.claims import Claim, claimed_ids
+from scholarcat.ledger.harvests import History, Walk, load_history, save_history
+from scholarcat.ledger.intake import contradicts, identify, is_barred
+from scholarcat.ledger.schema import timestamp
+from scholarcat.model.resource import Record
+from scholarcat.sources.ckan.identity import site_of
+from scholarcat.sources.harvesting import ChangesUnavailableError, Page, record_id
+from scholarcat.sources.selections import Selection
+
+# Raise this when a change to the harvesters leaves earlier listings or saved places in doubt.
+_LISTING_RULES = 2
+_DAY = len("2026-01-31")
+_RESUMABLE_FOR = timedelta(days=30)
+
+Census = dict[str, Record]
+"""A stub for each record that the source lists, by id."""
+
+
+def harvest_source(session: Session, tally: Tally, selection: Selection) -> None:
+    _SourceHarvest(session, tally, selection).run()
+
+
+class _SourceHarvest:
+    def __init__(self, session: Session, tally: Tally, selection: Selection) -> None:
+        self._session = session
+        self._ledger = session.ledger
+        self._tally = tally
+        self._name = tally.name
+        self._selection = selection
+        self._service = session.services.of(selection)
+        self._history = load_history(self._ledger, self._name)
+        digest = hashlib.sha256(msgspec.json.encode([_LISTING_RULES, selection])).hexdigest()
+        if self._history.selection != digest:
+            self._history = History(succeeded=self._history.succeeded, selection=digest)
+
+    def run(self) -> None:
+        walk = self._plan()
+        is_resumed = walk is self._history.unfinished
+        try:
+            self._fetch(walk)
+        except ChangesUnavailableError:
+            if walk.since is None:
+                raise
+            self._fetch(walk := Walk(timestamp()))
+        census = self._census()
+        if census is not None:
+            self._session.listed.setdefault(site_of(self._service.client.url), set()).update(census)
+            if not is_resumed and self._has_gone_back(walk):
+                self._fetch(walk := Walk(timestamp()))
+        self._withdraw(self._unlisted(walk, census))
+        if walk.since is None:
+            self._history.listed = walk.started
+            self._save()
+        self._fetch_unheld(census or {}, walk)
+        if is_resumed and self._history.watermark:
+            # The first part of the walk is as old as the interruption.
+            with suppress(ChangesUnavailableError):
+                self._fetch(Walk(timestamp(), self._history.watermark))
+        if not self._held() and not self._tally.outcomes:
+            self._tally.warnings.append("it selects no records; check its settings")
+
+    def _plan(self) -> Walk:
+        history, walk = self._history, self._history.unfinished
+        needs_listing = self._session.is_due(history.listed)
+        # A saved position that the service always fails on must not stop a source for good.
+        is_recent = walk and walk.started > timestamp(datetime.now(UTC) - _RESUMABLE_FOR)
+        if walk and is_recent and not (needs_listing and walk.since):
+            return walk
+        return Walk(timestamp(), None if needs_listing else history.watermark)
+
+    def _fetch(self, walk: Walk) -> None:
+        if walk.since is None:
+            # Until its withdrawals are settled too, every harvest owes this listing.
+            self._history.listed = None
+        done = 0
+        for page in self._service.pages(self._selection, walk.since, walk.position):
+            page = self._confirmed(page)
+            # The page and the place to go on from are saved as one.
+            with self._ledger.transaction():
+                self._keep(page, walk)
+                self._history.unfinished = walk
+                self._save()
+            done += len(page.records)
+            self._session.progress(self._name, done, page.total)
+        # The source's own dates are safe from our clock; the walk's start, from edits during it.
+        self._history.watermark = min(walk.newest or walk.since or "", walk.started) or None
+        self._history.unfinished = None
+        self._save()
+
+    def _confirmed(self, page: Page) -> Page:
+        """A search index can lag. Where a page contradicts the ledger, ask for the record."""
+        doubted = {record_id(one): one for one in page.records if contradicts(self._ledger, one)}
+        if not doubted:
+            return page
+        records = [one for one in page.records if record_id(one) not in doubted]
+        for answer in self._service.refetch(list(doubted.values())):
+            records += (one for one in answer.records if record_id(one) == answer.asked)
+            if not answer.records:
+                self._session.unshown.add(answer.asked)
+        return page._replace(records=records)
+
+    def _has_gone_back(self, walk: Walk) -> bool:
+        """Whether a list of changes lacks one that is held, as after a restore from a backup."""
+        unseen = (id for id, seen in self._held().items() if seen != walk.started)
+        dates = (self._ledger.modified(self._service.name, id) or "" for id in unseen)
+        return walk.since is not None and any(date >= walk.since for date in dates)
+
+    def _keep(self, page: Page, walk: Walk) -> None:
+        for answer in page.answers:
+            self._session.note_merge(self._service.name, answer, self._tally)
+            if not answer.records:
+                self._tally.not_found += 1
+                self._tally.warnings.append(f"{self._service.client.label} has no {answer.asked}")
+        self._claim(page.records, walk)
+        identities = filter(None, map(identify, page.records))
+        dates = [each.modified for each in identities if len(each.modified or "") >= _DAY]
+        walk.newest = max(filter(None, [walk.newest, *dates]), default="")
+        walk.position = dict(page.position)
+
+    def _claim(self, records: Sequence[Record], walk: Walk) -> None:
+        for record in records:
+            if record.portal:
+                note_move(self._session, record)
+        self._session.keep(records, Claim(self._name, walk.started), self._tally)
+
+    def _census(self) -> Census | None:
+        stubs = self._service.census(self._selection)
+        return None if stubs is None else {id: stub for stub in stubs if (id := record_id(stub))}
+
+    def _unlisted(self, walk: Walk, census: Census | None) -> list[str]:
+        """The held ids that a complete listing lacks; none if this harvest had no such listing."""
+        held = self._held()
+        if census is not None:
+            return [id for id in held if id not in census]
+        return [] if walk.since else [id for id, seen in held.items() if seen != walk.started]
+
+    def _fetch_unheld(self, census: Census, walk: Walk) -> None:
+        """A dataset can be made public, or slip past a moving list, without a new date."""
+        held = self._held()
+        unheld = [
+            stub
+            for id, stub in census.items()
+            if id not in held and not is_barred(self._ledger, self._service.name, id)
+        ]
+        self._session.save_each(
+            self._service.refetch(unheld), lambda answer: self._claim(answer.records, walk)
+        )
+
+    def _withdraw(self, unlisted: list[str]) -> None:
+        source = self._service.name
+        withdrawal = Withdrawal(self._session, self._name, source, list(self._held()))
+        for records in self._session.held_batches(source, unlisted, "Confirming withdrawals"):
+            for answer in self._service.departures(self._selection, records):
+                withdrawal.add(answer)
+        withdrawal.carry_out(self._tally)
+
+    def _held(self) -> dict[str, str]:
+        return claimed_ids(self._ledger, self._name, self._service.name)
+
+    def _save(self) -> None:
+        save_history(self._ledger, self._name, self._history)

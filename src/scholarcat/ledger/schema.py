@@ -1,0 +1,258 @@
+"""The ledger's file format. Every later version of scholarcat must be able to open it."""
+
+import hashlib
+import json
+import sqlite3
+import zlib
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from scholarcat.base.errors import InputError
+from scholarcat.model.findings import Remark
+from scholarcat.model.resource import Record
+from scholarcat.sources.ckan.identity import marks_in, marks_of
+from scholarcat.sources.leads import is_public
+
+LEDGER_FORMAT = 2
+_APPLICATION_ID = int.from_bytes(b"Scat")
+
+# What a search adds to a record, and changes from one request to the next.
+_VOLATILE = frozenset({"score", "relevance_score"})
+
+_FORMAT_1 = """
+CREATE TABLE records (
+    key      INTEGER PRIMARY KEY,
+    source   TEXT NOT NULL,
+    id       TEXT NOT NULL,
+    doi      TEXT,
+    current  INTEGER,  -- the version to publish
+    previous INTEGER,  -- the version that it revises
+    digest   TEXT,     -- of those two versions
+    UNIQUE (source, id)
+);
+CREATE INDEX records_by_doi ON records (doi);
+
+CREATE TABLE versions (
+    key      INTEGER PRIMARY KEY,
+    record   INTEGER NOT NULL REFERENCES records ON DELETE CASCADE,
+    digest   TEXT NOT NULL,
+    modified TEXT,           -- by the source's word
+    stored   TEXT NOT NULL,  -- by our clock
+    portal   TEXT,
+    remarks  TEXT,           -- JSON: what the reader left out or rebuilt
+    body     BLOB NOT NULL,  -- JSON in zlib
+    UNIQUE (record, digest)
+);
+
+-- Why a record is held. The holder is a configured source, or 'file', 'request' or 'link'.
+CREATE TABLE claims (
+    record    INTEGER NOT NULL REFERENCES records ON DELETE CASCADE,
+    holder    TEXT NOT NULL,
+    via       TEXT NOT NULL,  -- for 'link' the DOI that was looked up, for 'request' any portal
+    confirmed TEXT NOT NULL,
+    PRIMARY KEY (record, holder, via)
+) WITHOUT ROWID;
+CREATE INDEX claims_by_holder ON claims (holder, via);
+
+-- The DOIs that a record's current version leads to: its own, and its paper's.
+CREATE TABLE leads (
+    record INTEGER NOT NULL REFERENCES records ON DELETE CASCADE,
+    doi    TEXT NOT NULL,
+    PRIMARY KEY (record, doi)
+) WITHOUT ROWID;
+CREATE INDEX leads_by_doi ON leads (doi);
+
+-- The OpenAlex authors of a record. Without a name: one that a newer version no longer has.
+CREATE TABLE authors (
+    record INTEGER NOT NULL REFERENCES records ON DELETE CASCADE,
+    id     TEXT NOT NULL,
+    name   TEXT,
+    PRIMARY KEY (record, id)
+) WITHOUT ROWID;
+
+-- Ids that were merged at their source.
+CREATE TABLE aliases (
+    source TEXT NOT NULL,
+    old    TEXT NOT NULL,
+    new    TEXT NOT NULL,
+    PRIMARY KEY (source, old)
+) WITHOUT ROWID;
+CREATE INDEX aliases_by_new ON aliases (source, new);
+
+-- What was removed and must not return. The scheme is a source, or 'doi'.
+CREATE TABLE bars (
+    scheme TEXT NOT NULL,
+    id     TEXT NOT NULL,
+    PRIMARY KEY (scheme, id)
+) WITHOUT ROWID;
+
+-- Look-ups that brought nothing.
+CREATE TABLE misses (
+    source TEXT NOT NULL,
+    id     TEXT NOT NULL,
+    asked  TEXT NOT NULL,
+    PRIMARY KEY (source, id)
+) WITHOUT ROWID;
+
+-- Every IRI that a release has described, and the aliases of those that are gone. Of a resource's
+-- parts, only people who gained an identifier. A purge replaces the IRI of a node that is gone by
+-- its digest.
+CREATE TABLE published (
+    iri       TEXT PRIMARY KEY,
+    source    TEXT,  -- with id, the record that led a resource
+    id        TEXT,
+    successor TEXT   -- what last took its place
+) WITHOUT ROWID;
+
+-- Small facts as JSON, such as how far each harvest has come.
+CREATE TABLE notes (
+    topic TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) WITHOUT ROWID;
+"""
+
+_FORMAT_2 = """
+-- The marks of each CKAN package. They outlast a purge, to keep it out under any portal.
+CREATE TABLE packages (
+    id        TEXT PRIMARY KEY,  -- of its record
+    key       TEXT,
+    site      TEXT,
+    created   TEXT,
+    name      TEXT,
+    is_public INTEGER NOT NULL   -- by the word of its current version
+) WITHOUT ROWID;
+CREATE INDEX packages_by_key ON packages (key, name);
+CREATE INDEX packages_by_name ON packages (name);
+
+-- What its own service calls private, deleted or merged. No claim counts until that changes.
+CREATE TABLE withheld (
+    source TEXT NOT NULL,
+    id     TEXT NOT NULL,
+    site   TEXT NOT NULL,  -- the portal that said so; empty if we have it at second hand
+    PRIMARY KEY (source, id)
+) WITHOUT ROWID;
+
+DROP VIEW IF EXISTS current_records;
+DROP VIEW IF EXISTS live_claims;
+DROP VIEW IF EXISTS wanted_dois;
+
+CREATE VIEW valid_claims AS
+SELECT * FROM claims WHERE NOT EXISTS (
+    SELECT 1 FROM records CROSS JOIN withheld USING (source, id) WHERE key = claims.record
+);
+
+CREATE VIEW wanted_dois AS
+SELECT doi FROM leads
+WHERE EXISTS (SELECT 1 FROM valid_claims WHERE record = leads.record AND holder != 'link')
+AND NOT EXISTS (
+    SELECT 1 FROM records CROSS JOIN packages USING (id)
+    WHERE records.key = leads.record AND source = 'ckan' AND NOT is_public
+);
+
+-- A record that was reached by a link stays only as long as something leads to it.
+CREATE VIEW live_claims AS
+SELECT * FROM valid_claims
+WHERE holder != 'link' OR EXISTS (SELECT 1 FROM wanted_dois WHERE doi = via);
+
+CREATE VIEW current_records AS
+SELECT * FROM records WHERE EXISTS (SELECT 1 FROM live_claims WHERE record = records.key);
+"""
+
+
+def prepare(connection: sqlite3.Connection, name: str) -> None:
+    """Check the file's format before anything is written to it, and bring it up to ours."""
+    found = _format_of(connection, name)
+    connection.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+        # Always on: a purge could not reach copies that earlier writes left in free pages.
+        "PRAGMA secure_delete = ON;"
+    )
+    if found == LEDGER_FORMAT:
+        return
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        # Another command may have been first.
+        for migrate in _MIGRATIONS[_format_of(connection, name) :]:
+            migrate(connection)
+        connection.execute(f"PRAGMA user_version = {LEDGER_FORMAT}")
+
+
+def _run(connection: sqlite3.Connection, script: str) -> None:
+    """`executescript` would end the transaction."""
+    for statement in script.split(";\n"):
+        connection.execute(statement)
+
+
+def _to_format_1(connection: sqlite3.Connection) -> None:
+    _run(connection, f"{_FORMAT_1} PRAGMA application_id = {_APPLICATION_ID}")
+
+
+def _to_format_2(connection: sqlite3.Connection) -> None:
+    _run(connection, _FORMAT_2)
+    insert = "INSERT OR IGNORE INTO packages VALUES (?, ?, ?, ?, ?, ?)"
+    for id, portal, body in connection.execute(
+        "SELECT id, portal, body FROM records JOIN versions ON versions.key = current"
+        " WHERE source = 'ckan'"
+    ):
+        # A damaged copy is reported by what reads it. It must not lock the user out of the rest.
+        with suppress(zlib.error):
+            record = Record("ckan", unpack_body(body), portal)
+            connection.execute(insert, (id, *marks_of(record), is_public(record.data)))
+    for (id,) in connection.execute("SELECT id FROM bars WHERE scheme = 'ckan'"):
+        connection.execute(insert, (id, *marks_in(id), True))
+    # Format 1 does not say why a dataset was withdrawn, so it may be private.
+    connection.execute(
+        "INSERT INTO withheld SELECT source, id, '' FROM records WHERE source = 'ckan'"
+        " AND NOT EXISTS (SELECT 1 FROM claims WHERE record = key)"
+        " AND id NOT IN (SELECT id FROM bars WHERE scheme = 'ckan')"
+    )
+
+
+_MIGRATIONS = (_to_format_1, _to_format_2)
+
+
+def _format_of(connection: sqlite3.Connection, name: str) -> int:
+    """0 for a new file."""
+    version, application, tables = connection.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master)"
+        " FROM pragma_user_version, pragma_application_id"
+    ).fetchone()
+    if version > LEDGER_FORMAT:
+        raise InputError(
+            f"{name} has format {version}, and this scholarcat reads up to format "
+            f"{LEDGER_FORMAT}; upgrade scholarcat"
+        )
+    if tables and application != _APPLICATION_ID:
+        raise InputError(f"{name} is a database, but not a scholarcat ledger")
+    return int(version) if tables else 0
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    """A moment, by default this one, in a form that sorts as text."""
+    return (moment or datetime.now(UTC)).isoformat(timespec="microseconds")
+
+
+# The standard library writes the JSON: digests must never change with a dependency's version.
+def version_digest(record: Record) -> str:
+    facts = {key: value for key, value in record.data.items() if key not in _VOLATILE}
+    text = json.dumps([facts, record.portal, pack_remarks(record.remarks)], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def pack_body(data: dict[str, Any]) -> bytes:
+    return zlib.compress(json.dumps(data, separators=(",", ":")).encode())
+
+
+def unpack_body(body: bytes) -> dict[str, Any]:
+    data: dict[str, Any] = json.loads(zlib.decompress(body))
+    return data
+
+
+def pack_remarks(remarks: tuple[Remark, ...]) -> str | None:
+    rows = [[each.severity, each.code, each.field, each.message, each.value] for each in remarks]
+    return json.dumps(rows) if rows else None
+
+
+def unpack_remarks(text: str | None) -> tuple[Remark, ...]:
+    return tuple(Remark(*row) for row in json.loads(text or "[]"))

@@ -1,0 +1,190 @@
+"""The curator's corrections, and how to find those that concern a resource or an agent."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Literal
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from scholarcat.merge.contributors import MINTED_PERSON
+from scholarcat.merge.corrections.minted import (
+    is_from_a_name,
+    people_of,
+    split_person,
+    without_name,
+)
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import Resource
+from scholarcat.values.identifiers import DOI, OPENALEX, ORCID
+
+_WANTED = {
+    "set": "no work or dataset (anything else has only a `name`)",
+    "rename": "no person, organisation, venue or concept (a work has a `title`)",
+    "disown": "no work that has this person",
+    "same": "no two things that are apart",
+}
+
+
+_PERSONAL = (ORCID, f"{OPENALEX}A", MINTED_PERSON, "mailto:")
+_OF_WORKS = (f"{OPENALEX}W", "/dataset/")
+
+
+def _may_be_a_person(reference: str) -> bool:
+    """Where a source gives only a name, it is a guess that an author is an organisation."""
+    is_guess = reference.startswith("/organization/") and is_from_a_name(reference)
+    return is_guess or reference.startswith(_PERSONAL)
+
+
+def record_id(reference: str) -> str:
+    """What a source's record of the work with this reference would be called."""
+    for prefix in (DOI, OPENALEX, "/dataset/"):
+        if reference.startswith(prefix):
+            return unquote(reference.removeprefix(prefix))
+    return reference
+
+
+class Target(Struct, frozen=True):
+    """Something that a correction names."""
+
+    typed: str
+    reference: str
+    aliases: tuple[str, ...] = ()
+    """What else the ledger knows it by, such as an id that its source has merged it with."""
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return self.reference, *self.aliases
+
+    @property
+    def record_id(self) -> str:
+        return record_id(self.reference)
+
+    @property
+    def record_ids(self) -> list[str]:
+        return list(map(record_id, self.references))
+
+    def names(self, resource: Resource) -> bool:
+        return any(one in resource.ids for one in self.references) or any(
+            origin.id in self.record_ids for origin in resource.origins
+        )
+
+
+class Correction(Struct, frozen=True, kw_only=True):
+    place: str
+    """Where it stands in the file, such as `[[set]] number 2`."""
+    action: Literal["set", "drop", "rename", "same", "different", "disown", "hide", "hide-contact"]
+    targets: tuple[Target, ...] = ()
+    field: str = ""
+    values: tuple[str, ...] = ()
+    reason: str = ""
+
+    @property
+    def references(self) -> list[str]:
+        return [target.reference for target in self.targets]
+
+    def position(self, reference: str) -> int | None:
+        """Which of its targets a reference names."""
+        return next((at for at, t in enumerate(self.targets) if reference in t.references), None)
+
+    def applied(self, what: str, before: str = "") -> Remark:
+        reason = f" Reason: {self.reason}" if self.reason else ""
+        return Remark("info", "corrected", self.field, f"{what} by {self.place}.{reason}", before)
+
+    def finding(self, remark: Remark) -> Finding:
+        return remark.about("corrections", self.place)
+
+    def failed(self, message: str, ids: Iterable[str]) -> Finding:
+        remark = Remark("warning", "unmatched-correction", self.field, message, ", ".join(ids))
+        return self.finding(remark)
+
+    def unmatched(self) -> Finding:
+        named = [*(target.typed for target in self.targets), *self.values[:1]]
+        if self.action == "hide-contact" or (
+            self.action in ("hide", "rename") and _may_be_a_person(self.references[0])
+        ):
+            # The report must not tell who asked for it.
+            named = []
+        wanted = _WANTED.get(self.action, "nothing")
+        return self.failed(f"The correction matches {wanted}, so it has no effect.", named)
+
+
+class Corrections:
+    def __init__(
+        self,
+        listed: Iterable[Correction] = (),
+        known_as: Mapping[str, Iterable[str]] | None = None,
+        stood_on: Mapping[str, Iterable[str]] | None = None,
+    ) -> None:
+        self.listed = tuple(listed)
+        self.known_as = {one: sorted(set(others)) for one, others in (known_as or {}).items()}
+        """For the reference of a shared node or a person, the others that builds have found."""
+        self.stood_on = stood_on or {}
+        """For a reference that was minted from a name, the ids of records that had it."""
+        self._by_id: dict[str, list[int]] = defaultdict(list)
+        self._by_work: dict[str, set[str]] = defaultdict(set)
+        for number, correction in enumerate(self.listed):
+            for target in correction.targets:
+                for reference in self.references(target):
+                    self._by_id[reference].append(number)
+                    if reference.startswith(MINTED_PERSON):
+                        self._by_work[split_person(reference)[0]].add(reference)
+                for id in target.record_ids:
+                    self._by_id[id].append(number)
+        for reference, ids in self.stood_on.items():
+            for id in ids:
+                self._by_work[id].add(reference)
+
+    def __bool__(self) -> bool:
+        return bool(self.listed)
+
+    def of(self, *actions: str) -> list[Correction]:
+        return [correction for correction in self.listed if correction.action in actions]
+
+    def references(self, target: Target) -> tuple[str, ...]:
+        """All that the node has or had, beginning with the one that was typed."""
+        known = (*target.references, *self.known_as.get(target.reference, ()))
+        return tuple(dict.fromkeys((*known, *map(without_name, filter(is_from_a_name, known)))))
+
+    def node_targets(self, *actions: str) -> list[Target]:
+        """Those that may be something else than a work. A DOI may be a funder's."""
+        return [
+            target
+            for correction in self.of(*actions)
+            for target in correction.targets
+            if not target.reference.startswith(_OF_WORKS)
+            and (correction.action != "hide" or _may_be_a_person(target.reference))
+        ]
+
+    def hidden_identifiers(self) -> list[str]:
+        """Those of hidden people, and hidden e-mail addresses, as short as a text may give them."""
+        people = (one for target in self.node_targets("hide") for one in self.references(target))
+        contacts = (one.values[0] for one in self.of("hide-contact") if "@" in one.values[0])
+        return [
+            one.removeprefix(ORCID).removeprefix("https://").removeprefix("mailto:")
+            for one in (*people, *contacts)
+        ]
+
+    def minted_on(self, resource: Resource) -> list[str]:
+        """The minted references that corrections name, of nodes that this work has or had."""
+        if not self._by_work:
+            return []
+        keys = (*map(people_of, resource.ids), *(one.id for one in resource.origins))
+        return sorted({one for key in keys for one in self._by_work.get(key, ())})
+
+    def naming(self, ids: Iterable[str], *actions: str) -> list[Correction]:
+        """In the order of the file."""
+        numbers = sorted({number for id in ids for number in self._by_id.get(id, ())})
+        return [self.listed[number] for number in numbers if self.listed[number].action in actions]
+
+    def taken_off_dois(self) -> set[str]:
+        """A DOI stays with itself if it is listed, and else with the first record that is."""
+        apart: set[str] = set()
+        for correction in self.of("different"):
+            records = [one for one in correction.targets if not one.reference.startswith(DOI)]
+            has_doi = len(records) < len(correction.targets)
+            apart.update(*(one.record_ids for one in records[0 if has_doi else 1 :]))
+        return apart
+
+    def concerning(self, resource: Resource, *actions: str) -> list[Correction]:
+        return self.naming((*resource.ids, *(one.id for one in resource.origins)), *actions)

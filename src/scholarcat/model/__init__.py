@@ -1,0 +1,1 @@
+"""What moves through the pipeline: records, resources and findings."""

@@ -1,0 +1,1 @@
+"""The one HTTP client, through which every service is asked."""

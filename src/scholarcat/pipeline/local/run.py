@@ -1,0 +1,224 @@
+"""The passes, wired together: read and map, merge, then describe and validate."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from scholarcat.base.databases import read_database
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.merge.corrections.rules import Correction, Corrections
+from scholarcat.merge.corrections.shared_nodes import (
+    needs_survey,
+    with_addresses,
+    with_aliases,
+    with_sightings,
+)
+from scholarcat.model.findings import Finding
+from scholarcat.pipeline.account import Account
+from scholarcat.pipeline.checking import Setup, check_resources
+from scholarcat.pipeline.directory import DirectoryWriter, DiskDirectory
+from scholarcat.pipeline.local.graph import Graph, Rounds
+from scholarcat.pipeline.local.scratch import Findings, Scratch
+from scholarcat.pipeline.mapping import Entry, map_pieces, piece_size
+from scholarcat.pipeline.merging import group_size, merge_groups
+from scholarcat.pipeline.options import Options, Progress, no_progress
+from scholarcat.pipeline.shapes import whole_graph_validator
+from scholarcat.pipeline.workers import Workers, batches
+from scholarcat.rdf.describe.catalog import describe_catalog
+from scholarcat.rdf.describe.context import Context
+from scholarcat.sources.reading import Piece, Read
+
+
+@dataclass(kw_only=True)
+class Outcome(Account):
+    """What a run made. It is backed by files that last as long as the run's `with` block."""
+
+    graph: Graph
+    directory: DiskDirectory
+    corrections: Corrections
+    """With all the references that their nodes turned out to have."""
+    validated: int = 0
+    """How many resources were not known to be valid from an earlier build."""
+
+
+@dataclass
+class Run:
+    options: Options
+    progress: Progress
+    folder: Path
+    stack: ExitStack
+    read: int = 0
+    supplements: int = 0
+    filled: Counter[tuple[str, str]] = field(default_factory=Counter)
+    unknown_fields: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        # Bad shapes should stop the run before any work is done.
+        self._whole_graph_validator = whole_graph_validator(self.options)
+        self._corrections = self.options.corrections
+        self._needs_survey = needs_survey(self._corrections)
+        self._matched: set[Correction] = set()
+        self._directory = self.folder / "directory.sqlite"
+        self._scratch = self.stack.enter_context(closing(Scratch(self.folder / "scratch.sqlite")))
+        self._findings = self.stack.enter_context(closing(Findings(self.folder / "found.sqlite")))
+        self.workers = self.stack.enter_context(closing(Workers(self.options.jobs)))
+
+    def add(self, records: list[Entry | Finding]) -> None:
+        """Take mapped records, and the errors of those that could not be mapped."""
+        self._scratch.add_entries(one for one in records if isinstance(one, Entry))
+        self._findings.add(one for one in records if isinstance(one, Finding))
+        self.read += len(records)
+        self.progress("Reading records", self.read, None)
+
+    def add_pieces(self, pieces: Iterable[Read]) -> None:
+        batched = batches(self._noting_the_rest(pieces), piece_size)
+        for records in self.workers.map(partial(map_pieces, self.options.mapping), batched):
+            self.add(records)
+
+    def _noting_the_rest(self, pieces: Iterable[Read]) -> Iterator[Piece]:
+        for piece in pieces:
+            if isinstance(piece, Piece):
+                yield piece
+            elif isinstance(piece, Finding):
+                self._findings.add([piece])
+            else:
+                self._scratch.add_retired(piece)
+
+    def finish(
+        self, merged_upstream: Iterable[tuple[str, str]] = (), memo: Path | None = None
+    ) -> Outcome:
+        self._findings.add(self._scratch.drop_retired())
+        self._scratch.choose_versions(self._corrections.of("same"))
+        merges = [*merged_upstream] if self._needs_survey else merged_upstream
+        if self._needs_survey:
+            self._survey(chain(merges, self._scratch.merged_ids()))
+        total = self._merge(chain(merges, self._scratch.merged_ids()))
+        mark = self._findings.mark()
+        validator = self._whole_graph_validator
+        rounds = Rounds(validator, self.options.base_iri) if validator else None
+        setup = Setup(self.options, self._directory, memo, {})
+        # Leaving something out can call for another round.
+        while True:
+            outcome, dangling = self._check(setup, total)
+            if dangling:
+                setup = replace(setup, refused=setup.refused | dangling)
+            elif not rounds:
+                return outcome
+            else:
+                self.progress("Validating the whole graph", 0, None)
+                if (findings := rounds.conclude(outcome.graph)) is not None:
+                    self._findings.add(findings)
+                    return outcome
+                setup = replace(setup, known_results=rounds.known)
+            outcome.graph.close()
+            self._findings.forget_since(mark)
+
+    def credits(self) -> Iterator[tuple[str, str, str]]:
+        return self._scratch.credits()
+
+    def _survey(self, merged_upstream: Iterable[tuple[str, str]]) -> None:
+        """Merge once beforehand: one work may give a person an id that hides them on another."""
+        path = self.folder / "survey.sqlite"
+        sightings: set[tuple[str, str]] = set()
+        addresses: set[tuple[str, str]] = set()
+        with closing(DirectoryWriter(path)) as directory:
+            survey = partial(merge_groups, self._corrections, is_survey=True)
+            for batch in self.workers.map(survey, batches(self._scratch.groups(), group_size)):
+                directory.add(batch)
+                sightings |= batch.sightings
+                addresses |= batch.addresses
+                self.progress("Finding what corrections name", 0, None)
+            self._corrections = with_sightings(self._corrections, sightings)
+            directory.finish(merged_upstream, self._corrections, self._matched)
+        with closing(read_database(path)) as database:
+            self._corrections = with_addresses(with_aliases(self._corrections, database), addresses)
+        path.unlink()
+
+    def _merge(self, merged_upstream: Iterable[tuple[str, str]]) -> int:
+        resources, corrections, matched = 0, self._corrections, self._matched
+        rules: set[str] = set()
+        with closing(DirectoryWriter(self._directory)) as directory:
+            groups = batches(self._scratch.groups(), group_size)
+            for batch in self.workers.map(partial(merge_groups, corrections), groups):
+                self._scratch.add_resources(batch.resources)
+                self._scratch.add_credits(batch.credits)
+                directory.add(batch)
+                self._findings.add(batch.findings)
+                self.unknown_fields += batch.unknown_fields
+                self.filled += batch.filled
+                matched |= batch.matched
+                rules |= batch.rules
+                self.supplements += batch.supplements
+                resources += len(batch.resources)
+                self.progress("Merging resources", resources, None)
+            self._findings.add(directory.finish(merged_upstream, corrections, matched))
+        self._findings.add(one.unmatched() for one in corrections.listed if one not in matched)
+        self._findings.add(self.options.mapping.findings(rules))
+        return resources
+
+    def _check(self, setup: Setup, total: int) -> tuple[Outcome, set[str]]:
+        """Give the outcome, and the minted references that its links lead to in vain."""
+        base_iri = self.options.base_iri
+        graph = self.stack.enter_context(closing(Graph(self.folder / "graph.sqlite", base_iri)))
+        directory = DiskDirectory(self.stack.enter_context(closing(read_database(self._directory))))
+        outcome = Outcome(
+            graph=graph,
+            directory=directory,
+            corrections=self._corrections,
+            findings=self._findings,
+            read=self.read,
+            published=self.supplements,
+            unknown_fields=self.unknown_fields,
+            filled=self.filled,
+        )
+        done = 0
+        left_out, refused, linked = set[str](), set[str](), set[str]()
+        check = partial(check_resources, setup)
+        for batch in self.workers.map(check, batches(self._scratch.resources(), len)):
+            graph.add(batch)
+            self._findings.add(batch.findings)
+            left_out |= batch.left_out
+            refused |= batch.refused
+            linked |= batch.linked
+            outcome.validated += batch.validated
+            outcome.quality.add(batch.quality)
+            done += batch.size
+            self.progress("Validating resources", done, total)
+        outcome.resources = graph.resources
+        outcome.published += graph.records.total()
+        context = Context(base_iri, directory, left_out)
+        mean = outcome.quality.mean() if outcome.quality.resources else None
+        graph.add_catalog(describe_catalog(self.options.catalog, context, mean))
+        return outcome, linked & refused
+
+
+@contextmanager
+def start_run(
+    options: Options, progress: Progress = no_progress, parent: Path | None = None
+) -> Iterator[Run]:
+    """Begin a run whose temporary files are in `parent`, or in the system's folder for them."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="scholarcat-", dir=parent)))
+        try:
+            yield Run(options, progress, folder, stack)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise
+            raise ScholarcatError(
+                f"cannot write temporary files in {folder.parent} ({error}); check the free space"
+            ) from None
+
+
+@contextmanager
+def run_pipeline(
+    pieces: Iterable[Read], options: Options, progress: Progress = no_progress
+) -> Iterator[Outcome]:
+    with start_run(options, progress) as run:
+        run.add_pieces(pieces)
+        yield run.finish()

@@ -1,0 +1,150 @@
+"""What a run keeps on disk between its passes, so that its memory stays level."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby, starmap
+from operator import attrgetter, itemgetter
+from pathlib import Path
+
+from scholarcat.base.databases import create_database
+from scholarcat.merge.corrections.rules import Correction
+from scholarcat.model.findings import Finding, Severity
+from scholarcat.pipeline.account import FindingsReader
+from scholarcat.pipeline.mapping import Current, Entry, newest_versions
+from scholarcat.pipeline.merging import Input
+from scholarcat.sources.openalex.snapshots import RetiredId
+
+_COLUMNS = "severity", "source", "record", "field", "code", "message", "value"
+_LISTED = ", ".join(_COLUMNS)
+_ROW = attrgetter(*_COLUMNS)
+
+
+class Findings(FindingsReader):
+    def __init__(self, path: Path) -> None:
+        self._db = create_database(
+            path,
+            f"""
+            CREATE TABLE findings ({_LISTED});
+            CREATE VIEW kept AS SELECT * FROM findings WHERE severity = 'error'
+                UNION ALL SELECT DISTINCT * FROM findings WHERE severity != 'error';
+            """,
+        )
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        self._db.executemany(
+            "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)", map(_ROW, findings)
+        )
+
+    def mark(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(rowid), 0) FROM findings").fetchone()[0])
+
+    def forget_since(self, mark: int) -> None:
+        self._db.execute("DELETE FROM findings WHERE rowid > ?", (mark,))
+
+    def by_code(self) -> Counter[tuple[Severity, str]]:
+        rows = self._db.execute("SELECT severity, code, count(*) FROM kept GROUP BY 1, 2")
+        return Counter({(severity, code): count for severity, code, count in rows})
+
+    def of_severity(self, severity: Severity) -> Iterator[Finding]:
+        query = f"SELECT * FROM kept WHERE severity = ? ORDER BY {_LISTED}"
+        for row in self._db.execute(query, (severity,)):
+            yield Finding(**dict(zip(_COLUMNS, row, strict=True)))
+
+
+_SCHEMA = """
+    CREATE TABLE entries (source TEXT, id TEXT, lineage TEXT, modified TEXT, precedence TEXT,
+        key TEXT, place TEXT, mapped BLOB);
+    CREATE TABLE retired (source TEXT, id TEXT, iri TEXT, successor TEXT);
+    CREATE TABLE current (key TEXT, entry INTEGER, details TEXT);
+    CREATE TABLE resources (reference TEXT, merged BLOB);
+    CREATE TABLE credits (attribute TEXT, source TEXT, id TEXT);
+"""
+
+
+class Scratch:
+    def __init__(self, path: Path) -> None:
+        self._db = create_database(path, _SCHEMA)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add_entries(self, entries: Iterable[Entry]) -> None:
+        self._db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entries)
+
+    def add_retired(self, retired: RetiredId) -> None:
+        row = *retired.record, *retired
+        self._db.execute("INSERT INTO retired VALUES (?, ?, ?, ?)", row)
+
+    def drop_retired(self) -> Iterator[Finding]:
+        """Take out the records that their source has deleted or merged, and give their errors."""
+        self._db.execute("CREATE INDEX retired_by_id ON retired (source, id)")
+        if not self._db.execute("SELECT 1 FROM retired").fetchone():
+            return
+        found = self._db.execute("""
+            SELECT source, id, place, iri, max(successor) FROM entries
+            CROSS JOIN retired USING (source, id) GROUP BY entries.rowid
+        """)
+        for source, record, place, iri, successor in found:
+            yield Input(source, record, place).set_aside(RetiredId(iri, successor).reason())
+        self._db.execute(
+            "DELETE FROM entries WHERE (source, id) IN (SELECT source, id FROM retired)"
+        )
+
+    def merged_ids(self) -> Iterator[tuple[str, str]]:
+        query = "SELECT DISTINCT iri, successor FROM retired WHERE successor NOT NULL ORDER BY 1, 2"
+        return self._db.execute(query)
+
+    def choose_versions(self, declared_same: Iterable[Correction]) -> None:
+        # Sorting is done without the mapped records, which are large; a row id stands for each.
+        versions = self._db.execute("""
+            SELECT source, id, lineage, modified, precedence, key, place, rowid FROM entries
+            ORDER BY source, id, lineage, precedence DESC, place
+        """)
+        newest = newest_versions(starmap(Entry, versions))
+        rows = ((one.key, one.mapped, json.dumps(one[2:])) for one in newest)
+        self._db.executemany("INSERT INTO current VALUES (?, ?, ?)", rows)
+        self._db.execute("CREATE INDEX current_by_key ON current (key)")
+        for correction in declared_same:
+            self._bring_together(correction)
+
+    def groups(self) -> Iterator[list[Current]]:
+        """The newest version of each record, together with the others that have its key."""
+        found = self._db.execute("""
+            SELECT current.key, mapped, details FROM current
+            CROSS JOIN entries ON entries.rowid = entry ORDER BY current.key
+        """)
+        for _, group in groupby(found, itemgetter(0)):
+            yield [Current(key, mapped, *json.loads(details)) for key, mapped, details in group]
+
+    def _bring_together(self, correction: Correction) -> None:
+        self._db.execute("CREATE INDEX IF NOT EXISTS entries_by_id ON entries (id)")
+        self._db.execute("CREATE INDEX IF NOT EXISTS entries_by_key ON entries (key)")
+        self._db.execute("CREATE INDEX IF NOT EXISTS current_by_entry ON current (entry)")
+        query = """SELECT key FROM current WHERE entry IN
+            (SELECT rowid FROM entries WHERE key = ? OR id = ?)"""
+        keys = {
+            key
+            for target in correction.targets
+            for names in zip(target.references, target.record_ids, strict=True)
+            for (key,) in self._db.execute(query, names)
+        }
+        renamed = ((min(keys), key) for key in keys)
+        self._db.executemany("UPDATE current SET key = ? WHERE key = ?", renamed)
+
+    def add_resources(self, resources: Iterable[tuple[str, bytes]]) -> None:
+        self._db.executemany("INSERT INTO resources VALUES (?, ?)", resources)
+
+    def add_credits(self, credits: Iterable[tuple[str, str, str]]) -> None:
+        self._db.executemany("INSERT INTO credits VALUES (?, ?, ?)", credits)
+
+    def credits(self) -> Iterator[tuple[str, str, str]]:
+        return self._db.execute("SELECT * FROM credits")
+
+    def resources(self) -> Iterator[bytes]:
+        self._db.execute("CREATE INDEX IF NOT EXISTS by_reference ON resources (reference)")
+        query = "SELECT merged FROM resources ORDER BY reference"
+        return map(itemgetter(0), self._db.execute(query))

@@ -1,0 +1,90 @@
+"""Which shapes run on each batch and which on the whole graph, and their results as findings."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeAlias
+
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.pipeline.options import Options
+from scholarcat.rdf.nodes import Node
+from scholarcat.sources.fields import excerpt
+from scholarcat.validation.results import Result
+from scholarcat.validation.validator import Validator, own_validator, user_validator
+
+
+@lru_cache(maxsize=1)
+def _compiled(shapes: tuple[Path, ...], engine: str | None, _stamps: object) -> Validator:
+    return user_validator(shapes, engine)
+
+
+def _users(options: Options) -> Validator | None:
+    if not options.shapes:
+        return None
+    # A program that calls us twice may have edited its shapes in between.
+    stamps = tuple(path.stat().st_mtime_ns for path in options.shapes if path.exists())
+    return _compiled(options.shapes, options.validator, stamps)
+
+
+def local_validators(options: Options) -> list[Validator]:
+    users = _users(options)
+    return [own_validator(options.validator), *([users] if users and users.is_local else [])]
+
+
+def whole_graph_validator(options: Options) -> Validator | None:
+    users = _users(options)
+    return users if users and not users.is_local else None
+
+
+Results: TypeAlias = Mapping[str, list[Result]]
+"""By focus node."""
+
+_QUOTED = 3
+
+
+def is_violation(result: Result) -> bool:
+    return result.severity == "violation"
+
+
+def results_on(nodes: Iterable[Node], results: Results) -> list[Result]:
+    iris = dict.fromkeys(node.iri for node in nodes if node.iri in results)
+    return [result for iri in iris for result in results[iri]]
+
+
+def _in_words(result: Result, resource: str = "") -> str:
+    return result.message if result.focus == resource else f"<{result.focus}>: {result.message}"
+
+
+def refusal(resource: str, violations: list[Result]) -> Remark:
+    """Why a resource is set aside."""
+    reasons = list(dict.fromkeys(_in_words(one, resource).rstrip(".") for one in violations))
+    more = f"; and {len(reasons) - _QUOTED} more" if len(reasons) > _QUOTED else ""
+    message = f"it violates the shapes: {'; '.join(reasons[:_QUOTED])}{more}"
+    return Remark("error", "violation", violations[0].path, message, excerpt(violations[0].value))
+
+
+def left_out(violation: Result) -> Remark:
+    message = f"<{violation.focus}> is left out with the links to it: {violation.message}"
+    return Remark("warning", "node-left-out", violation.path, message, excerpt(violation.value))
+
+
+def advice(resource: str, result: Result) -> Remark:
+    """A result below the level of a violation, which costs nothing."""
+    return Remark(
+        "warning" if result.severity == "warning" else "info",
+        "shape-advice",
+        result.path,
+        _in_words(result, resource),
+        excerpt(result.value),
+    )
+
+
+def judge_unowned(results: list[Result]) -> list[Finding]:
+    """Deal with results on the catalogue, or on other nodes that no record brought in."""
+    if violations := [_in_words(result) for result in results if is_violation(result)]:
+        raise ScholarcatError(
+            "the graph violates the shapes in a way that leaving out records cannot mend: "
+            + " ".join(violations[:_QUOTED])
+        )
+    return [advice(result.focus, result).about("", result.focus) for result in results]

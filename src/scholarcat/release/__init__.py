@@ -1,0 +1,1 @@
+"""A release: the immutable folder that a build writes and everything else reads."""

@@ -1,0 +1,217 @@
+"""Keeping published IRIs answering: the ledger remembers them, a release says where they went.
+
+A name is no alias, since many people and organisations share one. But where a resource links to
+a namesake in place of such a node, that is the same one with a better identifier.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+from typing import NamedTuple
+
+from pyoxigraph import Literal, NamedNode, Quad
+
+from scholarcat.base.databases import create_database
+from scholarcat.ledger.ledger import Ledger
+from scholarcat.merge.directory import Directory
+from scholarcat.rdf.minting import absolute, owner_key, relative, resource_key
+from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.release.changes import changes, triples_of
+from scholarcat.release.contents import Contents
+from scholarcat.release.reader import RETIRED, concealed, is_concealed
+from scholarcat.values.references import fold
+
+_SAME_AS = NamedNode(f"{PREFIXES['owl']}sameAs")
+_NAMING = {
+    NamedNode(PREFIXES[prefix] + name)
+    for prefix, name in (
+        ("foaf", "name"),
+        ("dct", "title"),
+        ("skos", "prefLabel"),
+        ("skos", "altLabel"),
+        ("frapo", "hasGrantNumber"),
+    )
+}
+
+
+def aliases_of(contents: Contents, iri: str) -> list[str]:
+    return [
+        quad.object.value
+        for quad in triples_of(contents, iri)
+        if quad.predicate == _SAME_AS and isinstance(quad.object, NamedNode)
+    ]
+
+
+def namesakes(
+    old: Contents, resource: str, new: Contents, heir: str, base_iri: str
+) -> Iterator[tuple[str, str]]:
+    """(old IRI, new IRI) for the minted nodes that `resource` had, and that are gone."""
+    minted = re.compile(f"<({re.escape(base_iri)}[^>]*)>")
+    unlinked = set(minted.findall(old.turtle_of(resource)))
+    unlinked -= set(minted.findall(new.turtle_of(heir)))
+    people = {iri for iri in unlinked if iri.startswith(f"{base_iri}person/")}
+    shared = {iri for iri in unlinked if not owner_key(iri, base_iri)}
+    lost = {iri for iri in people | shared if not new.has_unit(iri)}
+    if not lost:
+        return
+    before, after = _Links(old, resource), _Links(new, heir)
+    for predicate, iris in before.targets.items():
+        if lost.isdisjoint(iris):
+            continue
+        were, are = before.by_name(predicate), after.by_name(predicate)
+        for (is_abridged, name), bearers in were.items():
+            successors = are.get((is_abridged, name), ())
+            if len(bearers) == len(successors) == 1:
+                eligible = lost & people if is_abridged else lost
+                (successor,) = successors
+                # A person without an identifier follows the resource's key, like its other parts.
+                if new.has_unit(successor):
+                    yield from ((iri, successor) for iri in bearers & eligible)
+
+
+class _Links:
+    """What a resource and its parts link to."""
+
+    def __init__(self, contents: Contents, resource: str) -> None:
+        self._contents = contents
+        self.targets: dict[NamedNode, set[str]] = defaultdict(set)
+        self._own: dict[str, set[Quad]] = defaultdict(set)
+        for quad in triples_of(contents, resource):
+            if isinstance(quad.subject, NamedNode):
+                self._own[quad.subject.value].add(quad)
+            if isinstance(quad.object, NamedNode):
+                self.targets[quad.predicate].add(quad.object.value)
+
+    def by_name(self, predicate: NamedNode) -> dict[tuple[bool, str], set[str]]:
+        """The targets under each of their names, in full and abridged as a person's can be."""
+        found = defaultdict(set)
+        for iri in self.targets.get(predicate, ()):
+            for quad in self._own.get(iri) or triples_of(self._contents, iri):
+                if quad.predicate in _NAMING and isinstance(quad.object, Literal):
+                    name = fold(quad.object.value)
+                    found[False, name].add(iri)
+                    found[True, f"{name[:1]} {name.rpartition(' ')[2]}"].add(iri)
+        return found
+
+
+_SCHEMA = """
+    CREATE TABLE retired (iri TEXT PRIMARY KEY, successor TEXT) WITHOUT ROWID;
+    -- The key in the IRIs of each resource's parts. A successor means that the resource has moved.
+    CREATE TABLE owners (key TEXT PRIMARY KEY, successor TEXT) WITHOUT ROWID;
+"""
+
+
+class _Gone(NamedTuple):
+    iri: str
+    is_resource: bool
+    successor: str | None
+
+
+class Retirement:
+    """Works out what a new release no longer describes. Each step can safely be repeated."""
+
+    def __init__(self, ledger: Ledger, new: Contents, directory: Directory, base_iri: str) -> None:
+        self._ledger = ledger
+        self._write = ledger.connection.executemany
+        self._new = new
+        self._directory = directory
+        self._base_iri = base_iri
+
+    def record(self, earlier: list[Contents], *, purging: bool) -> None:
+        """Bring the ledger up to date, and write the release's list."""
+        with self._ledger.transaction():
+            self._remember_described()
+            for old in earlier:
+                self._remember_successors(old)
+            gone = list(self._gone())
+            # What led to a successor, such as an alias in a record, may be absent next time.
+            self._write(
+                "UPDATE published SET successor = ?2 WHERE iri = ?1 AND successor IS NOT ?2",
+                ((one.iri, one.successor) for one in gone if one.successor),
+            )
+            if purging:
+                gone = self._conceal(gone)
+        self._write_list(gone)
+
+    def _remember_described(self) -> None:
+        self._write(
+            """INSERT INTO published (iri, source, id) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE
+            SET source = ?2, id = ?3, successor = NULL
+            WHERE (source, id, successor) IS NOT (?2, ?3, NULL)""",
+            self._new.described(),
+        )
+
+    def _remember_successors(self, old: Contents) -> None:
+        found: dict[str, set[str]] = defaultdict(set)
+        for iri, successor in self._successors(old):
+            found[iri].add(successor)
+        self._write(
+            "INSERT INTO published (iri, successor) VALUES (?1, ?2)"
+            " ON CONFLICT DO UPDATE SET successor = ?2",
+            ((iri, *successors) for iri, successors in found.items() if len(successors) == 1),
+        )
+
+    def _successors(self, old: Contents) -> Iterator[tuple[str, str]]:
+        for iri, kind, how in changes(old, self._new):
+            if how == "removed":
+                # The server has answered for these too, for as long as the graph mentioned them.
+                aliases = aliases_of(old, iri)
+                yield from ((alias, iri) for alias in aliases if not self._new.has_unit(alias))
+            if kind == "resource" and how != "added" and (heir := self._heir(iri)):
+                yield from namesakes(old, iri, self._new, heir, self._base_iri)
+
+    def _gone(self) -> Iterator[_Gone]:
+        # Both are sorted, which saves a look-up for each of the many that are still there.
+        described = self._new.unit_iris()
+        here = next(described, None)
+        query = "SELECT iri, source NOT NULL FROM published ORDER BY iri"
+        for iri, is_resource in self._ledger.connection.execute(query):
+            while here is not None and here < iri:
+                here = next(described, None)
+            if iri != here:
+                yield _Gone(iri, is_resource, self._heir(iri))
+
+    def _heir(self, iri: str | None) -> str | None:
+        """Follow an IRI to what the release describes, through as many moves as it takes."""
+        seen = set()
+        while iri and iri not in seen:
+            seen.add(iri)
+            if self._new.has_unit(iri):
+                return iri
+            query = "SELECT source, id, successor FROM published WHERE iri = ?"
+            row = self._ledger.connection.execute(query, (iri,)).fetchone()
+            source, id, noted = row or (None, None, None)
+            if (main := self._main(iri)) != iri and self._new.has_unit(main):
+                return main
+            iri = self._new.resource_from(source, id) or noted
+        return None
+
+    def _main(self, iri: str) -> str:
+        return absolute(self._directory.main(relative(iri, self._base_iri)), self._base_iri)
+
+    def _conceal(self, gone: list[_Gone]) -> list[_Gone]:
+        """The IRI of a person is personal data too. Its digest is enough to answer for it."""
+        withdrawn = {self._key(one.iri) for one in gone if one.is_resource and not one.successor}
+        kept = []
+        for iri, is_resource, successor in gone:
+            name = iri if is_resource or is_concealed(iri) else concealed(iri)
+            is_orphan = owner_key(iri, self._base_iri) in withdrawn
+            kept.append(_Gone(name, is_resource, None if is_orphan else successor))
+            self._ledger.connection.execute(
+                "UPDATE OR REPLACE published SET iri = ?, successor = ? WHERE iri = ?",
+                (name, kept[-1].successor, iri),
+            )
+        return kept
+
+    def _key(self, iri: str) -> str:
+        return resource_key(iri, self._base_iri)
+
+    def _write_list(self, gone: list[_Gone]) -> None:
+        listed = ((one.iri, one.successor) for one in gone)
+        moved = ((self._key(one.iri), one.successor) for one in gone if one.is_resource)
+        held = ((self._key(iri), None) for iri in self._new.resource_iris())
+        with closing(create_database(self._new.folder / RETIRED, _SCHEMA)) as db, db:
+            db.executemany("REPLACE INTO retired VALUES (?, ?)", listed)
+            db.executemany("REPLACE INTO owners VALUES (?, ?)", chain(moved, held))

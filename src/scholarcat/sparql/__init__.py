@@ -1,0 +1,1 @@
+"""Answering SPARQL queries within limits. Nothing here knows an HTTP route."""

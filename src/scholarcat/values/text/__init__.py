@@ -1,0 +1,1 @@
+"""Text as it was printed: plain, with its markup and formulas resolved."""

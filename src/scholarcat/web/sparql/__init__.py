@@ -1,1 +1,0 @@
-"""The SPARQL endpoint. Queries are parsed and run only in worker processes."""

@@ -1,1 +1,0 @@
-"""Keeping the ledger current with Crossref, OpenAlex and CKAN portals."""
