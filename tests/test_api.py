@@ -32,7 +32,8 @@ def test_completion_offers_the_public_names():
 
 
 def test_the_package_and_the_help_load_no_heavy_library():
-    code = "import sys, scholarcat.cli; scholarcat.cli.create_app(); print(*sys.modules)"
+    code = "import sys, scholarcat.cli as c; c.create_app()(['-h'], standalone_mode=False)"
+    code += "; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"rdflib", "pyshacl", "pyoxigraph", "fastapi", "httpx"} & set(loaded) == set()
 

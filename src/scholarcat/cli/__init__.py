@@ -1,11 +1,11 @@
-"""The command line. Each module of `commands` holds the command or group of its name."""
+"""The command line."""
 
 import importlib
 import io
 import os
-import pkgutil
 import signal
 import sys
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
@@ -14,12 +14,76 @@ import typer
 from typer.core import TyperGroup
 
 from scholarcat.base.errors import InputError, ScholarcatError
-from scholarcat.cli import commands
+from scholarcat.base.secrets import without_logins
 from scholarcat.cli.output.terminal import say
-from scholarcat.values.urls import without_logins
+from scholarcat.pipeline.workers import collect_garbage_rarely
+
+_TASKS = {
+    "Keep a catalogue": {
+        "init": "Start a workspace.",
+        "update": "Harvest, then build a release: the command to schedule.",
+        "add": "Add records from files, or by their identifiers.",
+        "remove": "Withdraw records for good.",
+        "harvest": "Fetch what is new at the sources.",
+        "build": "Make a release, and switch to it.",
+        "status": "Show what is held, and what is not yet built.",
+    },
+    "Ask and curate": {
+        "query": "Run a SPARQL query or a saved question.",
+        "report": "Show what is wrong or missing, and what to do about it.",
+        "explain": "Show where each value of a work came from.",
+    },
+    "Publish": {
+        "serve": "Serve the web site, SPARQL, downloads and the feed.",
+        "export-site": "Write the web site as plain files.",
+        "load": "Put the graph into an external store.",
+        "orkg": "Link to the Open Research Knowledge Graph, and add papers to it.",
+    },
+    "Look back": {
+        "releases": "List the releases that are kept.",
+        "diff": "List what differs between two releases.",
+        "rollback": "Make an earlier release the current one.",
+    },
+    "Without a workspace": {
+        "convert": "Turn records into one validated graph.",
+        "validate": "Check an RDF file against the shapes.",
+    },
+}
+# Any other command is in the module of its name.
+_MODULES = {"diff": "releases", "rollback": "releases"}
+_STYLE: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
 
 
-class _Commands(TyperGroup):
+class _LazyCommands(Mapping[str, Any]):
+    """Only the command that is called loads its libraries, so that all start quickly."""
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for commands in _TASKS.values() for name in commands)
+
+    def __len__(self) -> int:
+        return sum(map(len, _TASKS.values()))
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in iter(self):
+            raise KeyError(name)
+        function = name.replace("-", "_")
+        module = importlib.import_module(f"{__name__}.commands.{_MODULES.get(name, function)}")
+        app = getattr(module, function)
+        if not isinstance(app, typer.Typer):
+            command, app = app, typer.Typer(**_STYLE)
+            app.command(name)(command)
+        return typer.main.get_command(app)
+
+
+class _Program(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings | {"commands": _LazyCommands()})
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for task, commands in _TASKS.items():
+            with formatter.section(task):
+                formatter.write_dl([(f"{name:<11}", line) for name, line in commands.items()])
+
     def invoke(self, ctx: Any) -> Any:
         """Typer prints its own complaints, which quote the argument that it could not place."""
         try:
@@ -42,27 +106,18 @@ def _overview(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Publish Crossref, OpenAlex and CKAN records as one validated DCAT graph."""
+    """Publish the records of papers and datasets as one validated DCAT graph."""
 
 
 def create_app() -> typer.Typer:
-    app = typer.Typer(
-        cls=_Commands,
+    return typer.Typer(
+        cls=_Program,
         callback=_overview,
-        add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
-        rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        **_STYLE,
     )
-    for found in pkgutil.iter_modules(commands.__path__):
-        module = importlib.import_module(f"{commands.__name__}.{found.name}")
-        command = getattr(module, found.name)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=found.name)
-        else:
-            app.command()(command)
-    return app
 
 
 def main() -> None:
@@ -77,6 +132,7 @@ def main() -> None:
     # Titles and names can hold letters that the locale lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    collect_garbage_rarely()
     try:
         create_app()(prog_name="scholarcat")
     except InputError as error:

@@ -8,13 +8,14 @@ from msgspec import Meta, Struct, ValidationError, convert, field, structs
 from msgspec.structs import force_setattr, replace
 
 from scholarcat.base.errors import InputError
+from scholarcat.base.secrets import shown_address
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.rdf.spelling import doubt_about
 from scholarcat.sources.own_mapping import FieldRule, OwnMapping, spelling_key
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.settings import clean_address, clean_setting
 from scholarcat.values.text.plain import verbatim
-from scholarcat.values.urls import clean_url, is_url, shown_address
+from scholarcat.values.urls import clean_url, is_url
 
 # RDF/XML can only write a property whose IRI ends in a name.
 _ENDS_IN_A_NAME = re.compile(r".*[/#][A-Za-z_][\w-]*", re.ASCII)

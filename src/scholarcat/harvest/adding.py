@@ -11,6 +11,7 @@ from pathlib import Path
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import STANDARD_STREAM, display_name
+from scholarcat.base.secrets import holds_secret, shown_address
 from scholarcat.harvest.session import Tally
 from scholarcat.ledger.intake import identify, store, store_retired
 from scholarcat.ledger.ledger import Ledger
@@ -23,7 +24,6 @@ from scholarcat.sources.handle_lists import read_handle_list
 from scholarcat.sources.handles import Handle, parse_handle
 from scholarcat.sources.openalex.snapshots import RetiredId, is_id_list
 from scholarcat.sources.reading import Piece, read_pieces, unpack
-from scholarcat.values.urls import holds_secret, shown_address
 
 _MAX_LIST_BYTES = 128 * 2**20
 _HEAD_BYTES = 2**20

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.base.secrets import shown_address
 from scholarcat.ledger.intake import copies_of, is_barred, names_of
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.merge.corrections.rules import Corrections
 from scholarcat.model.resource import Record
 from scholarcat.sources import leads
 from scholarcat.sources.handles import Handle, parse_handle
-from scholarcat.values.urls import shown_address
 
 PURGE_NOTE = "purge"
 """Set from the moment that records are erased until nothing derived from them is left."""

@@ -16,10 +16,10 @@ import httpx
 import tenacity
 
 from scholarcat.base.errors import ScholarcatError
+from scholarcat.base.secrets import holds_secret
 from scholarcat.inputs.parsing import parse_json
 from scholarcat.net.pacing import Pacer, pause, retry_after
 from scholarcat.values.cleaning import BadValueError
-from scholarcat.values.urls import holds_secret
 
 MAX_RESPONSE_BYTES = 128 * 2**20
 MAX_WAIT_SECONDS = 600

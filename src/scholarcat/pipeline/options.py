@@ -39,11 +39,11 @@ class Options:
 
 def checked_options(
     *,
-    base_iri: str | None,
-    portal: str | None,
-    shapes: Iterable[Path],
-    validator: str | None,
-    jobs: int | None,
+    base_iri: str | None = None,
+    portal: str | None = None,
+    shapes: Iterable[Path] | None = None,
+    validator: str | None = None,
+    jobs: int | None = None,
 ) -> Options:
     """Options from what a user typed."""
     if jobs is not None and jobs < 1:
@@ -51,7 +51,7 @@ def checked_options(
     return Options(
         base_iri=_address("base IRI", base_iri, clean_base_iri) or DEFAULT_BASE_IRI,
         portal=_address("portal", portal, portal_root),
-        shapes=tuple(shapes),
+        shapes=tuple(shapes or ()),
         validator=check_engine(validator),
         jobs=jobs,
     )

@@ -12,8 +12,8 @@ from http import HTTPStatus
 from pyoxigraph import DefaultGraph, NamedNode, QuerySolutions, Store
 
 from scholarcat.base.errors import RefusalError
+from scholarcat.base.secrets import shown_address
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.values.urls import shown_address
 
 _WORD = re.compile("service", re.IGNORECASE | re.ASCII)
 _GAP = r"(?:[ \t\r\n]|#[^\r\n]*+)*+"

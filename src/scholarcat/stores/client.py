@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, Self
 import httpx
 
 from scholarcat.base.errors import InputError
+from scholarcat.base.secrets import holds_secret
 from scholarcat.stores import results
 from scholarcat.stores.results import (
     ResultCutError,
@@ -25,7 +26,6 @@ from scholarcat.stores.results import (
     StoreTimeoutError,
     read_rows,
 )
-from scholarcat.values.urls import holds_secret
 
 USER = "SCHOLARCAT_STORE_USER"
 PASSWORD = "SCHOLARCAT_STORE_PASSWORD"

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
 from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.base.secrets import check_login, without_secrets
 from scholarcat.pipeline.manifest import MANIFEST, Manifest, parse_manifest
 from scholarcat.rdf.formats import N_TRIPLES
 from scholarcat.release.reader import Release
-from scholarcat.values.urls import check_login, is_iri, without_secrets
+from scholarcat.values.urls import is_iri
 
 _Opener = Callable[[str], AbstractContextManager[BinaryIO]]
 

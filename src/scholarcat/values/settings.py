@@ -7,8 +7,9 @@ from msgspec import Struct
 from msgspec.structs import force_setattr
 
 from scholarcat.base.errors import InputError
+from scholarcat.base.secrets import holds_secret, without_logins
 from scholarcat.values.cleaning import BadValueError
-from scholarcat.values.urls import clean_portal, holds_secret, without_logins
+from scholarcat.values.urls import clean_portal
 
 Values: TypeAlias = str | tuple[str, ...] | None
 """One value or a list, as typed. `listed` gives either as a tuple."""

@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 from pyoxigraph import RdfFormat, parse, serialize
 
 from scholarcat.base.errors import InputError, ScholarcatError
-from scholarcat.cli.cluster_converting import convert_with_scheduler
+from scholarcat.cli.commands.convert import convert_with_scheduler
 from scholarcat.pipeline.cluster import run as cluster_run
 from scholarcat.pipeline.cluster.storage import Location
 from scholarcat.pipeline.options import Options

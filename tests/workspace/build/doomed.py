@@ -15,7 +15,7 @@ import traceback
 from contextlib import contextmanager
 from pathlib import Path
 
-import scholarcat.cli.building  # noqa: F401
+import scholarcat.cli.commands.build  # noqa: F401
 from scholarcat.cli import main
 from scholarcat.pipeline.shapes import local_validators
 from scholarcat.workspace import build as purging

@@ -1,1 +1,1 @@
-"""One module per command. Heavy imports stay inside the functions, so that `--help` is quick."""
+"""The commands. A module is loaded only when one of its commands is called."""

@@ -1,9 +1,26 @@
+"""`add`: files of records, and records by their identifiers."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
+from scholarcat.base.errors import InputError
 from scholarcat.cli.options import PortalOption, WorkspaceOption
+from scholarcat.cli.output.summaries import report, warn
+from scholarcat.cli.output.terminal import progress_display, say
+from scholarcat.harvest.adding import add_files, sort_items
+from scholarcat.harvest.requesting import Requests
+from scholarcat.harvest.run import open_session
+from scholarcat.ledger.intake import Outcome
+from scholarcat.sources.selections import portal_root
+from scholarcat.values.settings import clean_option
+from scholarcat.workspace.correction_targets import settle_targets
+from scholarcat.workspace.folder import Workspace
 
 
 def add(
@@ -22,8 +39,55 @@ def add(
     ] = False,
 ) -> None:
     """Add records to the workspace. Files of records need no network."""
-    from scholarcat.cli.adding import add_and_report
-    from scholarcat.workspace.folder import Workspace
-
     if not add_and_report(Workspace(workspace), items, portal=portal, restore=restore):
         raise typer.Exit(1)
+
+
+def add_and_report(
+    workspace: Workspace, texts: Sequence[str], *, portal: str | None, restore: bool
+) -> bool:
+    """Tell whether everything that was asked for could be had."""
+    portal = None if portal is None else clean_option("--portal", portal, portal_root)
+    portals = [each.url for each in workspace.config.sources if each.kind == "ckan" and each.url]
+    tallies = []
+    with _scratch_folder() as scratch:
+        items = sort_items(texts, portals, scratch)
+        warn(items.warnings)
+        handles = [*items.named, *items.listed]
+        with progress_display() as progress, open_session(workspace, progress) as session:
+            settle_targets(workspace)
+            if items.paths:
+                files = add_files(
+                    session.ledger, items.paths, progress, portal=portal, restore=restore
+                )
+                if files.outcomes.total() + files.retired == files.outcomes[Outcome.UNIDENTIFIED]:
+                    files.failure = "there are no records to add"
+                files.warnings = [_without(scratch, each) for each in files.warnings]
+                report(files)
+                tallies.append(files)
+            requests = Requests(session, handles, set(items.named), restore=restore)
+            for tally in requests.run() if handles else ():
+                report(tally)
+                tallies.append(tally)
+    failed = any(tally.failure for tally in tallies)
+    for handle in requests.open:
+        say(f"error: {'not added' if failed else 'not found, or not public'}: {handle}")
+    if any(tally.outcomes[Outcome.BARRED] for tally in tallies):
+        say("To bring back records that were removed, add them with --restore.")
+    if any(tally.is_change for tally in tallies):
+        say("Run `scholarcat build` to publish.")
+    return not (failed or requests.open)
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="scholarcat-") as folder:
+        try:
+            yield Path(folder)
+        except InputError as error:
+            raise InputError(_without(Path(folder), str(error))) from None
+
+
+def _without(scratch: Path, message: str) -> str:
+    """Piped input is read from a copy, whose place means nothing to the user."""
+    return message.replace(f"{scratch}{os.sep}", "")

@@ -1,9 +1,14 @@
+"""`convert`: records to one graph, on this machine or on a cluster."""
+
+from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from scholarcat.base.errors import InputError
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.base.files import display_name, open_output
 from scholarcat.cli.options import (
     BaseIriOption,
     JobsOption,
@@ -12,6 +17,15 @@ from scholarcat.cli.options import (
     ValidatorOption,
     given_address,
 )
+from scholarcat.cli.output.summaries import print_summary
+from scholarcat.cli.output.targets import check_targets
+from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.pipeline.account import Account, write_report
+from scholarcat.pipeline.local.run import run_pipeline
+from scholarcat.pipeline.options import Options, checked_options
+from scholarcat.rdf.formats import N_TRIPLES, Format, find_format, output_format
+from scholarcat.rdf.writing import write_graph
+from scholarcat.sources.reading import read_pieces
 
 
 def convert(
@@ -65,12 +79,7 @@ def convert(
     ] = None,
 ) -> None:
     """Turn records into one validated graph."""
-    from scholarcat.cli.cluster_converting import convert_with_scheduler
-    from scholarcat.cli.converting import convert_and_report
-    from scholarcat.cli.settings import pipeline_options
-    from scholarcat.rdf.formats import output_format
-
-    options = pipeline_options(
+    options = checked_options(
         base_iri=base_iri, portal=portal, shapes=shapes, validator=validator, jobs=jobs
     )
     if scheduler is not None:
@@ -80,3 +89,94 @@ def convert(
         raise InputError("convert takes a URL only with --scheduler; download the records first")
     files, target = list(map(Path, paths)), Path(output)
     convert_and_report(files, options, target, output_format(format, target), report, strict=strict)
+
+
+def convert_and_report(
+    paths: list[Path],
+    options: Options,
+    output: Path,
+    format: Format,
+    report: Path | None,
+    *,
+    strict: bool,
+) -> None:
+    check_targets([output, *([report] if report else [])], [*paths, *options.shapes])
+    with ExitStack() as stack:
+        with progress_display() as progress:
+            pieces = read_pieces(paths, options.portal)
+            outcome = stack.enter_context(run_pipeline(pieces, options, progress))
+        save_report(outcome, report)
+        if not failure_of(outcome, strict=strict):
+            with open_output(output) as file:
+                write_graph(outcome.graph.turtle(), format, file)
+        conclude(outcome, *where_findings_are(report), strict=strict)
+
+
+def save_report(account: Account, report: Path | None) -> None:
+    if report:
+        with open_output(report) as file:
+            write_report(account, file)
+
+
+def where_findings_are(report: Path | None) -> list[str]:
+    return [f"They are in {display_name(report)}."] if report else []
+
+
+def conclude(account: Account, *advice: str, strict: bool) -> None:
+    print_summary(account, *advice)
+    if failure := failure_of(account, strict=strict):
+        raise ScholarcatError(f"{failure}, so no graph was written")
+
+
+def failure_of(account: Account, *, strict: bool) -> str | None:
+    if not account.published:
+        return "there is nothing to publish"
+    if strict and account.set_aside:
+        return f"{counted(account.set_aside, 'record')} set aside under --strict"
+    return None
+
+
+_NEEDED = ("dask", "distributed", "fsspec", "pandas", "pyarrow")
+
+
+def convert_with_scheduler(
+    addresses: list[str],
+    options: Options,
+    scheduler: str,
+    folder: str,
+    format: str | None,
+    report: Path | None,
+    *,
+    strict: bool,
+) -> None:
+    _check(options, folder, format)
+    check_targets([report] if report else [], [*map(Path, addresses), *options.shapes])
+    from scholarcat.pipeline.cluster.run import convert_on_cluster
+
+    with progress_display() as progress:
+        account, manifest, is_new = convert_on_cluster(
+            addresses,
+            options,
+            scheduler,
+            folder,
+            is_acceptable=lambda account: not failure_of(account, strict=strict),
+            progress=progress,
+        )
+    save_report(account, report)
+    advice = where_findings_are(report) or ["They are in the folder's findings-* files."]
+    conclude(account, *advice, strict=strict)
+    size = f"{counted(manifest.triples, 'triple')} in {counted(len(manifest.parts), 'part')}"
+    say(f"Wrote {size}." if is_new else f"No change: the folder holds the {size} already.")
+
+
+def _check(options: Options, folder: str, format: str | None) -> None:
+    if not all(map(find_spec, _NEEDED)):
+        raise InputError(
+            '--scheduler needs the extra "cluster"; in a clone, run pip install ".[cluster]"'
+        )
+    if folder == "-":
+        raise InputError("--scheduler writes a folder of parts; give -o FOLDER")
+    if format and find_format(format) is not N_TRIPLES:
+        raise InputError("--scheduler writes N-Triples only; leave out --format")
+    if options.jobs:
+        raise InputError("with --scheduler the cluster's workers do the work; leave out --jobs")

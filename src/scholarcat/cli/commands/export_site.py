@@ -1,10 +1,17 @@
+"""`export-site`: the pages as plain files."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from scholarcat.base.files import display_name
 from scholarcat.cli.options import WorkspaceOption, given_path
 from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.web.pages import static_site
+from scholarcat.web.pages.look import Look
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.publishing import release_to_export
 
 _Folder = Annotated[
     Path,
@@ -20,12 +27,6 @@ def export_site(folder: _Folder, workspace: WorkspaceOption = Path()) -> None:
     It has the pages, each node's Turtle and the downloads, and works on any file host, under any
     path. Search and SPARQL need `scholarcat serve`.
     """
-    from scholarcat.base.files import display_name
-    from scholarcat.web.pages import static_site
-    from scholarcat.web.pages.look import Look
-    from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.publishing import release_to_export
-
     opened = Workspace(workspace)
     look = Look(opened.config.site, workspace)
     static_site.clear_drafts(folder)

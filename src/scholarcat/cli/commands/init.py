@@ -1,3 +1,5 @@
+"""`init`: a new workspace."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +9,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.cli.options import given_path
 from scholarcat.cli.output.terminal import say
+from scholarcat.config.template import create_workspace
 
 
 def init(
@@ -35,8 +38,6 @@ def init(
     ] = None,
 ) -> None:
     """Start a workspace by writing its scholarcat.toml."""
-    from scholarcat.config.template import create_workspace
-
     if folder and workspace:
         raise InputError("name the folder once: as an argument, or with --workspace")
     path = create_workspace(folder or workspace or Path(), ror or [], ckan or [], base_iri)

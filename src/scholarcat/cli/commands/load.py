@@ -1,15 +1,23 @@
+"""`load`: the graph into an external store."""
+
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from scholarcat.base.errors import InputError
 from scholarcat.cli.options import DEFAULT_CATALOGUE, CatalogueOption, WorkspaceOption
 from scholarcat.cli.output.terminal import counted, progress_display, say
-
-if TYPE_CHECKING:
-    from scholarcat.stores.dumps import Dump
+from scholarcat.pipeline.options import DEFAULT_BASE_IRI
+from scholarcat.stores.client import StoreClient
+from scholarcat.stores.dumps import Dump, folder_dump, release_dump
+from scholarcat.stores.loading import Loader
+from scholarcat.stores.register import Register
+from scholarcat.values.settings import clean_option
+from scholarcat.values.urls import clean_base_iri
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.publishing import release_to_export
 
 _Url = Annotated[
     str,
@@ -50,10 +58,6 @@ def load(
     It goes into a fresh graph, which goes live only after its triples are counted. The login
     comes from SCHOLARCAT_STORE_USER and SCHOLARCAT_STORE_PASSWORD.
     """
-    from scholarcat.stores.client import StoreClient
-    from scholarcat.stores.loading import Loader
-    from scholarcat.stores.register import Register
-
     with closing(StoreClient.at(url, graph_store)) as client:
         register = Register(client, DEFAULT_CATALOGUE if catalogue is None else catalogue)
         dump = _dump(folder, workspace, base_iri)
@@ -68,14 +72,7 @@ def load(
         say(f"The store took {counted(outcome.conflated, 'literal')} for an equal one beside it.")
 
 
-def _dump(folder: str | None, workspace: Path, base_iri: str | None) -> "Dump":
-    from scholarcat.pipeline.options import DEFAULT_BASE_IRI
-    from scholarcat.stores.dumps import folder_dump, release_dump
-    from scholarcat.values.settings import clean_option
-    from scholarcat.values.urls import clean_base_iri
-    from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.publishing import release_to_export
-
+def _dump(folder: str | None, workspace: Path, base_iri: str | None) -> Dump:
     if folder is None:
         if base_iri is not None:
             raise InputError("--base-iri belongs to FOLDER; a workspace has the setting `base_iri`")

@@ -1,10 +1,37 @@
+"""`query`: one query or saved question on a release."""
+
+import os
+import re
+import zlib
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from pyoxigraph import QueryBoolean, QuerySolutions, Store, Variable
 
 from scholarcat.base.errors import InputError
+from scholarcat.base.files import STANDARD_STREAM, display_name, open_input
 from scholarcat.cli.options import WorkspaceOption
+from scholarcat.cli.output.results import print_result
+from scholarcat.cli.output.terminal import printable, say, show
+from scholarcat.cli.query_guard import ask, run_guarded
+from scholarcat.config.tables import ServerSettings
+from scholarcat.release.lookup import find_node
+from scholarcat.release.nodes import NodeIndex
+from scholarcat.release.reader import Release
+from scholarcat.sparql.literals import as_published
+from scholarcat.sparql.questions import (
+    LONGEST_QUERY,
+    Question,
+    bind,
+    find_question,
+    query_text,
+    question_files,
+    read_question,
+)
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.switching import required_release
 
 
 def query(
@@ -43,12 +70,6 @@ def query(
 
     The prefixes of the graph's vocabularies are predeclared.
     """
-    from scholarcat.cli.query_input import read_parameters, read_query
-    from scholarcat.cli.querying import print_questions, run_query
-    from scholarcat.sparql.questions import find_question
-    from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.switching import required_release
-
     if sum(given is not None for given in (text, file, saved)) + listing != 1:
         raise InputError("give one of a query, --file, --saved and --list")
     if parameters and saved is None:
@@ -62,3 +83,68 @@ def query(
     values = read_parameters(parameters or [])
     release = required_release(opened.path)
     run_query(question, values, release, opened.config.server, format)
+
+
+def print_questions(workspace: Path) -> None:
+    for path in question_files(workspace).values():
+        try:
+            question = read_question(path)
+        except InputError as error:
+            say(f"warning: {error}")
+            continue
+        show(question.usage)
+        helps = (f"{one.name}: {one.help}" for one in question.parameters if one.help)
+        for line in filter(None, (question.asks, *helps)):
+            show(f"    {line}")
+
+
+def run_query(
+    question: Question,
+    values: dict[str, str],
+    release: Release,
+    settings: ServerSettings,
+    format: str | None,
+) -> None:
+    def run() -> None:
+        store = Store.read_only(str(release.store_path))
+        terms: dict[Variable, Any] = bind(question, values, partial(find_node, store))
+        result = ask(store, question.text, release.manifest.base_iri, settings, terms)
+        if not isinstance(result, QuerySolutions | QueryBoolean):
+            with NodeIndex(release.path) as index:
+                result = iter(list(as_published(result, index)))
+        print_result(result, format, {one.name: one.name in values for one in question.parameters})
+
+    run_guarded(question, run)
+
+
+_SPARQL = re.compile(r"[{<\n]|^\s*(?i:SELECT|ASK|CONSTRUCT|DESCRIBE|PREFIX)\s+[?$*(\w]*[?$*:]")
+
+
+def read_query(text: str | None, file: Path | None) -> Question:
+    """An argument that cannot be SPARQL is taken for the name of a file."""
+    if text is not None and text.strip() and not _SPARQL.search(text):
+        file = Path(text)
+    query = query_text(os.fsencode(text or "") if file is None else _content(file))
+    return Question("", "", (), query)
+
+
+def _content(file: Path) -> bytes:
+    if file != STANDARD_STREAM and (not os.access(file, os.R_OK) or file.is_dir()):
+        raise InputError(f"{display_name(file)} is neither a query nor a readable file")
+    try:
+        with open_input(file) as stream:
+            return stream.read(LONGEST_QUERY + 1)
+    except (EOFError, zlib.error) as error:
+        raise InputError(f"{display_name(file)} is damaged ({error})") from None
+
+
+def read_parameters(assignments: list[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for assignment in assignments:
+        name, _, value = (part.strip() for part in assignment.partition("="))
+        if not name or not value or printable(value) != value:
+            raise InputError(f"write a parameter as NAME=VALUE in plain text, not {assignment!r}")
+        if name in values:
+            raise InputError(f"the parameter {name} is given twice")
+        values[name] = value
+    return values

@@ -1,16 +1,34 @@
+"""`releases`, `diff` and `rollback`: the releases that a workspace keeps."""
+
+import sys
+from collections import Counter
 from pathlib import Path
+from typing import Annotated
+
+import typer
+from pyoxigraph import Literal, NamedNode
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.output.terminal import counted, say
+from scholarcat.cli.output.terminal import counted, say, show
+from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.release.changes import Change, changes, triples_of
+from scholarcat.release.contents import Contents, contents_of
+from scholarcat.release.reader import Release, ReleaseGoneError
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.publishing import roll_back
+from scholarcat.workspace.switching import (
+    RELEASES,
+    current_name,
+    open_release,
+    previous_name,
+    release_names,
+    required_release,
+)
 
 
 def releases(workspace: WorkspaceOption = Path()) -> None:
     """List the releases that are kept, the oldest first."""
-    from scholarcat.release.reader import Release, ReleaseGoneError
-    from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.switching import RELEASES, current_name, release_names
-
     folder = Workspace(workspace).path
     names, current = release_names(folder), current_name(folder)
     for name in names:
@@ -25,3 +43,78 @@ def releases(workspace: WorkspaceOption = Path()) -> None:
         print(f"{name}  {manifest.built}  {size}{'  (current)' if name == current else ''}")
     if not names:
         say("There is no release yet; run `scholarcat build`.")
+
+
+def rollback(
+    release: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="RELEASE", help="The release to serve. [default: the one before the current]"
+        ),
+    ] = None,
+    workspace: WorkspaceOption = Path(),
+) -> None:
+    """Make an earlier release the current one, until the input changes or you run `build`.
+
+    A release that holds what was since removed, hidden or made private is refused.
+    """
+    name = roll_back(Workspace(workspace), release)
+    say(f"Release {name} is now current, until the input changes or you run `scholarcat build`.")
+
+
+def diff(
+    old: Annotated[
+        str | None,
+        typer.Argument(metavar="A", help="A release. [default: the one before the current]"),
+    ] = None,
+    new: Annotated[
+        str | None, typer.Argument(metavar="B", help="Another. [default: the current one]")
+    ] = None,
+    workspace: WorkspaceOption = Path(),
+    triples: Annotated[
+        bool, typer.Option("--triples", help="List the triples that were removed and added.")
+    ] = False,
+) -> None:
+    """List the resources that were added, changed and removed from release A to B."""
+    folder = Workspace(workspace).path
+    before = open_release(folder, old or previous_name(folder))
+    after = open_release(folder, new) if new else required_release(folder)
+    print_differences(before, after, as_triples=triples)
+
+
+_TITLE = NamedNode(f"{PREFIXES['dct']}title")
+
+
+def print_differences(before: Release, after: Release, *, as_triples: bool) -> None:
+    counts: Counter[str] = Counter()
+    with contents_of(before) as old, contents_of(after) as new:
+        for change in changes(old, new):
+            counts[change.how if change.kind == "resource" else change.kind] += 1
+            if as_triples:
+                _print_triples(change, old, new)
+            elif change.kind == "resource":
+                title = _title(old if change.how == "removed" else new, change.iri)
+                show(f"{change.how:8} {change.iri}  {title}")
+    sys.stdout.flush()
+    summary = ", ".join(f"{counts[how]:,} {how}" for how in ("added", "changed", "removed"))
+    say(f"Resources from release {before.name} to {after.name}: {summary}.")
+    if counts["shared"] and not as_triples:
+        nodes = counted(counts["shared"], "shared node")
+        say(f"Also different: {nodes}, such as people and venues; --triples shows them.")
+
+
+def _print_triples(change: Change, old: Contents, new: Contents) -> None:
+    before, after = triples_of(old, change.iri), triples_of(new, change.iri)
+    for sign, quads in (("-", before - after), ("+", after - before)):
+        for line in sorted(f"{sign} {quad} ." for quad in quads):
+            show(line)
+
+
+def _title(contents: Contents, iri: str) -> str:
+    titles = (
+        quad.object.value
+        for quad in triples_of(contents, iri)
+        if (quad.subject, quad.predicate) == (NamedNode(iri), _TITLE)
+        and isinstance(quad.object, Literal)
+    )
+    return min(titles, default="")

@@ -1,3 +1,5 @@
+"""`remove`: withdrawing records by hand."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -5,6 +7,10 @@ import typer
 
 from scholarcat.cli.options import WorkspaceOption
 from scholarcat.cli.output.terminal import counted, say
+from scholarcat.ledger.removal import remove_records
+from scholarcat.workspace.build import finish_purge
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.recipe import build_options
 
 
 def remove(
@@ -25,10 +31,6 @@ def remove(
     ] = False,
 ) -> None:
     """Withdraw records, and keep harvests from bringing them back."""
-    from scholarcat.ledger.removal import remove_records
-    from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.recipe import build_options
-
     opened = Workspace(workspace)
     with opened.writing():
         corrections = build_options(opened).corrections
@@ -38,8 +40,6 @@ def remove(
             say(f"warning: the dataset {id} also carries that DOI, and stays; remove it by its id")
         say(f"Withdrew {counted(removed.withdrawn, 'record')}.")
         if purge:
-            from scholarcat.workspace.build import finish_purge
-
             finish_purge(opened)
             say(f"Erased {counted(removed.erased, 'record')} from all but your backups.")
         else:

@@ -1,11 +1,36 @@
+"""`report`: what is wrong or missing, as text or as a table of things to act on."""
+
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import typer
 
 from scholarcat.base.errors import InputError
+from scholarcat.cli.commands.explain import NOT_BUILT, finding_line
 from scholarcat.cli.options import PortalOption, RecordsArgument, ShapesOption, WorkspaceOption
-from scholarcat.cli.output.terminal import checked_format, print_json, progress_display
+from scholarcat.cli.output.results import write_csv
+from scholarcat.cli.output.terminal import (
+    checked_format,
+    counted,
+    cut,
+    one_line,
+    print_json,
+    print_table,
+    progress_display,
+    show,
+)
+from scholarcat.curation.report.causes import Cause
+from scholarcat.curation.report.namesakes import Namesakes
+from scholarcat.curation.report.report import (
+    FillRate,
+    MissingPaper,
+    Report,
+    report_on_files,
+    report_on_workspace,
+)
+from scholarcat.pipeline.options import checked_options
+from scholarcat.workspace.folder import Workspace
 
 
 def report(
@@ -22,18 +47,14 @@ def report(
 
     With PATH, report on those records. Without, on the workspace's current release.
     """
-    from scholarcat.cli.output.report import EXAMPLES, print_report, print_report_csv
-    from scholarcat.cli.settings import pipeline_options
-    from scholarcat.curation.report.report import report_on_files, report_on_workspace
-    from scholarcat.workspace.folder import Workspace
-
     format = checked_format(format, "text", "json", "csv")
     examples = EXAMPLES if format == "text" else None
     if paths and workspace != Path():
         raise InputError("give either PATH or --workspace, not both")
     if paths:
-        options = pipeline_options(
-            base_iri=None, portal=portal, shapes=shapes, validator=None, jobs=None
+        options = checked_options(
+            portal=portal,
+            shapes=shapes,
         )
         with progress_display() as progress:
             found = report_on_files(paths, options, examples, progress)
@@ -45,3 +66,188 @@ def report(
         print_json(found)
     else:
         (print_report_csv if format == "csv" else print_report)(found)
+
+
+EXAMPLES = 3
+_SHOWN = 10
+_T = TypeVar("_T")
+
+
+def print_report(report: Report) -> None:
+    show(
+        f"{f'Release {report.release}. ' if report.release else ''}"
+        f"Read {counted(report.read, 'record')}: {report.published:,} published as "
+        f"{counted(report.resources, 'resource')}, {report.set_aside:,} set aside."
+    )
+    if not report.is_up_to_date:
+        show(NOT_BUILT)
+    sections: dict[str, list[Cause]] = {
+        name: [] for name in ("error", "warning", "disagreement", "info")
+    }
+    for cause in report.causes:
+        sections[cause.code if cause.code in sections else cause.severity].append(cause)
+    headings = "Records set aside", "Warnings", "Disagreements between sources", "Notes"
+    for heading, causes in zip(headings, sections.values(), strict=True):
+        _print_causes(heading, causes)
+    _print_missing_papers(report.missing_papers)
+    _print_namesakes(report.namesakes)
+    _print_unknown_fields(report)
+    _print_fill_rates(report.fill_rates)
+    if report.quality:
+        _print_quality(report.quality)
+
+
+def _heading(title: str, count: int) -> None:
+    show(f"\n{title}: {f'{count:,}' if count else 'none'}")
+
+
+def _first(items: Sequence[_T], noun: str) -> Iterator[_T]:
+    yield from items[:_SHOWN]
+    if len(items) > _SHOWN:
+        show(f"  ... and {counted(len(items) - _SHOWN, f'more {noun}')}; --format csv lists all")
+
+
+def _print_causes(heading: str, causes: list[Cause]) -> None:
+    _heading(heading, sum(cause.count for cause in causes))
+    for cause in _first(causes, "cause"):
+        show("\n  " + one_line(f"{cause.count:,} × {cause.code}: {cause.source} {cause.about}"))
+        message = None
+        for finding in cause.findings:
+            # The next line names the record, so its place in the ledger adds nothing.
+            told = finding.message.replace(f" (record {finding.record} of the ledger)", "")
+            if told != message:
+                show(f"    {one_line(message := told)}")
+            show(f"      {finding_line(finding)}")
+        show(f"    To do: {cause.advice}")
+
+
+def _print_missing_papers(papers: list[MissingPaper]) -> None:
+    _heading("Papers that datasets point to, but that are not held", len(papers))
+    for one in _first(papers, "paper"):
+        others = f" and {len(one.datasets) - 1:,} more" if len(one.datasets) > 1 else ""
+        show(f"  {one.paper}, from {one.datasets[0]}{others}")
+    if papers:
+        show("  To do: fetch each with `scholarcat add DOI`.")
+
+
+def _print_namesakes(groups: list[Namesakes]) -> None:
+    _heading("Names of people who may be the same", len(groups))
+    for group in _first(groups, "name"):
+        places = "".join(f", at {cut(one, 60)}" for one in group.shared_affiliations[:1])
+        show(f"  {one_line(group.name)}: {len(group.people)} people{places}")
+        for person in group.people[:EXAMPLES]:
+            show("      " + one_line(f"{person.iri} ({person.name}) {' '.join(person.works[:1])}"))
+    if groups:
+        show("  To do: list their IRIs under [[same]] or [[different]] in corrections.toml.")
+
+
+def _print_unknown_fields(report: Report) -> None:
+    _heading("Fields that are neither mapped nor ignored", len(report.unknown_fields))
+    for one in _first(report.unknown_fields, "field"):
+        show("  " + one_line(f"{one.source} {one.field}, in {counted(one.records, 'record')}"))
+    if report.unknown_fields:
+        show("  To do: map a portal's field to a property in scholarcat.toml, if it matters.")
+
+
+def _print_fill_rates(rates: list[FillRate]) -> None:
+    if not rates:
+        return
+    show("\nFill rates: the share of each source's own records that give it")
+    rows = {"": ["", *dict.fromkeys(f"{one.source} ({one.of:,})" for one in rates)]}
+    for one in rates:
+        rows.setdefault(one.field, [one.field]).append(_percent(one.records, one.of))
+    print_table(list(rows.values()), "  ")
+
+
+def _percent(part: int, whole: int) -> str:
+    """Only none is 0% and only all is 100%."""
+    share = round(100 * part / whole)
+    return f"{min(max(share, 1), 99) if 0 < part < whole else share:3}%"
+
+
+def _print_quality(quality: dict[str, Any]) -> None:
+    show(f"\nQuality: {quality['score']} of {quality['maximum']} points on average")
+    parts = (f"{d['dimension']} {d['score']}/{d['maximum']}" for d in quality["dimensions"])
+    show(f"  {', '.join(parts)}\n")
+    rows = [(f"+{one['points']}", f"{one['resources']:,}", one["fix"]) for one in quality["fixes"]]
+    if rows:
+        print_table([("gain", "resources", "fix"), *rows[:_SHOWN]], "  ")
+
+
+class _Row(NamedTuple):
+    severity: str = "info"
+    code: str = ""
+    source: str = ""
+    record: str = ""
+    field: str = ""
+    value: str = ""
+    message: str = ""
+    advice: str = ""
+    property: str = ""
+    total: int = 0
+    """The size of the group that the row belongs to, or the number of records that it counts."""
+
+
+def print_report_csv(report: Report) -> None:
+    rows = (row for rows in (_findings, _gaps, _measures) for row in rows(report))
+    write_csv(map(str, row) for part in ([_Row._fields], rows) for row in part)
+
+
+def _findings(report: Report) -> Iterator[_Row]:
+    for cause in report.causes:
+        for one in cause.findings:
+            place = one.severity, one.code, one.source, one.record, one.field
+            yield _Row(*place, one.value, one.message, cause.advice, one.property, cause.count)
+
+
+def _gaps(report: Report) -> Iterator[_Row]:
+    for missing in report.missing_papers:
+        for dataset in missing.datasets:
+            yield _Row(
+                code="missing-paper",
+                record=dataset,
+                value=missing.paper,
+                message="The dataset points to this paper, which is not held.",
+                advice="Fetch it with `scholarcat add DOI`.",
+                total=len(missing.datasets),
+            )
+    for group in report.namesakes:
+        for person in group.people:
+            yield _Row(
+                code="namesake",
+                record=person.iri,
+                value=person.name,
+                message=f"May be the same as the others called {group.name}.",
+                advice="List their IRIs under [[same]] or [[different]] in corrections.toml.",
+                total=len(group.people),
+            )
+    for one in report.unknown_fields:
+        yield _Row(
+            code="unknown-field",
+            source=one.source,
+            field=one.field,
+            message="The field is neither mapped nor ignored.",
+            advice="Map a portal's field to a property in scholarcat.toml, if it matters.",
+            total=one.records,
+        )
+
+
+def _measures(report: Report) -> Iterator[_Row]:
+    for rate in report.fill_rates:
+        yield _Row(
+            code="fill-rate",
+            source=rate.source,
+            field=rate.field,
+            value=str(rate.records),
+            message="So many of the source's records give it.",
+            total=rate.of,
+        )
+    for fix in report.quality["fixes"] if report.quality else ():
+        yield _Row(
+            code="quality-fix",
+            field=fix["indicator"],
+            value=str(fix["points"]),
+            message="The mean quality score would gain so many points.",
+            advice=fix["fix"],
+            total=fix["resources"],
+        )

@@ -1,8 +1,11 @@
+"""`serve`: files of records, a workspace or an external store on the web."""
+
 import ipaddress
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from socket import socket
+from typing import Annotated
 
 import typer
 
@@ -18,14 +21,21 @@ from scholarcat.cli.options import (
     ValidatorOption,
     WorkspaceOption,
 )
+from scholarcat.cli.output.summaries import print_summary
 from scholarcat.cli.output.terminal import counted, progress_display, say
-
-if TYPE_CHECKING:
-    from socket import socket
-
-    from scholarcat.config.settings import CatalogSettings
-    from scholarcat.pipeline.options import Options
-    from scholarcat.release.reader import Release
+from scholarcat.config.settings import CONFIG_FILE, CatalogSettings, load_config
+from scholarcat.config.tables import ServerSettings, with_options
+from scholarcat.pipeline.options import Options, checked_options
+from scholarcat.release.reader import Release, check_store_path
+from scholarcat.release.write.assembly import temporary_release
+from scholarcat.stores.client import StoreClient
+from scholarcat.stores.live_graph import LiveFollower
+from scholarcat.stores.register import Register
+from scholarcat.web import server
+from scholarcat.web.app import create_app, create_store_app
+from scholarcat.web.pages.look import Look
+from scholarcat.workspace.publishing import require_chosen_address
+from scholarcat.workspace.switching import ReleaseFollower
 
 _Host = Annotated[str, typer.Option("--host", metavar="HOST", help="The address to listen on.")]
 _Port = Annotated[
@@ -83,14 +93,6 @@ def serve(
     With --endpoint, serve SPARQL and look-ups from an external store.
     The limits override the [server] table of scholarcat.toml.
     """
-    from scholarcat.cli.serving_store import serve_store
-    from scholarcat.cli.settings import pipeline_options
-    from scholarcat.config.settings import CONFIG_FILE, load_config
-    from scholarcat.config.tables import ServerSettings, with_options
-    from scholarcat.web import server
-    from scholarcat.web.app import create_app
-    from scholarcat.web.pages.look import Look
-
     _check_form(paths, workspace, converts=any((base_iri, portal, shapes, validator, jobs)))
     _check_store_form(paths, endpoint, catalogue)
     has_workspace = not paths and (workspace != Path() or Path(CONFIG_FILE).exists())
@@ -120,7 +122,7 @@ def serve(
             serve_store(listener, address, endpoint, name, settings, look)
             return
         if paths:
-            options = pipeline_options(
+            options = checked_options(
                 base_iri=base_iri or address,
                 portal=portal,
                 shapes=shapes,
@@ -154,11 +156,8 @@ def _check_store_form(
         raise InputError("--catalogue needs --endpoint")
 
 
-def _convert(paths: list[Path], options: "Options", cleanup: ExitStack) -> Callable[[], "Release"]:
+def _convert(paths: list[Path], options: Options, cleanup: ExitStack) -> Callable[[], Release]:
     """Build a release that lasts until `cleanup` closes."""
-    from scholarcat.cli.output.summaries import print_summary
-    from scholarcat.release.write.assembly import temporary_release
-
     with progress_display() as progress:
         release, outcome = cleanup.enter_context(temporary_release(paths, options, progress))
     print_summary(outcome, "`scholarcat report PATH` lists them.")
@@ -166,13 +165,9 @@ def _convert(paths: list[Path], options: "Options", cleanup: ExitStack) -> Calla
 
 
 def _follow(
-    workspace: Path, catalog: "CatalogSettings", listener: "socket", address: str
-) -> Callable[[], "Release"]:
+    workspace: Path, catalog: CatalogSettings, listener: socket, address: str
+) -> Callable[[], Release]:
     """Without a public address, a workspace is a preview for this machine alone."""
-    from scholarcat.release.reader import check_store_path
-    from scholarcat.workspace.publishing import require_chosen_address
-    from scholarcat.workspace.switching import ReleaseFollower
-
     check_store_path(workspace.absolute())
     follower = ReleaseFollower(workspace.absolute(), None if catalog.base_iri else address)
     if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
@@ -180,10 +175,33 @@ def _follow(
     return follower.current
 
 
-def _announce(release: "Release", address: str) -> None:
+def _announce(release: Release, address: str) -> None:
     manifest = release.manifest
     say(f"Serving {counted(manifest.resources, 'resource')} at {address} (Ctrl-C stops)")
     say(f"  SPARQL    {address}sparql")
     say(f"  Turtle    {address}dump.ttl")
     if manifest.base_iri != address:
         say(f"  Base IRI  {manifest.base_iri}")
+
+
+def serve_store(
+    listener: socket,
+    address: str,
+    endpoint: str,
+    catalogue: str,
+    settings: ServerSettings,
+    look: Look,
+) -> None:
+    if settings.federation:
+        raise InputError("an external store is served without federation; leave that setting out")
+    with closing(StoreClient.at(endpoint)) as client:
+        register = Register(client, catalogue)
+        client.find_endpoints()
+        follower = LiveFollower(register)
+        live = follower.current()
+        say(f"Serving {counted(live.manifest.resources, 'resource')} at {address} (Ctrl-C stops)")
+        say(f"  SPARQL    {address}sparql")
+        say(f"  Store     {client.endpoints.query}")
+        if live.manifest.base_iri != address:
+            say(f"  Base IRI  {live.manifest.base_iri}")
+        server.run(listener, create_store_app(follower, settings, look))

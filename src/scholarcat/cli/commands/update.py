@@ -1,10 +1,18 @@
+"""`update`: a harvest and a build in one."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from scholarcat.cli.commands.build import build_and_report
+from scholarcat.cli.commands.harvest import harvest_and_report
+from scholarcat.cli.commands.orkg import link_and_report
 from scholarcat.cli.options import FullOption, JobsOption, WorkspaceOption
 from scholarcat.cli.output.terminal import say
+from scholarcat.workspace.build import finish_purge
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.publishing import held_release
 
 _AllowWithdrawals = Annotated[
     bool,
@@ -26,13 +34,6 @@ def update(
     With `link_on_update` under [orkg], it also runs `orkg link` in between.
     A source that fails does not stop the build, but makes the exit status 1.
     """
-    from scholarcat.cli.building import build_and_report
-    from scholarcat.cli.harvesting import harvest_and_report
-    from scholarcat.cli.orkg_linking import link_and_report
-    from scholarcat.workspace.build import finish_purge
-    from scholarcat.workspace.folder import Workspace
-    from scholarcat.workspace.publishing import held_release
-
     opened = Workspace(workspace)
     with opened.writing():
         finish_purge(opened)

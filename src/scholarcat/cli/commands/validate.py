@@ -1,14 +1,23 @@
+"""`validate`: any RDF file against the shapes."""
+
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from scholarcat.base.files import STANDARD_STREAM
 from scholarcat.cli.options import ShapesOption, ValidatorOption
-from scholarcat.cli.output.terminal import printable, say
+from scholarcat.cli.output.terminal import counted, printable, say
+from scholarcat.rdf.formats import output_format
+from scholarcat.validation.terms import short
+from scholarcat.validation.validator import own_validator, user_validator
+from scholarcat.validation.verdict import Entry, Verdict, judge, write_report
 
 
 def validate(
@@ -28,12 +37,6 @@ def validate(
     ] = "text",
 ) -> None:
     """Check an RDF file against our shapes, and exit with 1 if it violates them."""
-    from scholarcat.base.files import STANDARD_STREAM
-    from scholarcat.cli.output.verdict import result_lines, summary
-    from scholarcat.rdf.formats import output_format
-    from scholarcat.validation.validator import own_validator, user_validator
-    from scholarcat.validation.verdict import judge, write_report
-
     report_format = None if format.lower() == "text" else output_format(format, STANDARD_STREAM)
     validators = [
         own_validator(validator),
@@ -62,3 +65,39 @@ def _native_errors_hidden() -> Iterator[None]:
     finally:
         os.dup2(original, 2)
         os.close(original)
+
+
+_LONGEST_VALUE = 200
+
+
+def result_lines(verdict: Verdict) -> Iterator[str]:
+    """The results under the node that they are about."""
+    for focus, entries in groupby(verdict.entries, lambda entry: entry.result.focus):
+        place = verdict.whereabouts.get(focus)
+        yield f"{focus} ({place})" if place else focus
+        for lines in dict.fromkeys(map(_entry_lines, entries)):
+            yield from lines
+        yield ""
+
+
+def _entry_lines(entry: Entry) -> tuple[str, ...]:
+    result, value = entry.result, entry.breach.value
+    place = f" at {result.path}" if result.path else ""
+    line = f"  {result.severity}{place}: {' '.join(result.message.split())}"
+    if value is None or (not result.path and value == entry.breach.focus):
+        return (line,)
+    shown = short(value)
+    return line, f"    found: {shown[:_LONGEST_VALUE]}{'…' if shown[_LONGEST_VALUE:] else ''}"
+
+
+def summary(verdict: Verdict) -> str:
+    # Counted as shown: a value that fails one rule in two ways is one problem.
+    shown = {(one.result.severity, one.result.focus, _entry_lines(one)) for one in verdict.entries}
+    tally = Counter(severity for severity, _, _ in shown)
+    parts = [counted(tally["violation"], "violation") if tally["violation"] else "no violations"]
+    if tally["warning"]:
+        parts.append(counted(tally["warning"], "warning"))
+    if tally["info"]:
+        parts.append(counted(tally["info"], "remark"))
+    nodes = counted(verdict.checked, "node")
+    return f"Checked {'' if verdict.is_count_complete else 'at least '}{nodes}: {', '.join(parts)}."

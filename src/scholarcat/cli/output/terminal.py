@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from rich.cells import cell_len
 
 from scholarcat.base.errors import InputError
-from scholarcat.values.urls import without_logins
+from scholarcat.base.secrets import without_logins
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

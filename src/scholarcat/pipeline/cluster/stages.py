@@ -19,12 +19,12 @@ from distributed.comm import CommClosedError, connect
 from distributed.security import Security
 
 from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.base.secrets import holds_secret
 from scholarcat.pipeline.cluster.storage import SCHEMA, Location, MissingError, Row, read_table
 from scholarcat.pipeline.cluster.task import Job, Receipt, Tables, Task, perform
 from scholarcat.pipeline.options import Progress
 from scholarcat.pipeline.workers import code_digest, collect_garbage_rarely
 from scholarcat.values.references import digest
-from scholarcat.values.urls import holds_secret
 
 _In = TypeVar("_In")
 _RETRIES = 2

@@ -14,7 +14,7 @@ from fsspec.implementations.local import LocalFileSystem
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name, replacing
-from scholarcat.values.urls import check_login, shown_address, without_secrets
+from scholarcat.base.secrets import check_login, shown_address, without_secrets
 
 
 class MissingError(ScholarcatError):
