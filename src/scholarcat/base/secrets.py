@@ -2,7 +2,7 @@
 
 import re
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 
 # People paste passwords unescaped, so a login may hold `/`, `?`, `#` and `@` itself.
 _TYPED_LOGIN = re.compile(

@@ -77,7 +77,8 @@ class _LazyCommands(Mapping[str, Any]):
 
 class _Program(TyperGroup):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings | {"commands": _LazyCommands()})
+        settings["commands"] = _LazyCommands()
+        super().__init__(**settings)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for task, commands in _TASKS.items():
