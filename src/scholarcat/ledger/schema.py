@@ -133,6 +133,13 @@ CREATE TABLE withheld (
     PRIMARY KEY (source, id)
 ) WITHOUT ROWID;
 
+-- The digest is of what the current release says of an IRI, and null if that says nothing.
+ALTER TABLE published ADD COLUMN digest BLOB;
+-- When that last changed. Null for what format 1 published, until a release is switched to.
+ALTER TABLE published ADD COLUMN changed TEXT;
+-- When the IRI left the current release.
+ALTER TABLE published ADD COLUMN withdrawn TEXT;
+
 DROP VIEW IF EXISTS current_records;
 DROP VIEW IF EXISTS live_claims;
 DROP VIEW IF EXISTS wanted_dois;
