@@ -3,7 +3,7 @@ import json
 import pytest
 from pyoxigraph import Store
 
-from scholarcat.orkg import login
+from scholarcat.orkg import client
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.workspace.switching import current_release
 from tests.standins.orkg import EMAIL, PASSWORD, OrkgStandIn
@@ -57,5 +57,5 @@ class Desk:
 def desk(site, monkeypatch):
     monkeypatch.setenv("ORKG_EMAIL", EMAIL)
     monkeypatch.setenv("ORKG_PASSWORD", PASSWORD)
-    monkeypatch.setattr(login, "monotonic", lambda: site.clock.now)
+    monkeypatch.setattr(client, "monotonic", lambda: site.clock.now)
     return Desk(site)

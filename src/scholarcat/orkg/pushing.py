@@ -8,11 +8,10 @@ from msgspec import json
 
 from scholarcat.net.client import Reply, ServiceClosedError, ServiceError, TransientError
 from scholarcat.net.pacing import pause
-from scholarcat.orkg.client import PAPER_TYPE, PAPERS, OrkgClient, located_id
+from scholarcat.orkg.client import PAPER_TYPE, PAPERS, Login, OrkgClient, located_id
 from scholarcat.orkg.export import Paper, create_request
 from scholarcat.orkg.linking import MOST_FAILURES_IN_A_ROW
 from scholarcat.orkg.links import Links
-from scholarcat.orkg.login import Login
 from scholarcat.orkg.record import FoundPaper
 from scholarcat.orkg.vocabulary import is_trial
 

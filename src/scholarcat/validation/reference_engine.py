@@ -12,8 +12,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 from rdflib.namespace import RDF, SH, XSD
 
 from scholarcat.validation.features import DEEPEST_NESTING, is_core
-from scholarcat.validation.messages import preferred
-from scholarcat.validation.results import Breach, EngineError
+from scholarcat.validation.results import Breach, EngineError, preferred
 from scholarcat.validation.shapes import Shapes
 from scholarcat.validation.terms import NAMESPACES, Term, lexical, named, triples_of
 

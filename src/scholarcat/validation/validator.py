@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Protocol
 
 from scholarcat.base.errors import InputError
-from scholarcat.validation import locality, syntax_rules
+from scholarcat.validation import locality, shapes_files
 from scholarcat.validation.features import suits_fast_engine
 from scholarcat.validation.lexical_forms import as_stated, with_datatype_patterns
-from scholarcat.validation.messages import in_words
-from scholarcat.validation.results import Breach, EngineError, Result
+from scholarcat.validation.results import Breach, EngineError, Result, in_words
 from scholarcat.validation.shapes import Shapes
 from scholarcat.validation.shapes_files import ShapesFiles, own_shapes
 
@@ -84,7 +83,7 @@ def user_validator(paths: Sequence[Path], engine: str | None = None) -> Validato
     """A validator with only the shapes in these files."""
     engine = check_engine(engine)
     files = ShapesFiles(paths)
-    for node, fault in syntax_rules.faults(files.shapes, _syntax_validator().breaches):
+    for node, fault in shapes_files.faults(files.shapes, _syntax_validator().breaches):
         raise files.error(node, fault)
     return Validator(files.shapes, engine, files.name)
 
@@ -96,7 +95,7 @@ def _own_validator(engine: str) -> Validator:
 
 @cache
 def _syntax_validator() -> Validator:
-    return Validator(syntax_rules.shapes_for_shapes(), check_engine(None), "SHACL's syntax rules")
+    return Validator(shapes_files.shapes_for_shapes(), check_engine(None), "SHACL's syntax rules")
 
 
 def _compile(shapes: Shapes, engine: str) -> _Engine:

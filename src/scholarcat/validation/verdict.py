@@ -11,9 +11,8 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple, serialize
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.rdf.formats import Format
-from scholarcat.validation.messages import in_words
 from scholarcat.validation.reading import read_as_turtle
-from scholarcat.validation.results import Breach, Result
+from scholarcat.validation.results import Breach, Result, in_words
 from scholarcat.validation.shapes import UNNAMED, Shapes, Targets
 from scholarcat.validation.terms import NAMESPACES, Term, named, plain, short, triples_of
 from scholarcat.validation.validator import Validator

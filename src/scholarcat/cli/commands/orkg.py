@@ -29,12 +29,11 @@ from scholarcat.harvest.session import Tally, manners_of
 from scholarcat.ledger.harvests import LOOK_UP_FAILURES
 from scholarcat.ledger.intake import Outcome
 from scholarcat.ledger.ledger import Ledger
-from scholarcat.orkg.client import OrkgClient
+from scholarcat.orkg.client import Login, OrkgClient
 from scholarcat.orkg.export import Paper, csv_rows, misread_cell, write_json, write_turtle
 from scholarcat.orkg.holdings import Holdings, holdings_of_files, holdings_of_workspace
 from scholarcat.orkg.linking import link_by_api, link_by_dump
 from scholarcat.orkg.links import Links
-from scholarcat.orkg.login import Login
 from scholarcat.orkg.pushing import Creator, Fate, Push, Result, shares_ids
 from scholarcat.orkg.selection import Selector
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI, checked_options
