@@ -8,7 +8,6 @@ from scholarcat.sources.source import installed_sources
 
 PAGE = Path(__file__).parents[1] / "docs" / "mapping.md"
 MARK = "<!-- The rest is written by scripts/mapping_page.py from each source's fields.toml. -->\n"
-SOURCES = ("crossref", "openalex", "ckan")
 HEADINGS = {"mapped": "Becomes", "ignored": "Is left out, because"}
 
 
@@ -18,12 +17,12 @@ def current_page() -> str:
 
 
 def _tables() -> Iterator[str]:
-    for name in SOURCES:
-        source = installed_sources()[name]
+    for source in (one for one in installed_sources().values() if one.noun):
+        tables = read_declarations(source.declarations)
         yield f"\n## {source.label}"
-        for table, fields in read_declarations(source.declarations).items():
-            yield f"\n| Field | {HEADINGS[table]} |\n|---|---|"
-            yield from (f"| {_cell(path)} | {text} |" for path, text in fields.items())
+        for table, heading in HEADINGS.items():
+            yield f"\n| Field | {heading} |\n|---|---|"
+            yield from (f"| {_cell(path)} | {text} |" for path, text in tables[table].items())
 
 
 def _cell(path: str) -> str:

@@ -111,7 +111,7 @@ def test_folders_are_read_in_depth_but_for_hidden_files_and_links_to_folders(tmp
         (b"doi,title\n10.5555/a,Rain\n", "it starts: doi,title"),
         (b'{"error": "Rate limit exceeded"}', "error message from the service: Rate limit"),
         (b'{"name": "a-package", "dependencies": {}}', "its fields: name, dependencies"),
-        (b"[1, 2]", "is not a Crossref work"),
+        (b"[1, 2]", "is not a CKAN package"),
         (b'{"DOI": "10.5555/a", "title": ["Ra', "is cut short"),
         (b"{'DOI': '10.5555/a'}", "is not valid JSON"),
     ],

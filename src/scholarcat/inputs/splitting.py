@@ -5,14 +5,17 @@ values. A small value is one piece; an array or a large envelope is entered. Aft
 reading resumes at the next line that starts as that value did.
 """
 
+import codecs
+import io
+import json
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, NamedTuple, cast
 
 from scholarcat.inputs.parsing import MAX_DEPTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE
-from scholarcat.inputs.window import Window
-from scholarcat.sources.envelopes import ENVELOPE_KEYS
 
+_CHUNK = 2**20
 _SMALL = 4 * 2**20
 _ENVELOPE_DEPTH = 2
 _STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
@@ -23,8 +26,75 @@ _SEPARATORS = re.compile(rb"(?:[\s,\x1e]++|\xef\xbb\xbf)*+")
 _NEXT_OBJECT_OR_END = re.compile(rb"\s*+(?:\{|\Z)")
 _LINE_END = re.compile(rb"\n")
 _UNINDENTED_LINE = re.compile(rb'\n[^\s\]}"]')
-_ENVELOPE_KEYS = {f'"{key}"'.encode() for key in ENVELOPE_KEYS}
 _RECORD_KEYS = (b'"id"', b'"DOI"')
+
+
+class Window:
+    """A sliding view of a stream. `data[position:]` is the unread part, as UTF-8."""
+
+    def __init__(self, stream: BinaryIO, envelope_keys: Iterable[str] = ()) -> None:
+        self.envelope_keys = {f'"{key}"'.encode() for key in envelope_keys}
+        """The members of an object that may hold records, as JSON spells them."""
+        self.data = b""
+        self.position = 0
+        self.line = 1
+        self.complete = False
+        """The stream has nothing beyond `data`."""
+        self.damage: str | None = None
+        """Why the stream ended early."""
+        buffered = cast(io.BufferedReader, stream)
+        encoding = json.detect_encoding(buffered.peek(4)[:4])
+        self._read = buffered.read1
+        if encoding != "utf-8":
+            self._read = codecs.EncodedFile(stream, "utf-8", encoding, "surrogateescape").read
+
+    @property
+    def ahead(self) -> int:
+        return len(self.data) - self.position
+
+    def look_ahead(self, size: int) -> None:
+        """Hold at least `size` unread bytes, if the stream has them."""
+        if self.complete or self.ahead >= size:
+            return
+        chunks = [self.data[self.position :]]
+        missing = size + 4 * _CHUNK - self.ahead
+        while missing > 0 and (chunk := self._next_chunk()):
+            chunks.append(chunk)
+            missing -= len(chunk)
+        self.data, self.position = b"".join(chunks), 0
+
+    def _next_chunk(self) -> bytes:
+        try:
+            chunk = self._read(_CHUNK)
+        except (EOFError, OSError, UnicodeError, zlib.error) as error:
+            self.damage, chunk = str(error), b""
+        self.complete = not chunk
+        return chunk
+
+    def take(self, end: int) -> bytes:
+        taken = self.data[self.position : end]
+        self.position = end
+        self.line += taken.count(b"\n")
+        return taken
+
+    def skip(self, pattern: re.Pattern[bytes]) -> bytes:
+        """Pass what the pattern matches, and show the next byte."""
+        while True:
+            self.look_ahead(_CHUNK)
+            if match := pattern.match(self.data, self.position):
+                self.take(match.end())
+            if self.ahead or self.complete:
+                return self.data[self.position : self.position + 1]
+
+    def skip_to(self, pattern: re.Pattern[bytes]) -> None:
+        """Pass everything before the next match, which must be short."""
+        while True:
+            self.look_ahead(_CHUNK)
+            match = pattern.search(self.data, self.position)
+            if match or self.complete:
+                self.take(match.start() if match else len(self.data))
+                return
+            self.take(len(self.data) - _CHUNK // 2)
 
 
 class Fragment(NamedTuple):
@@ -148,7 +218,7 @@ def _start_of_payload(window: Window) -> int | None:
     """Find the member of a large object that holds its records, if it is an envelope."""
     offset: int | None = window.position + 1
     while offset and (key := _KEY.match(window.data, offset)) and key[1] not in _RECORD_KEYS:
-        if key[1] in _ENVELOPE_KEYS and window.data.startswith((b"[", b"{"), key.end()):
+        if key[1] in window.envelope_keys and window.data.startswith((b"[", b"{"), key.end()):
             return key.end()
         offset = _end_of_value(window, key.end(), _SMALL)
     return None

@@ -20,11 +20,11 @@ def read_declarations(path: Path) -> dict[str, dict[str, str]]:
 @cache
 def known_fields(path: Path) -> Tree:
     root: Tree = {}
-    for table in read_declarations(path).values():
-        for field in table:
-            level = [root]
-            for keys in field.split("."):
-                level = [node.setdefault(key, {}) for node in level for key in keys.split("|")]
+    tables = read_declarations(path)
+    for field in (*tables.get("mapped", ()), *tables.get("ignored", ())):
+        level = [root]
+        for keys in field.split("."):
+            level = [node.setdefault(key, {}) for node in level for key in keys.split("|")]
     return root
 
 

@@ -1,5 +1,6 @@
 """The first stage: one record becomes one resource, with all that there is to say about it."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
@@ -20,7 +21,11 @@ class Mapped(Struct, array_like=True, gc=False):
     """Those of the user's own mapping that the record meets."""
 
 
-def map_record(record: Record, own: OwnMapping | None = None) -> Mapped | Remark:
+def map_record(
+    record: Record,
+    own: OwnMapping | None = None,
+    reader: Callable[[dict[str, Any], list[Remark]], Fields] = Fields,
+) -> Mapped | Remark:
     """Map a record, or say why it has to be set aside."""
     source = installed_sources()[record.source]
     identity = source.identify(record)
@@ -28,28 +33,33 @@ def map_record(record: Record, own: OwnMapping | None = None) -> Mapped | Remark
         return Remark(
             "error", "no-identifier", "", "Set aside: the record has no valid identifier."
         )
-    fields = Fields(prepared(record, own), list(record.remarks))
+    fields = reader(prepared(record, own), list(record.remarks))
     resource = map_fields(fields, record, own)
     url, earlier = source.address(record), _earlier_versions(source, record)
     resource.origins = (Origin(source.name, source.label, source.rank, *identity, url, earlier),)
     if resource.withheld:
         return Mapped(resource, [], ())
     unknown = unknown_fields(fields.data, known_fields(source.declarations))
-    if own and record.source == "ckan":
+    if own and source.own_rules:
         unknown = tuple(name for name in unknown if name not in own.fields)
-        return Mapped(resource, fields.remarks, unknown, own.rules_met(source.prepare(record.data)))
+        possible = source.own_rules.possible(source.prepare(record.data))
+        return Mapped(resource, fields.remarks, unknown, own.rules_among(possible))
     return Mapped(resource, fields.remarks, unknown)
 
 
 def prepared(record: Record, own: OwnMapping | None) -> dict[str, Any]:
     """A record's data as its mapper reads it."""
-    data = installed_sources()[record.source].prepare(record.data)
-    return own.prepare(data) if own and record.source == "ckan" else data
+    source = installed_sources()[record.source]
+    data = source.prepare(record.data)
+    return source.own_rules.prepare(data, own) if own and source.own_rules else data
 
 
 def map_fields(fields: Fields, record: Record, own: OwnMapping | None) -> Resource:
-    resource = installed_sources()[record.source].map(fields, record)
-    return own.complete(resource, fields) if own and record.source == "ckan" else resource
+    source = installed_sources()[record.source]
+    resource = source.map(fields, record)
+    if own and source.own_rules:
+        return source.own_rules.complete(resource, fields, own)
+    return resource
 
 
 def _earlier_versions(source: Source, record: Record) -> tuple[str, ...]:

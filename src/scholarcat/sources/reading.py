@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -11,13 +11,19 @@ from msgspec import Struct
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, open_input
 from scholarcat.inputs.parsing import MAX_RECORD_BYTES, TOO_LARGE, parse_json_values
-from scholarcat.inputs.splitting import split_json
-from scholarcat.inputs.window import Window
+from scholarcat.inputs.splitting import Window, split_json
 from scholarcat.model.findings import Finding, Remark
 from scholarcat.model.resource import Record
-from scholarcat.sources.ckan.changes import is_changes_page, read_changes_page
-from scholarcat.sources.envelopes import Unusable, unwrap
-from scholarcat.sources.openalex.snapshots import RetiredId, is_id_list, read_id_list, survey
+from scholarcat.sources.envelopes import envelope_keys, unwrap
+from scholarcat.sources.source import (
+    Document,
+    RetiredId,
+    Snapshot,
+    Survey,
+    Unusable,
+    installed_sources,
+    one_of,
+)
 from scholarcat.values.cleaning import BadValueError
 
 # A file that begins with this many values and no record is not a file of records.
@@ -37,24 +43,27 @@ class InputFile(NamedTuple):
     name: str
     is_named: bool
     """Whether the user named it, rather than its folder."""
-    has_ids: bool
-    """Whether it lists deleted or merged ids."""
+    address: str
+    """In full, since its folders can tell that it is a snapshot's list of ids."""
+
+    @property
+    def has_ids(self) -> bool:
+        return is_id_list(self.address)
 
 
 Read: TypeAlias = Piece | RetiredId | Finding
 
 
 def read_records(paths: Iterable[Path], portal: str | None = None) -> Iterator[Record | Finding]:
-    for piece in read_pieces(paths, portal, with_id_lists=False):
+    """Every record as it stands. A snapshot's lists of retired ids are not applied."""
+    for piece in read_pieces(paths, portal):
         if isinstance(piece, Finding):
             yield piece
         elif isinstance(piece, Piece):
             yield from (found for _place, found in unpack(piece))
 
 
-def read_pieces(
-    paths: Iterable[Path], portal: str | None = None, *, with_id_lists: bool = True
-) -> Iterator[Read]:
+def read_pieces(paths: Iterable[Path], portal: str | None = None) -> Iterator[Read]:
     for path in paths:
         # `Path.is_dir` raises for a path that is too long.
         is_named = not os.path.isdir(path)  # noqa: PTH112
@@ -63,8 +72,8 @@ def read_pieces(
             files, findings = survey_folder(path)
             yield from findings
         for file in files:
-            has_ids = with_id_lists and is_id_list(str(file.absolute()))
-            yield from read_file(file, InputFile(display_name(file), is_named, has_ids), portal)
+            address = str(file.absolute())
+            yield from read_file(file, InputFile(display_name(file), is_named, address), portal)
 
 
 def read_file(path: Path, file: InputFile, portal: str | None) -> Iterator[Read]:
@@ -80,14 +89,17 @@ def read_file(path: Path, file: InputFile, portal: str | None) -> Iterator[Read]
 
 def unpack(piece: Piece) -> Iterator[tuple[str, Record | Finding]]:
     """Give each record of a piece, or the error that sets it aside, with its place."""
-    found = _contents(piece)
-    for number, item in enumerate(found, 1):
-        place = f"{piece.place}, record {number}" if len(found) > 1 else piece.place
+    for place, item in _placed(piece.place, _contents(piece)):
         if isinstance(item, Record):
             yield place, item
         else:
             message = f"Set aside: the record {item.problem}."
             yield place, Remark("error", "unreadable", "", message).about("", place)
+
+
+def _placed(place: str, found: list[Record | Unusable]) -> Iterator[tuple[str, Record | Unusable]]:
+    for number, item in enumerate(found, 1):
+        yield f"{place}, record {number}" if len(found) > 1 else place, item
 
 
 def _contents(piece: Piece) -> list[Record | Unusable]:
@@ -113,6 +125,35 @@ def survey_folder(folder: Path) -> tuple[list[Path], list[Finding]]:
     return [folder / name for name in names], findings
 
 
+def survey(names: list[str], content: Callable[[str], bytes]) -> Survey:
+    """Leave out the side files of snapshots."""
+    remarks = []
+    for snapshot in _snapshots():
+        names, more = snapshot.survey(names, content)
+        remarks += more
+    return Survey(names, remarks)
+
+
+def is_id_list(path: str) -> bool:
+    return _snapshot_listing_ids(path) is not None
+
+
+def _snapshot_listing_ids(path: str) -> Snapshot | None:
+    return next((snapshot for snapshot in _snapshots() if snapshot.is_id_list(path)), None)
+
+
+def _snapshots() -> list[Snapshot]:
+    return [source.snapshot for source in installed_sources().values() if source.snapshot]
+
+
+def is_document(head: bytes) -> bool:
+    return any(document.recognise(head) for document in _documents())
+
+
+def _documents() -> list[Document]:
+    return [document for source in installed_sources().values() for document in source.documents]
+
+
 def _files_under(folder: Path) -> Iterator[Path]:
     """Every entry but hidden ones. Links to folders are not followed, so there can be no loop."""
     for path in sorted(folder.iterdir()):
@@ -131,10 +172,10 @@ def _file_warning(name: str, code: str, message: str) -> Finding:
 def _read_file(path: Path, file: InputFile, portal: str | None) -> Iterator[Read]:
     try:
         with open_input(path) as stream:
-            if file.has_ids:
-                yield from read_id_list(stream, file.name)
+            if snapshot := _snapshot_listing_ids(file.address):
+                yield from snapshot.read_id_list(stream, file.name)
             else:
-                yield from _read_window(Window(stream), file.name, portal)
+                yield from _read_window(Window(stream, envelope_keys()), file.name, portal)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"it cannot be read ({cause})") from None
@@ -146,9 +187,10 @@ def _read_window(window: Window, name: str, portal: str | None) -> Iterator[Piec
     if not head and not window.damage:
         raise InputError("the file is empty")
     is_json = head.startswith((b"{", b"["))
-    if not is_json and is_changes_page(window.data.decode(errors="replace")):
-        yield Piece(name, _read_changes(window, portal))
-        return
+    for document in () if is_json else _documents():
+        if document.recognise(window.data):
+            yield from _read_document(document, window, name, portal)
+            return
     pieces = (
         Piece(f"{name}, {position}", Unusable(problem) if problem else content, portal)
         for position, content, problem in split_json(window)
@@ -164,14 +206,14 @@ def _read_window(window: Window, name: str, portal: str | None) -> Iterator[Piec
     yield from pieces
 
 
-def _read_changes(window: Window, portal: str | None) -> Record:
+def _read_document(
+    document: Document, window: Window, name: str, portal: str | None
+) -> Iterator[Piece]:
     window.look_ahead(MAX_RECORD_BYTES + 1)
     if window.ahead > MAX_RECORD_BYTES:
-        raise InputError(f"the page {TOO_LARGE}")
-    try:
-        return read_changes_page(window.data.decode(), portal)
-    except UnicodeDecodeError:
-        raise InputError("the page is not UTF-8 text; save it as UTF-8") from None
+        raise InputError(f"it {TOO_LARGE}")
+    for place, found in _placed(name, list(document.read(window.data, portal))):
+        yield Piece(place, found)
 
 
 def _until_first_record(pieces: Iterator[Piece]) -> tuple[list[Piece], bool]:
@@ -198,4 +240,5 @@ def _what_it_is(head: bytes, window: Window) -> str:
     if b"\0" in head:
         return "it is a binary file or an archive; of these, only gzip is read"
     start = " ".join(head.decode(errors="replace").split())[:80]
-    return f"it holds neither JSON records nor a CKAN Changes page; it starts: {start}"
+    nouns = one_of([document.noun for document in _documents()])
+    return f"it holds neither JSON records nor {nouns}; it starts: {start}"

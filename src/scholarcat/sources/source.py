@@ -1,14 +1,18 @@
-"""What a source must provide, and the registry of installed sources."""
+"""All that the rest of the program may know of a source, and the registry of installed ones."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
+from msgspec import Struct
+
+from scholarcat.model.findings import Finding, Remark
 from scholarcat.model.resource import Record, Resource
-from scholarcat.sources.fields import Fields
+from scholarcat.sources.fields import Fields, excerpt
+from scholarcat.sources.own_mapping import OwnMapping, Rule
 
 
 class Identity(NamedTuple):
@@ -17,6 +21,99 @@ class Identity(NamedTuple):
     id: str
     modified: str | None
     """A UTC timestamp or a date; compare with `values.dates.chronological`."""
+
+
+class Unusable(NamedTuple):
+    problem: str
+    """Completes the sentence "The record …"."""
+
+
+class Envelope(NamedTuple):
+    """What a service wraps its records in. Only objects that are no record are looked into."""
+
+    keys: tuple[str, ...] = ()
+    """The members that hold a record, a list of them, or a further envelope."""
+    problem: Callable[[dict[str, Any]], Unusable | None] = lambda _answer: None
+    """Recognises an error body, or an answer that holds something other than records."""
+    contents: Callable[[dict[str, Any]], Any] = lambda _answer: None
+    """Takes out what it needs more than a key to find."""
+
+
+def service_error(*details: object) -> Unusable:
+    """Quotes the texts among the parts of an error body."""
+    text = " ".join(_messages(list(details)))
+    return Unusable(f"is an error message from the service: {excerpt(text)}")
+
+
+def _messages(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _messages(item)
+    elif isinstance(value, dict):
+        yield from _messages(value.get("message"))
+
+
+class Document(NamedTuple):
+    """A kind of file that is no JSON. It is read whole, within the limit for one record."""
+
+    noun: str
+    """For messages: "a BibTeX file"."""
+    recognise: Callable[[bytes], bool]
+    """Is shown the start of a file."""
+    read: Callable[[bytes, str | None], Iterable[Record | Unusable]]
+    """Takes the content and the portal that the user named. May raise `InputError`."""
+
+
+class RetiredId(Struct, frozen=True):
+    """An id that its source has deleted, or merged into a successor."""
+
+    iri: str
+    successor: str | None
+    source: str = "openalex"
+    id: str = ""
+    """The id of its record, if it names one."""
+
+    @property
+    def record(self) -> tuple[str, str]:
+        return self.source, self.id
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.iri, self.successor))
+
+    def reason(self) -> Remark:
+        fate = f"merged it into {self.successor}" if self.successor else "deleted it"
+        label = installed_sources()[self.source].label
+        return Remark("error", "retired", "id", f"{label} has {fate}")
+
+
+class Survey(NamedTuple):
+    names: list[str]
+    """The files to read."""
+    remarks: list[tuple[str, Remark]]
+    """Each with the name of the file or folder that it is about."""
+
+
+class Snapshot(NamedTuple):
+    """The files that lie beside the records in a source's bulk download."""
+
+    survey: Callable[[list[str], Callable[[str], bytes]], Survey]
+    """Chooses among the files of a folder, given their names from there down and a way to read."""
+    is_id_list: Callable[[str], bool]
+    """Tells by its path whether a file lists deleted or merged ids."""
+    read_id_list: Callable[[BinaryIO, str], Iterable[RetiredId | Finding]]
+
+
+class OwnRules(NamedTuple):
+    """How the rules of the user's `[mapping]` apply to a source's records."""
+
+    prepare: Callable[[dict[str, Any], OwnMapping], dict[str, Any]]
+    """Before mapping: puts the user's IRIs in the place of the record's spellings."""
+    complete: Callable[[Resource, Fields, OwnMapping], Resource]
+    """After mapping: adds what the source's own mapper has no place for."""
+    possible: Callable[[dict[str, Any]], set[Rule]]
+    """The rules that a record would meet, if the user had them."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +131,28 @@ class Source:
     """Where the source shows the record."""
     prepare: Callable[[dict[str, Any]], dict[str, Any]] = lambda data: data
     """Reshapes a record's data before it is mapped and its fields are accounted for."""
+    spell_field: Callable[[Record, str], str] = lambda _record, key: key
+    """Where the record itself has what `prepare` put under a top-level key."""
+    noun: str = ""
+    """What messages call a record, with its article. Without one, they do not mention it."""
+    has_portals: bool = False
+    """Whether many sites run it, so that a record needs the address of the one that it is from."""
+    envelope: Envelope = field(default_factory=Envelope)
+    documents: tuple[Document, ...] = ()
+    snapshot: Snapshot | None = None
+    own_rules: OwnRules | None = None
 
 
 @cache
 def installed_sources() -> dict[str, Source]:
     sources: list[Source] = [entry.load() for entry in entry_points(group="scholarcat.sources")]
     return {source.name: source for source in sorted(sources, key=lambda source: source.name)}
+
+
+def source_labels() -> str:
+    """For help and messages: the sources whose records users can bring."""
+    return one_of([source.label for source in installed_sources().values() if source.noun])
+
+
+def one_of(names: list[str]) -> str:
+    return " or ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

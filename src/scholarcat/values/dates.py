@@ -23,8 +23,8 @@ _PART_OF_YEAR = re.compile(
     r"|(\d{4})[ -]?(?:spring|summer|autumn|fall|winter|q[1-4]|h[12]))",
     re.ASCII | re.IGNORECASE,
 )
-# In the place of a month, CSL has seasons as 13 to 16, and Crossref, after the Extended Date/Time
-# Format, has seasons, quarters and other parts of a year as 21 to 41.
+# In the place of a month, CSL has seasons as 13 to 16, and the Extended Date/Time Format
+# has seasons, quarters and other parts of a year as 21 to 41.
 _LONGER_THAN_A_MONTH = frozenset((*range(13, 17), *range(21, 42)))
 _LONGEST = 80
 

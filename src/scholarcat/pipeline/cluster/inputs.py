@@ -10,8 +10,7 @@ from uuid import uuid4
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.cluster.storage import Location
-from scholarcat.sources.openalex.snapshots import is_id_list, survey
-from scholarcat.sources.reading import InputFile, survey_folder
+from scholarcat.sources.reading import InputFile, survey, survey_folder
 
 # What the kinds of storage call the marks that change with a file's content.
 _MARKS = "mtime modify updated LastModified last_modified Last-Modified ETag etag CRC".split()
@@ -73,7 +72,7 @@ def _survey_remote(folder: Location) -> _Survey:
 def _listed(location: Location, details: dict[str, Any], *, is_named: bool) -> Listed:
     # A file that cannot be seen to be unchanged is read on every run.
     stamp = _stamp(details) or _stamp(location.details()) or uuid4().hex
-    file = InputFile(str(location), is_named, is_id_list(str(location)))
+    file = InputFile(str(location), is_named, str(location))
     return Listed(location, file, f"{location.path!a} {stamp}")
 
 

@@ -13,8 +13,8 @@ from scholarcat.pipeline.cluster.lookup import ask
 from scholarcat.pipeline.cluster.task import Tables, Task, grouped
 from scholarcat.pipeline.mapping import Current, Entry, map_pieces, newest_versions
 from scholarcat.pipeline.merging import Input, MergedBatch, merge_groups
-from scholarcat.sources.openalex.snapshots import RetiredId
 from scholarcat.sources.reading import Piece, read_file
+from scholarcat.sources.source import RetiredId
 
 _ENTRY = msgpack.Decoder(Entry)
 _CURRENT = msgpack.Decoder(Current)
@@ -31,7 +31,7 @@ def map_file(task: Task, listed: Listed) -> None:
             elif isinstance(piece, Finding):
                 task.report([piece])
             else:
-                task.emit("retired", " ".join(piece.record), piece)
+                task.emit("retired", f"{piece.source} {piece.id}", piece)
                 task.counts["bytes",] += 2 * len(piece.iri)
 
 
@@ -62,7 +62,7 @@ def choose_versions(task: Task, tables: Tables) -> None:
 def _retired_ids(task: Task, tables: Tables) -> Iterator[tuple[str, RetiredId]]:
     for key, packed in grouped(tables["retired"]):
         listed = sorted(set(map(_RETIRED_ID.decode, packed)), key=lambda one: one.successor or "")
-        for old, new in listed:
+        for old, new in ((one.iri, one.successor) for one in listed):
             if new:
                 task.emit("merged", old, (old, new))
                 emit_pair(task, old, new)

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from scholarcat.sources.ckan.extras import DECLARATIONS, flatten
+from scholarcat.sources.ckan.changes import CHANGES_PAGE
+from scholarcat.sources.ckan.extras import DECLARATIONS, flatten, spell_field
 from scholarcat.sources.ckan.identity import identify, package_page
+from scholarcat.sources.ckan.own_rules import OWN_RULES
 from scholarcat.sources.ckan.package import map_package
-from scholarcat.sources.ckan.restrictions import without_restricted_addresses
-from scholarcat.sources.source import Source
+from scholarcat.sources.ckan.rights import without_restricted_addresses
+from scholarcat.sources.source import Envelope, Source, Unusable, service_error
 
 _MARKS = frozenset(
     {"resources", "metadata_modified", "metadata_created", "num_resources", "license_id"}
@@ -40,6 +42,23 @@ def _prepare(package: dict[str, Any]) -> dict[str, Any]:
     return without_restricted_addresses(flatten(package))
 
 
+def _problem(answer: dict[str, Any]) -> Unusable | None:
+    error = answer.get("error")
+    kind = error.get("__type") if isinstance(error, dict) else None
+    has_failed = kind or answer.get("success") is False
+    return service_error(kind, error, answer.get("message")) if has_failed else None
+
+
+def _package_of_activity(activity: dict[str, Any]) -> Any:
+    if "activity_type" not in activity or not isinstance(data := activity.get("data"), dict):
+        return None
+    package = data.get("package")
+    # The copy in a deletion's activity can predate the deletion.
+    if activity["activity_type"] == "deleted package" and isinstance(package, dict):
+        return {**package, "state": "deleted"}
+    return package
+
+
 SOURCE = Source(
     name="ckan",
     label="CKAN",
@@ -50,4 +69,10 @@ SOURCE = Source(
     declarations=DECLARATIONS,
     address=package_page,
     prepare=_prepare,
+    spell_field=spell_field,
+    noun="a CKAN package",
+    has_portals=True,
+    envelope=Envelope(("result", "results", "activities"), _problem, _package_of_activity),
+    documents=(CHANGES_PAGE,),
+    own_rules=OWN_RULES,
 )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scholarcat.inputs.parsing import parse_json
-from scholarcat.model.resource import Text
+from scholarcat.model.resource import Record, Text
 from scholarcat.sources.declarations import known_fields
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, Cleaner
@@ -34,6 +34,11 @@ def flatten(package: dict[str, Any]) -> dict[str, Any]:
     if isinstance(resources := flat.get("resources"), list):
         flat["resources"] = [_flat_file(one) if isinstance(one, dict) else one for one in resources]
     return flat
+
+
+def spell_field(record: Record, key: str) -> str:
+    is_lifted = record.data.get("extras") and record.data.get(key) in _EMPTY
+    return f"extras.{key}" if is_lifted and not key.startswith("extras.") else key
 
 
 def _extras(extras: Any) -> Iterator[tuple[str, Any]]:

@@ -15,13 +15,17 @@ from scholarcat.sources.ckan.agents import (
     map_funding,
     map_publisher,
 )
-from scholarcat.sources.ckan.coverage import map_periods, map_places
+from scholarcat.sources.ckan.coverage import (
+    map_keywords,
+    map_periods,
+    map_places,
+    map_subjects,
+    map_themes,
+)
 from scholarcat.sources.ckan.extras import listed, one_text, texts
 from scholarcat.sources.ckan.files import map_files
 from scholarcat.sources.ckan.relations import addresses, map_links, map_pages, map_text_references
-from scholarcat.sources.ckan.restrictions import has_unknown_access, map_access
-from scholarcat.sources.ckan.rights import map_licence, map_rights
-from scholarcat.sources.ckan.subjects import map_keywords, map_subjects, map_themes
+from scholarcat.sources.ckan.rights import has_unknown_access, map_access, map_licence, map_rights
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, clean_flag, stated
 from scholarcat.values.dates import clean_date, clean_timestamp

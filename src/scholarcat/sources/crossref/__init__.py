@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from scholarcat.model.resource import Record
 from scholarcat.sources.crossref.work import indexed, map_work
-from scholarcat.sources.fields import Fields
-from scholarcat.sources.source import Identity, Source
+from scholarcat.sources.fields import Fields, excerpt
+from scholarcat.sources.source import Envelope, Identity, Source, Unusable, service_error
 from scholarcat.values.identifiers import clean_doi
 
 
@@ -27,6 +27,14 @@ def _address(record: Record) -> str:
     return f"https://api.crossref.org/works/{quote(clean_doi(record.data['DOI']) or '')}"
 
 
+def _problem(answer: dict[str, Any]) -> Unusable | None:
+    if answer.get("status") == "failed":
+        return service_error(answer.get("error"), answer.get("message"))
+    if (kind := answer.get("message-type")) not in (None, "work", "work-list"):
+        return Unusable(f"is a Crossref answer of the type {excerpt(kind)}, which holds no works")
+    return None
+
+
 SOURCE = Source(
     name="crossref",
     label="Crossref",
@@ -36,4 +44,6 @@ SOURCE = Source(
     map=lambda work, _record: map_work(work),
     declarations=Path(__file__).with_name("fields.toml"),
     address=_address,
+    noun="a Crossref work",
+    envelope=Envelope(("message", "items"), _problem),
 )

@@ -8,8 +8,9 @@ from typing import Any
 from scholarcat.model.resource import Record
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.openalex.ids import work_doi, work_id
+from scholarcat.sources.openalex.snapshots import SNAPSHOT
 from scholarcat.sources.openalex.work import map_work, updated
-from scholarcat.sources.source import Identity, Source
+from scholarcat.sources.source import Envelope, Identity, Source, Unusable
 from scholarcat.values.identifiers import OPENALEX
 
 _WORK_ID = re.compile(r"(?i:https?://openalex\.org/w)[0-9]+|W[0-9]+")
@@ -38,6 +39,12 @@ def _address(record: Record) -> str | None:
     return iri and f"https://api.openalex.org/works/{iri.removeprefix(OPENALEX)}"
 
 
+def _problem(answer: dict[str, Any]) -> Unusable | None:
+    if answer.get("group_by") and not answer.get("results"):
+        return Unusable("is an OpenAlex group_by answer, which holds counts and no works")
+    return None
+
+
 SOURCE = Source(
     name="openalex",
     label="OpenAlex",
@@ -47,4 +54,7 @@ SOURCE = Source(
     map=lambda work, _record: map_work(work),
     declarations=Path(__file__).with_name("fields.toml"),
     address=_address,
+    noun="an OpenAlex work",
+    envelope=Envelope(("results",), _problem),
+    snapshot=SNAPSHOT,
 )

@@ -4,35 +4,20 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import msgspec
 
 from scholarcat.base.errors import InputError
 from scholarcat.model.findings import Finding, Remark
 from scholarcat.sources.openalex.ids import clean_real_id
+from scholarcat.sources.source import RetiredId, Snapshot, Survey
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import OPENALEX, clean_openalex_id
 
 _ID_LIST = re.compile(r"(?:^|/)(?:deleted_ids|merged_ids(?:/[a-z]+/[^/]+)?)\.csv(?:\.gz)?$")
 _PARTITION = re.compile(r"(?:^|(?<=/))updated_date=[^/]+/[^/]+$")
 _MANIFESTS = ("manifest", "manifest.json")
-
-
-class RetiredId(NamedTuple):
-    """An id that OpenAlex has deleted, or merged into a successor."""
-
-    iri: str
-    successor: str | None
-
-    @property
-    def record(self) -> tuple[str, str]:
-        """The source and the id that its record has, if it is a work's."""
-        return "openalex", self.iri.removeprefix(OPENALEX)
-
-    def reason(self) -> Remark:
-        fate = f"merged it into {self.successor}" if self.successor else "deleted it"
-        return Remark("error", "retired", "id", f"OpenAlex has {fate}")
 
 
 def is_id_list(path: str) -> bool:
@@ -51,7 +36,7 @@ def read_id_list(stream: BinaryIO, name: str) -> Iterator[RetiredId | Finding]:
             if old := clean_openalex_id(row.get("work_id") or row.get("id")):
                 new = clean_real_id(row.get("merge_into_id"))
                 if new != old:
-                    yield RetiredId(old, new)
+                    yield RetiredId(old, new, "openalex", old.removeprefix(OPENALEX))
         except BadValueError as error:
             remark = Remark("warning", "bad-value", "id", f"The value {error}.", ",".join(cells))
             yield remark.about("", f"{name}, line {number}")
@@ -65,13 +50,6 @@ class _Manifest(msgspec.Struct):
     files: list[_Listed] = []
     entries: list[_Listed] = []
     """What `files` was called before 2026."""
-
-
-class Survey(NamedTuple):
-    names: list[str]
-    """The files to read."""
-    remarks: list[tuple[str, Remark]]
-    """Each with the name of the file or folder that it is about."""
 
 
 def survey(names: list[str], content: Callable[[str], bytes]) -> Survey:
@@ -108,3 +86,6 @@ def _listed(content: bytes) -> list[str]:
         return []
     found = (_PARTITION.search(one.url) for one in manifest.files + manifest.entries)
     return [match[0] for match in found if match]
+
+
+SNAPSHOT = Snapshot(survey, is_id_list, read_id_list)

@@ -26,11 +26,9 @@ from scholarcat.sources.ckan.changes.table import (
     split_sides,
 )
 from scholarcat.sources.ckan.extras import flatten
-from scholarcat.sources.ckan.restrictions import is_restricted
+from scholarcat.sources.ckan.rights import is_restricted
 from scholarcat.sources.fields import Fields
-
-__all__ = ["is_changes_page", "read_changes_page"]
-
+from scholarcat.sources.source import Document
 
 _SITE = re.compile(r"https?://[^\s/?#][^\s?#]*", re.IGNORECASE)
 _ID = re.compile(r"[\w-]{1,100}")
@@ -42,9 +40,60 @@ _REBUILT = (
     "The Changes page shows only the end of this address. It fits CKAN's pattern for uploaded "
     "files, so the start was rebuilt from the site's address and the ids."
 )
+_TRIMMED = Remark(
+    "info",
+    "trimmed-paste",
+    "",
+    "The spaces at the ends of lines were trimmed from this Changes page, so one space is "
+    "assumed wherever a text was wrapped.",
+)
 
 
-def rebuild_upload_urls(
+def is_changes_page(text: str) -> bool:
+    """Whether the text holds the table of a Changes page, whole or not."""
+    return has_html_table(text) or has_pasted_table(text)
+
+
+def read_changes_page(text: str, portal: str | None = None) -> Record:
+    """Read the newer side as the record, and the older as the version that it revises.
+
+    Raises `InputError` if the page is damaged.
+    """
+    rows = read_html_table(text) if has_html_table(text) else read_pasted_table(text)
+    older, newer = split_sides(rows)
+    data, remarks = _read_side(newer, portal)
+    if not data:
+        raise InputError("the newer side of the Changes page is empty")
+    previous = None if _are_alike(older, newer) else _read_side(older, portal)[0]
+    return Record(
+        source="ckan", data=data, portal=portal, previous=previous or None, remarks=tuple(remarks)
+    )
+
+
+def _read_file(content: bytes, portal: str | None) -> list[Record]:
+    try:
+        return [read_changes_page(content.decode(), portal)]
+    except UnicodeDecodeError:
+        raise InputError("the page is not UTF-8 text; save it as UTF-8") from None
+
+
+CHANGES_PAGE = Document(
+    "a CKAN Changes page", lambda head: is_changes_page(head.decode(errors="replace")), _read_file
+)
+
+
+def _read_side(pieces: list[str], portal: str | None) -> tuple[dict[str, Any], list[Remark]]:
+    package, remarks = read_document(join_pieces(pieces))
+    remarks = _keep_restrictions(package, _rebuild_upload_urls(package, remarks, portal))
+    return package, [*remarks, _TRIMMED] if was_trimmed(pieces) else remarks
+
+
+def _are_alike(older: list[str], newer: list[str]) -> bool:
+    # Trimming the lines of a tab-separated paste touches only its right side.
+    return [piece.rstrip(" ") for piece in older] == [piece.rstrip(" ") for piece in newer]
+
+
+def _rebuild_upload_urls(
     package: dict[str, Any], remarks: list[Remark], portal: str | None
 ) -> list[Remark]:
     """Put back each cut URL that its tail confirms, and give the remarks that then apply."""
@@ -63,7 +112,7 @@ def rebuild_upload_urls(
     return revised
 
 
-def keep_restrictions(package: dict[str, Any], remarks: list[Remark]) -> list[Remark]:
+def _keep_restrictions(package: dict[str, Any], remarks: list[Remark]) -> list[Remark]:
     """A restriction that the page cut still holds, and no remark quotes what it protects."""
     resources = package.get("resources")
     cut = {remark.field for remark in remarks if remark.code == CUT_VALUE}
@@ -103,44 +152,3 @@ def _confirmed_url(site: str, package_id: object, upload: dict[str, Any], tail: 
     if match and len(match["overlap"]) >= _LEAST_OVERLAP and page.endswith(match["overlap"]):
         return f"{page}/download/{match['file']}"
     return None
-
-
-_TRIMMED = Remark(
-    "info",
-    "trimmed-paste",
-    "",
-    "The spaces at the ends of lines were trimmed from this Changes page, so one space is "
-    "assumed wherever a text was wrapped.",
-)
-
-
-def is_changes_page(text: str) -> bool:
-    """Whether the text holds the table of a Changes page, whole or not."""
-    return has_html_table(text) or has_pasted_table(text)
-
-
-def read_changes_page(text: str, portal: str | None = None) -> Record:
-    """Read the newer side as the record, and the older as the version that it revises.
-
-    Raises `InputError` if the page is damaged.
-    """
-    rows = read_html_table(text) if has_html_table(text) else read_pasted_table(text)
-    older, newer = split_sides(rows)
-    data, remarks = _read_side(newer, portal)
-    if not data:
-        raise InputError("the newer side of the Changes page is empty")
-    previous = None if _are_alike(older, newer) else _read_side(older, portal)[0]
-    return Record(
-        source="ckan", data=data, portal=portal, previous=previous or None, remarks=tuple(remarks)
-    )
-
-
-def _read_side(pieces: list[str], portal: str | None) -> tuple[dict[str, Any], list[Remark]]:
-    package, remarks = read_document(join_pieces(pieces))
-    remarks = keep_restrictions(package, rebuild_upload_urls(package, remarks, portal))
-    return package, [*remarks, _TRIMMED] if was_trimmed(pieces) else remarks
-
-
-def _are_alike(older: list[str], newer: list[str]) -> bool:
-    # Trimming the lines of a tab-separated paste touches only its right side.
-    return [piece.rstrip(" ") for piece in older] == [piece.rstrip(" ") for piece in newer]
