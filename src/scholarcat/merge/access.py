@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Licence, Resource
 from scholarcat.values.licences import is_open_licence
 
 _CLOSED = "closed"
 _OVERRULED = Remark(
     "info",
-    "open-by-licence",
+    Code.OPEN_BY_LICENCE,
     "access",
     "OpenAlex found no open copy, but an open licence is in force, so the work counts as open.",
     _CLOSED,

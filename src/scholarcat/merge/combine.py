@@ -1,7 +1,8 @@
 """Making one resource of several records. The first record leads, and the others fill its gaps."""
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterator
+from operator import attrgetter
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -11,99 +12,20 @@ from scholarcat.merge.contributors import (
     merge_organisations,
     merge_publishers,
 )
-from scholarcat.merge.precedence import disagreement
+from scholarcat.merge.precedence import disagreement, specific_kind
 from scholarcat.merge.venues import merge_venues
+from scholarcat.model.attributes import ATTRIBUTES, Attribute, Merge
 from scholarcat.model.findings import Finding
 from scholarcat.model.resource import File, Resource
 from scholarcat.values.references import fold
 
-_T = TypeVar("_T")
-
-_SINGLE = (
-    "subtitle",
-    "abstract",
-    "version",
-    "version_notes",
-    "volume",
-    "issue",
-    "cover_date",
-    "article_number",
-    "edition",
-    "frequency",
-    "spatial_resolution",
-    "temporal_resolution",
-    "provenance",
-    "access",
-    "open_access_route",
-)
-_DATES = ("issued", "modified", "created", "accepted")
-_SETS = (
-    "origins",
-    "ids",
-    "other_titles",
-    "identifiers",
-    "contacts",
-    "themes",
-    "places",
-    "periods",
-    "standards",
-    "rights",
-    "landing_pages",
-    "links",
-    "text_references",
-    "statements",
-)
-_SETS_BY_KEY: dict[str, Callable[[Any], Hashable]] = {
-    "keywords": lambda text: (text.value.casefold(), text.language),
-    "subjects": lambda concept: concept.ids[0],
-    "pages": lambda page: page.url,
-    "citation_counts": lambda count: count.source,
-}
-
 
 def combine(records: list[Resource], findings: list[Finding]) -> Resource:
+    """Each attribute merges as its row in the table says."""
     if len(records) == 1:
         return records[0]
     choice = _Choice(records, findings)
-    values: dict[str, Any] = {name: choice.first(name) for name in _SINGLE}
-    values |= {name: choice.date(name) for name in _DATES}
-    values |= {name: _united(records, name, lambda value: value) for name in _SETS}
-    values |= {name: _united(records, name, key) for name, key in _SETS_BY_KEY.items()}
-    paged = next((one for one in records if one.page_range or one.first_page), records[0])
-    choice.report(paged, "pages", _pages)
-    return replace(
-        records[0],
-        **values,
-        kind=choice.kind(),
-        titles=choice.first("titles", lambda titles: titles[0].value, "title"),
-        descriptions=choice.first("descriptions", lambda texts: texts[0].value, "description"),
-        languages=choice.first("languages", ", ".join, "language"),
-        licence=choice.first("licence", lambda licence: licence.ids[0]),
-        event=choice.first("event", lambda event: event.name),
-        book=choice.first("book", lambda book: book.name),
-        institution=choice.first("institution", lambda institution: institution.name),
-        files=_files(records),
-        venue=merge_venues(records, findings),
-        first_page=paged.first_page,
-        last_page=paged.last_page,
-        page_range=paged.page_range,
-        contributions=merge_contributions(records, findings),
-        publisher=merge_publishers(records, findings),
-        organisations=merge_organisations(one for r in records for one in r.organisations),
-        funding=merge_funding(one for record in records for one in record.funding),
-        may_be_closed=any(record.may_be_closed for record in records),
-        retracted=any(record.retracted for record in records),
-    )
-
-
-def _united(
-    records: Iterable[Resource], name: str, key: Callable[[_T], Hashable]
-) -> tuple[_T, ...]:
-    found: dict[Hashable, _T] = {}
-    for record in records:
-        for value in getattr(record, name):
-            found.setdefault(key(value), value)
-    return tuple(found.values())
+    return Resource(**{name: choice.value(row) for name, row in ATTRIBUTES.items()})
 
 
 def _files(records: list[Resource]) -> tuple[File, ...]:
@@ -123,27 +45,61 @@ def _pages(record: Resource) -> str:
     return "-".join(pages) or record.page_range or ""
 
 
+_MATCHERS: dict[str, Callable[[list[Resource], list[Finding]], object]] = {
+    "contributions": merge_contributions,
+    "publisher": merge_publishers,
+    "organisations": lambda records, _: merge_organisations(_items(records, "organisations")),
+    "funding": lambda records, _: merge_funding(_items(records, "funding")),
+    "venue": merge_venues,
+    "files": lambda records, _: _files(records),
+}
+
+
+def _items(records: list[Resource], attribute: str) -> Iterator[Any]:
+    return (item for record in records for item in getattr(record, attribute))
+
+
 class _Choice:
-    """Picks one record's value, and reports the others where they say something else."""
+    """Settles attributes, and reports the records that say something else."""
 
     def __init__(self, records: list[Resource], findings: list[Finding]) -> None:
         self._records = records
         self._findings = findings
+        self._paged = self._first(lambda one: one.page_range or one.first_page)
+        self._report(self._paged, "first_page", _pages, field="pages")
 
-    def first(self, name: str, show: Callable[[Any], str] = str, field: str = "") -> Any:
-        winner = next((one for one in self._records if getattr(one, name)), self._records[0])
-        self.report(winner, field or name, lambda one: (v := getattr(one, name)) and show(v))
-        return getattr(winner, name)
+    def value(self, row: Attribute) -> Any:
+        name, records = row.name, self._records
+        match row.merge:
+            case Merge.LEADING:
+                return getattr(records[0], name)
+            case Merge.FIRST:
+                stated = attrgetter(name)
+                winner = self._first(stated)
+                self._report(winner, name, lambda one: stated(one) and row.shown(stated(one)))
+                return getattr(winner, name)
+            case Merge.DATE:
+                return self._date(name)
+            case Merge.UNION:
+                return self._union(row)
+            case Merge.ANY:
+                return any(getattr(record, name) for record in records)
+            case Merge.PAGES:
+                return getattr(self._paged, name)
+            case Merge.KIND:
+                winner = self._first(specific_kind)
+                self._report(winner, name, specific_kind)
+                return winner.kind
+            case Merge.MATCHED:
+                return _MATCHERS[name](records, self._findings)
 
-    def kind(self) -> str | None:
-        def specific(record: Resource) -> str | None:
-            return None if record.kind == "Expression" else record.kind
+    def _union(self, row: Attribute) -> tuple[Any, ...]:
+        found: dict[Hashable, Any] = {}
+        for item in _items(self._records, row.name):
+            found.setdefault(row.same(item), item)
+        return tuple(found.values())
 
-        winner = next(filter(specific, self._records), self._records[0])
-        self.report(winner, "type", specific)
-        return winner.kind
-
-    def date(self, name: str) -> str | None:
+    def _date(self, name: str) -> str | None:
         dated = [(getattr(one, name), one) for one in self._records if getattr(one, name)]
         if not dated:
             return None
@@ -156,9 +112,14 @@ class _Choice:
                 self._findings.append(disagreement(record, winner, name, other, date))
         return str(date)
 
-    def report(self, winner: Resource, field: str, show: Callable[[Resource], str | None]) -> None:
+    def _first(self, has_value: Callable[[Resource], object]) -> Resource:
+        return next(filter(has_value, self._records), self._records[0])
+
+    def _report(
+        self, winner: Resource, name: str, show: Callable[[Resource], str | None], field: str = ""
+    ) -> None:
         won = show(winner) or ""
         for record in self._records:
             lost = show(record)
             if lost and lost != won and fold(lost) != fold(won):
-                self._findings.append(disagreement(record, winner, field, lost, won))
+                self._findings.append(disagreement(record, winner, name, lost, won, field))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from scholarcat.merge.precedence import disagreement, scheme_rank
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Agent, Contribution, Funding, Resource
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, ROR
 from scholarcat.values.references import digest, fold, slug
@@ -144,14 +144,19 @@ def merge_contributions(
                 merged[pairs[index]] = _enriched(known, other, with_ids=is_usable)
                 if _have_different_orcids(known.agent, other.agent):
                     lost, won = other.agent.ids[0], known.agent.ids[0]
-                    findings.append(disagreement(record, lead, "ORCID", lost, won))
+                    findings.append(disagreement(record, lead, "contributions", lost, won, "ORCID"))
             elif other.role not in roles:
                 merged.append(other)
             else:
-                message = f"The name is not in {lead.origins[0].label}'s list, which is published."
-                remark = Remark("warning", "disagreement", other.role, message, other.agent.name)
-                findings.append(record.finding(remark))
+                findings.append(_not_listed(other, record, lead))
     return tuple(merged)
+
+
+def _not_listed(lost: Contribution, loser: Resource, winner: Resource) -> Finding:
+    label = winner.origins[0].label
+    message = f"The name is not in {label}'s list, which is published."
+    remark = Remark("warning", Code.DISAGREEMENT, lost.role, message, lost.agent.name)
+    return loser.finding(remark, attribute="contributions", winner=label)
 
 
 def _contested_ids(
@@ -169,7 +174,7 @@ def _contested_ids(
 
 def _contest(reference: str) -> Remark:
     message = "The id would go to two people of the merged list, so it is added to neither."
-    return Remark("warning", "contested-id", "author", message, reference)
+    return Remark("warning", Code.CONTESTED_ID, "author", message, reference)
 
 
 def _align(leading: list[Contribution], others: tuple[Contribution, ...]) -> dict[int, int]:

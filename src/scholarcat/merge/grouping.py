@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from scholarcat.merge.precedence import leading_first, specific_kind
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Link, Resource
 from scholarcat.values.identifiers import ARXIV_PREFIX, doi_iri
 from scholarcat.values.references import fold
@@ -48,7 +48,7 @@ def _title(resource: Resource) -> str:
 
 
 def _names_a_text(claim: Resource, works: list[Resource]) -> bool:
-    if kind := specific_kind(works):
+    if kind := specific_kind(*works):
         return dcmi_type(kind) == "Text"
     if works:
         return _title(claim) not in map(_title, works)
@@ -57,8 +57,8 @@ def _names_a_text(claim: Resource, works: list[Resource]) -> bool:
 
 
 _REASONS = {
-    "described-by": ("doi-of-text", "The DOI is that of a text"),
-    "part-of": ("shared-doi", "Packages with different titles have this DOI"),
+    "described-by": (Code.DOI_OF_TEXT, "The DOI is that of a text"),
+    "part-of": (Code.SHARED_DOI, "Packages with different titles have this DOI"),
 }
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.attributes import ATTRIBUTES
+from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Resource
-from scholarcat.sources.fields import excerpt
 from scholarcat.values.dates import chronological
 
 
@@ -21,10 +21,15 @@ def scheme_rank(reference: str, schemes: tuple[str, ...]) -> int:
     return next(ranks, len(schemes))
 
 
-def specific_kind(records: Iterable[Resource]) -> str | None:
+def specific_kind(*records: Resource) -> str | None:
     return next((one.kind for one in records if one.kind not in (None, "Expression")), None)
 
 
-def disagreement(loser: Resource, winner: Resource, field: str, lost: str, won: str) -> Finding:
-    message = f'{winner.origins[0].label} says "{excerpt(won)}", and that is published.'
-    return loser.finding(Remark("info", "disagreement", field, message, excerpt(lost)))
+def disagreement(
+    loser: Resource, winner: Resource, attribute: str, lost: str, won: str, field: str = ""
+) -> Finding:
+    label, won = winner.origins[0].label, excerpt(won)
+    message = f'{label} says "{won}", and that is published.'
+    field = field or ATTRIBUTES[attribute].key
+    remark = Remark("info", Code.DISAGREEMENT, field, message, excerpt(lost))
+    return loser.finding(remark, attribute=attribute, winner=label, winning_value=won)

@@ -19,7 +19,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
     source: str
     data: dict[str, Any]
     portal: str | None = None
-    """The address of the CKAN portal that it came from, without a final slash."""
+    """The address of the portal that it came from, without a final slash."""
     previous: dict[str, Any] | None = None
     """The version that it revises, as on the left of a Changes page."""
     remarks: tuple[Remark, ...] = ()
@@ -230,7 +230,7 @@ class Period(_Value, frozen=True):
 
 class Link(_Value, frozen=True):
     relation: str
-    """A key of `rdf.describe_links.RELATIONS`, such as `cites`."""
+    """A key of `attributes.RELATIONS`, such as `cites`."""
     target: str
 
 
@@ -368,9 +368,10 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
     def is_grant(self) -> bool:
         return self.kind == "Grant"
 
-    def finding(self, remark: Remark) -> Finding:
+    def finding(self, remark: Remark, **details: Any) -> Finding:
         """Attribute a remark to the record that leads this resource."""
-        return remark.about(self.origins[0].source, self.origins[0].id)
+        origin = self.origins[0]
+        return remark.about(origin.source, origin.id, work=self.ids[0], **details)
 
     def references(self) -> Iterator[str]:
         """Those of the resource itself, of what it links to, and of the nodes that it mentions."""

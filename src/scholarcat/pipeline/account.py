@@ -8,10 +8,8 @@ from typing import BinaryIO
 
 from msgspec.json import encode
 
-from scholarcat.model.findings import Finding, Severity
+from scholarcat.model.findings import SEVERITIES, Finding, Severity
 from scholarcat.quality.score import Quality
-
-SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 
 class FindingsReader(ABC):
@@ -52,15 +50,19 @@ class Account:
         return self.findings.counts()["error"]
 
 
-def write_report(account: Account, file: BinaryIO) -> None:
-    """One finding a line, so that it can be written, and searched, without holding it all."""
+def write_report(account: Account, file: BinaryIO, *, in_full: bool = False) -> None:
+    """One finding a line, so that it can be written, and searched, without holding it all.
+
+    In full, findings have the fields that `explain` needs, besides the documented ones.
+    """
+    findings = account.findings if in_full else map(Finding.reported, account.findings)
     file.write(
         b'{\n"read": %d,\n"published": %d,\n"set_aside": %d,\n"resources": %d,\n'
         % (account.read, account.published, account.set_aside, account.resources)
     )
     file.write(b'"quality": %s,\n' % encode(account.quality.summary()))
     for name, items, end in (
-        (b"findings", account.findings, b",\n"),
+        (b"findings", findings, b",\n"),
         (b"filled", _by_field(account.filled), b",\n"),
         (b"unknown_fields", _by_field(account.unknown_fields), b"\n}\n"),
     ):

@@ -49,11 +49,16 @@ class Published(NamedTuple):
     iri: str
     is_listed: bool
     record: str | None
-    turtle: str
+    blocks: list[tuple[str, str]]
+    """The IRI and the Turtle of the resource, and then of each of its parts."""
     digest: bytes | None
     """What the next build knows it by, if it drew no result."""
     inputs: list[tuple[str, str]]
     """The source and the id of each record that was read for it."""
+
+    @property
+    def turtle(self) -> str:
+        return "".join([turtle for _, turtle in self.blocks])
 
 
 @dataclass
@@ -169,9 +174,10 @@ class Check:
         ]
 
     def _set_aside(self, merged: Merged, reason: Remark) -> None:
-        if merged.resource.ids[0].startswith("/"):
-            self._batch.refused.add(merged.resource.ids[0])
-        self._batch.findings += (one.set_aside(reason) for one in merged.inputs)
+        work = merged.resource.ids[0]
+        if work.startswith("/"):
+            self._batch.refused.add(work)
+        self._batch.findings += (one.set_aside(reason, work) for one in merged.inputs)
 
     def _validate(self, catalog: list[Node], candidates: list[_Candidate]) -> Results:
         results: dict[str, list[Result]] = defaultdict(list)
@@ -217,7 +223,7 @@ class Check:
                 description.iri,
                 description.is_listed,
                 description.record,
-                "".join([node.turtle for node in description.own]),
+                [(node.iri, node.turtle) for node in description.own],
                 None if results else digest,
                 [(one.source, one.id) for one in merged.inputs],
             )

@@ -17,7 +17,7 @@ from scholarcat.merge.corrections.withholding import Phrases, discreet
 from scholarcat.merge.corrections.works import UnresolvedDrop
 from scholarcat.merge.directory import Directory, Settled, resolve, settle
 from scholarcat.merge.venues import venue_aliases
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Award, Entity, OrkgPaper
 from scholarcat.pipeline.merging import MergedBatch
 from scholarcat.values.identifiers import OPENALEX
@@ -213,4 +213,4 @@ class DirectoryWriter:
 def _contested(alias: str, mains: set[str]) -> Finding:
     claimants = " and ".join(sorted(mains)[:5])
     message = f"Records give this id to {claimants}, so it is an alias of none of them."
-    return Remark("warning", "contested-id", "", message, alias).about("", alias)
+    return Remark("warning", Code.CONTESTED_ID, "", message, alias).about("", alias)

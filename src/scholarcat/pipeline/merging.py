@@ -1,6 +1,7 @@
 """The second pass: the records that share an identifier become one resource."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,13 +12,13 @@ from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.merge.corrections.works import Corrector, UnresolvedDrop
 from scholarcat.merge.credits import credits
 from scholarcat.merge.records import merge_records
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Entity, Origin, Resource, Venue
 from scholarcat.pipeline.mapping import Current, unforeseen
 from scholarcat.quality.fill_rates import filled
 from scholarcat.sources.mapping import Mapped
 
-_UNTITLED = Remark("error", "no-title", "title", "it has no usable title")
+_UNTITLED = Remark("error", Code.NO_TITLE, "title", "it has no usable title")
 _MAPPED = msgpack.Decoder(Mapped)
 
 
@@ -28,9 +29,8 @@ class Input(NamedTuple):
     id: str
     place: str
 
-    def set_aside(self, reason: Remark) -> Finding:
-        message = f"Set aside: {reason.message} ({self.place})."
-        return replace(reason, message=message).about(self.source, self.id)
+    def set_aside(self, reason: Remark, work: str = "") -> Finding:
+        return reason.sets_aside(self.source, self.id, self.place, work)
 
 
 class Merged(Struct, array_like=True, gc=False):
@@ -109,23 +109,30 @@ def _merge_group(
         fault = unforeseen(error)
         batch.findings += (one.set_aside(fault) for read in inputs.values() for one in read)
         return []
+    batch.findings[first_finding:] = _with_works(batch.findings[first_finding:], resources)
     found = []
     for resource in resources:
         read = [one for origin in resource.origins for one in inputs.pop(origin)]
         if resource.withheld:
-            # Findings quote values, and nothing of a hidden record may show.
-            hidden = {(one.source, one.id) for one in read}
-            batch.findings[first_finding:] = (
-                one
-                for one in batch.findings[first_finding:]
-                if (one.source, one.record) not in hidden
-            )
-        if reason := resource.withheld or (None if resource.titles else _UNTITLED):
-            batch.findings += (one.set_aside(reason) for one in read)
+            batch.findings += (one.set_aside(resource.withheld) for one in read)
+        elif not resource.titles:
+            batch.findings += (one.set_aside(_UNTITLED, resource.ids[0]) for one in read)
         else:
             found.append(Merged(resource, read))
             batch.credits += credits(resource, records)
     return found
+
+
+def _with_works(findings: list[Finding], resources: list[Resource]) -> Iterator[Finding]:
+    """Findings that were made before the merge learn what their record has become part of."""
+    works = {(origin.source, origin.id): one for one in resources for origin in one.origins}
+    for finding in findings:
+        work = works.get((finding.source, finding.record))
+        if not work:
+            yield finding
+        # Findings quote values, and nothing of a hidden record may show.
+        elif not work.withheld:
+            yield replace(finding, work=work.ids[0])
 
 
 def _publishable(

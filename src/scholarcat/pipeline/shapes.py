@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from scholarcat.base.errors import ScholarcatError
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Finding, Remark, Severity, excerpt
 from scholarcat.pipeline.options import Options
 from scholarcat.rdf.nodes import Node
-from scholarcat.sources.fields import excerpt
 from scholarcat.validation.results import Result
 from scholarcat.validation.validator import Validator, own_validator, user_validator
 
@@ -56,28 +55,28 @@ def _in_words(result: Result, resource: str = "") -> str:
     return result.message if result.focus == resource else f"<{result.focus}>: {result.message}"
 
 
+def _remark(severity: Severity, code: Code, message: str, result: Result, resource: str) -> Remark:
+    node = "" if result.focus == resource else result.focus
+    return Remark(severity, code, result.path, message, excerpt(result.value), result.path, node)
+
+
 def refusal(resource: str, violations: list[Result]) -> Remark:
     """Why a resource is set aside."""
     reasons = list(dict.fromkeys(_in_words(one, resource).rstrip(".") for one in violations))
     more = f"; and {len(reasons) - _QUOTED} more" if len(reasons) > _QUOTED else ""
     message = f"it violates the shapes: {'; '.join(reasons[:_QUOTED])}{more}"
-    return Remark("error", "violation", violations[0].path, message, excerpt(violations[0].value))
+    return _remark("error", Code.VIOLATION, message, violations[0], resource)
 
 
 def left_out(violation: Result) -> Remark:
     message = f"<{violation.focus}> is left out with the links to it: {violation.message}"
-    return Remark("warning", "node-left-out", violation.path, message, excerpt(violation.value))
+    return _remark("warning", Code.NODE_LEFT_OUT, message, violation, "")
 
 
 def advice(resource: str, result: Result) -> Remark:
     """A result below the level of a violation, which costs nothing."""
-    return Remark(
-        "warning" if result.severity == "warning" else "info",
-        "shape-advice",
-        result.path,
-        _in_words(result, resource),
-        excerpt(result.value),
-    )
+    severity: Severity = "warning" if result.severity == "warning" else "info"
+    return _remark(severity, Code.SHAPE_ADVICE, _in_words(result, resource), result, resource)
 
 
 def judge_unowned(results: list[Result]) -> list[Finding]:

@@ -1,7 +1,8 @@
 """Which of the things that users look for a record gives, before any other record fills a gap."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
+from scholarcat.model.attributes import ATTRIBUTES
 from scholarcat.model.resource import Resource
 from scholarcat.values.identifiers import ORCID, ROR
 
@@ -18,26 +19,20 @@ def _has_ror(record: Resource) -> bool:
     return any(place.ids[0].startswith(ROR) for place in affiliations)
 
 
-MEASURES: dict[str, Callable[[Resource], object]] = {
-    "DOI": lambda record: record.doi,
-    "title": lambda record: record.titles,
-    "description": lambda record: record.abstract or record.descriptions,
-    "date issued": lambda record: record.issued,
-    "language": lambda record: record.languages,
-    "contributors": lambda record: record.contributions,
-    "an ORCID iD": _has_orcid,
-    "a ROR affiliation": _has_ror,
-    "publisher": lambda record: record.publisher,
-    "contact": lambda record: record.contacts,
-    "venue": lambda record: record.venue,
-    "keywords or subjects": lambda record: record.keywords or record.subjects,
-    "funding": lambda record: record.funding,
-    "licence": lambda record: record.licence,
-    "access rights": lambda record: record.access,
-    "files": lambda record: record.files,
-    "links to other works": lambda record: record.links,
-}
+_COUNTED = [row for row in ATTRIBUTES.values() if row.counted_as]
+_OF_CONTRIBUTORS = {"an ORCID iD": _has_orcid, "a ROR affiliation": _has_ror}
 
 
-def filled(record: Resource) -> list[str]:
-    return [ALL, *(name for name, measure in MEASURES.items() if measure(record))]
+def _measures() -> Iterator[str]:
+    for row in _COUNTED:
+        yield row.counted_as
+        if row.name == "contributions":
+            yield from _OF_CONTRIBUTORS
+
+
+MEASURES = tuple(dict.fromkeys(_measures()))
+
+
+def filled(record: Resource) -> set[str]:
+    stated = (row.counted_as for row in _COUNTED if getattr(record, row.name))
+    return {ALL, *stated, *(name for name, has in _OF_CONTRIBUTORS.items() if has(record))}

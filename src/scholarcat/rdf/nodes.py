@@ -77,14 +77,22 @@ class Node:
         if iri:
             self._statements.append(f"{predicate} <{iri}>")
 
+    def literal(self, predicate: str, value: str, kind: str) -> None:
+        """`kind` is `text`, `date` or an XSD datatype."""
+        if kind == "text":
+            self.text(predicate, value)
+        elif kind == "date":
+            self.date(predicate, value)
+        else:
+            self.typed(predicate, value, kind)
+
     def stated(self, statements: Iterable[Statement]) -> None:
         for statement in statements:
-            predicate = f"<{statement.predicate}>"
-            if statement.kind == "number":
-                self.typed(predicate, statement.value, "decimal")
+            predicate, kind = f"<{statement.predicate}>", statement.kind
+            if kind == "iri":
+                self.address(predicate, statement.value)
             else:
-                add = {"iri": self.address, "date": self.date}.get(statement.kind, self.text)
-                add(predicate, statement.value)
+                self.literal(predicate, statement.value, "decimal" if kind == "number" else kind)
 
     def link(self, predicate: str, node: "Node | None") -> None:
         if node:

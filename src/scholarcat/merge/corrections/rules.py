@@ -1,7 +1,7 @@
 """The curator's corrections, and how to find those that concern a resource or an agent."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 from urllib.parse import unquote
 
@@ -14,9 +14,13 @@ from scholarcat.merge.corrections.minted import (
     split_person,
     without_name,
 )
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.attributes import CORRECTABLE
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Resource
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID
+
+CORRECTIONS = "corrections"
+"""The source of the findings that are about a correction, not about a record."""
 
 _WANTED = {
     "set": "no work or dataset (anything else has only a `name`)",
@@ -87,16 +91,26 @@ class Correction(Struct, frozen=True, kw_only=True):
         """Which of its targets a reference names."""
         return next((at for at, t in enumerate(self.targets) if reference in t.references), None)
 
-    def applied(self, what: str, before: str = "") -> Remark:
+    @property
+    def attribute(self) -> str:
+        return CORRECTABLE[self.field].name if self.field in CORRECTABLE else ""
+
+    def _applied(self, what: str, value: str) -> Remark:
         reason = f" Reason: {self.reason}" if self.reason else ""
-        return Remark("info", "corrected", self.field, f"{what} by {self.place}.{reason}", before)
+        return Remark("info", Code.CORRECTED, self.field, f"{what} by {self.place}.{reason}", value)
 
-    def finding(self, remark: Remark) -> Finding:
-        return remark.about("corrections", self.place)
+    def applied_to(self, resource: Resource, what: str, before: str) -> Finding:
+        return resource.finding(self._applied(what, before), attribute=self.attribute)
 
-    def failed(self, message: str, ids: Iterable[str]) -> Finding:
-        remark = Remark("warning", "unmatched-correction", self.field, message, ", ".join(ids))
-        return self.finding(remark)
+    def applied_to_nodes(self, what: str, references: Sequence[str]) -> Finding:
+        remark = self._applied(what, ", ".join(references))
+        return remark.about(CORRECTIONS, self.place, references=tuple(references))
+
+    def failed(self, message: str, ids: Sequence[str]) -> Finding:
+        remark = Remark("warning", Code.UNMATCHED_CORRECTION, self.field, message, ", ".join(ids))
+        return remark.about(
+            CORRECTIONS, self.place, attribute=self.attribute, references=tuple(ids)
+        )
 
     def unmatched(self) -> Finding:
         named = [*(target.typed for target in self.targets), *self.values[:1]]

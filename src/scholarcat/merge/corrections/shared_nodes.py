@@ -162,8 +162,7 @@ def _unite(db: sqlite3.Connection, correction: Correction, mains: list[str]) -> 
         db.execute("UPDATE aliases SET main = ? WHERE main = ?", (best, other))
         db.execute("INSERT INTO aliases VALUES (?, ?)", (other, best))
         db.execute("UPDATE claims SET reference = ? WHERE reference = ?", (best, other))
-    shown = ", ".join(dict.fromkeys(mains))
-    yield correction.finding(correction.applied("These are declared the same", shown))
+    yield correction.applied_to_nodes("These are declared the same", list(dict.fromkeys(mains)))
 
 
 def _rename(db: sqlite3.Connection, correction: Correction, mains: list[str]) -> Iterator[Finding]:
@@ -174,7 +173,7 @@ def _rename(db: sqlite3.Connection, correction: Correction, mains: list[str]) ->
 
     for reference in mains:
         _change_claims(db, reference, renamed)
-        yield correction.finding(correction.applied("The name of this node is set", reference))
+        yield correction.applied_to_nodes("The name of this node is set", [reference])
 
 
 def _check_apart(

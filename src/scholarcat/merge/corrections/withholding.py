@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from scholarcat.merge.contributors import minted_people
 from scholarcat.merge.corrections.minted import are_alike
-from scholarcat.model.findings import Finding
+from scholarcat.model.findings import Code, Finding
 from scholarcat.model.resource import Agent, Contact, Contribution, Resource, Statement, Text
 from scholarcat.sources.names import split_name
 from scholarcat.values.references import fold
@@ -17,6 +17,7 @@ WITHHELD = "[withheld]"
 
 _Text = TypeVar("_Text", str, str | None)
 _SHORTEST_WORD = 3
+_QUOTING = ("message", "reason", "place")
 
 
 class Phrases:
@@ -44,8 +45,9 @@ def discreet(findings: Iterable[Finding], secrets: Phrases) -> list[Finding]:
     for one in findings:
         if not secrets.are_in(one.value, one.message):
             kept.append(one)
-        elif one.severity == "error" or one.code in ("corrected", "unmatched-correction"):
-            kept.append(replace(one, value="", message=secrets.replaced(one.message, WITHHELD)))
+        elif one.severity == "error" or one.code in (Code.CORRECTED, Code.UNMATCHED_CORRECTION):
+            texts = {name: secrets.replaced(getattr(one, name), WITHHELD) for name in _QUOTING}
+            kept.append(replace(one, value="", references=(), **texts))
     return kept
 
 

@@ -29,9 +29,8 @@ from scholarcat.merge.corrections.withholding import (
     without_statements,
 )
 from scholarcat.merge.grouping import group_key
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Agent, Contribution, Origin, Resource
-from scholarcat.sources.fields import excerpt
 from scholarcat.values.references import named_reference, slug
 
 
@@ -86,7 +85,7 @@ class Corrector:
         self, correction: Correction, resource: Resource, what: str, before: str = ""
     ) -> None:
         self._matched.add(correction)
-        self._findings.append(resource.finding(correction.applied(what, excerpt(before))))
+        self._findings.append(correction.applied_to(resource, what, excerpt(before)))
 
     def before_merging(self, record: Resource) -> Resource:
         """Undo the ties that a source has wrongly made: to a DOI, or between two agents' ids."""
@@ -143,7 +142,7 @@ class Corrector:
         hides += (self._hidden[origin] for origin in resource.origins if origin in self._hidden)
         if hides:
             self._matched.update(hides, self._corrections.concerning(resource, "set", "drop"))
-            reason = Remark("error", "hidden", "", f"it is hidden by {hides[0].place}")
+            reason = Remark("error", Code.HIDDEN, "", f"it is hidden by {hides[0].place}")
             return replace(resource, withheld=reason)
         records = [one for one in records if one.origins[0] in resource.origins]
         for correction in self._corrections.concerning(resource, "disown"):
@@ -173,7 +172,7 @@ class Corrector:
         """A finding may quote the very name or address that is withheld, or be outdated."""
         kept = []
         for one in discreet(findings, self._quiet) if self._quiet else findings:
-            if one.code == "no-licence" and (one.source, one.record) in self._licensed:
+            if one.code == Code.NO_LICENCE and (one.source, one.record) in self._licensed:
                 continue
             names = self._old_names.get((one.source, one.record))
             kept += discreet([one], Phrases(names)) if names else [one]
@@ -210,9 +209,7 @@ class Corrector:
     ) -> Resource:
         if not is_found:
             targets = [link.target for link in resource.links]
-            finding = resource.finding(
-                correction.applied("The value is dropped", correction.values[-1])
-            )
+            finding = correction.applied_to(resource, "The value is dropped", correction.values[-1])
             self.unresolved.append(UnresolvedDrop(correction, targets, finding))
         return replace(resource, dropped_links=(*resource.dropped_links, correction.values[-1]))
 

@@ -12,8 +12,8 @@ import msgspec
 from msgspec import msgpack
 
 from scholarcat.base.errors import InputError
-from scholarcat.model.findings import Finding, Severity
-from scholarcat.pipeline.account import SEVERITIES, FindingsReader
+from scholarcat.model.findings import SEVERITIES, Finding, Severity
+from scholarcat.pipeline.account import FindingsReader
 from scholarcat.pipeline.cluster.storage import Location, MissingError
 from scholarcat.pipeline.cluster.task import Job, Tables, Task, grouped
 from scholarcat.pipeline.manifest import MANIFEST, Manifest, Part, parse_manifest
@@ -40,7 +40,7 @@ def write_findings(task: Task, tables: Tables) -> None:
         chosen = [one for one in findings if one.severity == severity]
         kept = chosen if severity == "error" else list(dict.fromkeys(chosen))
         task.counts.update(("findings", severity, one.code) for one in kept)
-        lines = [msgspec.json.encode(one) + b"\n" for one in kept]
+        lines = [msgspec.json.encode(one.reported()) + b"\n" for one in kept]
         _write_part(task, f"findings-{severity}", "jsonl", [lines])
 
 

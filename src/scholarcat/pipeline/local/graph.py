@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import TypeAlias
+
+from msgspec import msgpack
 
 from scholarcat.base.databases import create_database
 from scholarcat.model.findings import Finding
@@ -18,10 +21,14 @@ from scholarcat.validation.results import Result
 from scholarcat.validation.validator import Validator
 
 _SCHEMA = """
-    CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, digest BLOB, turtle TEXT);
+    CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, digest BLOB, blocks BLOB);
     CREATE TABLE inputs (source TEXT, id TEXT, iri TEXT);
     CREATE TABLE shared (iri TEXT, turtle TEXT, PRIMARY KEY (iri, turtle)) WITHOUT ROWID;
 """
+_BLOCKS = msgpack.Decoder(list[tuple[str, str]])
+
+Unit: TypeAlias = tuple[str, list[tuple[str, str]]]
+"""`catalog`, `resource` or `shared`, and the IRI and Turtle of its nodes, the main one first."""
 
 
 class Graph:
@@ -38,7 +45,10 @@ class Graph:
         self._db.close()
 
     def add(self, batch: CheckedBatch) -> None:
-        rows = ((r.iri, r.is_listed, r.record, r.digest, r.turtle) for r in batch.published)
+        rows = (
+            (r.iri, r.is_listed, r.record, r.digest, msgpack.encode(r.blocks))
+            for r in batch.published
+        )
         self._db.executemany("INSERT INTO resources VALUES (?, ?, ?, ?, ?)", rows)
         inputs = ((*record, one.iri) for one in batch.published for record in one.inputs)
         self._db.executemany("INSERT INTO inputs VALUES (?, ?, ?)", inputs)
@@ -61,18 +71,34 @@ class Graph:
     def catalog_iri(self) -> str:
         return self._catalog[0].iri
 
-    def catalog_turtle(self) -> Iterator[str]:
-        catalog, *parts = self._catalog
-        yield from with_members(
+    def _with_members(self, catalog: Node) -> Iterator[str]:
+        return with_members(
             catalog.turtle,
             self._column("SELECT iri FROM resources WHERE is_listed"),
             self._column("SELECT record FROM resources WHERE record NOT NULL"),
         )
+
+    def catalog_turtle(self) -> Iterator[str]:
+        catalog, *parts = self._catalog
+        yield from self._with_members(catalog)
         yield from (part.turtle for part in parts)
 
     def resource_turtle(self) -> Iterator[tuple[str, str]]:
         """The IRI of each resource, and its Turtle with that of its parts."""
-        return self._db.execute("SELECT iri, turtle FROM resources")
+        for _, blocks in self._resource_units():
+            yield blocks[0][0], "".join([turtle for _, turtle in blocks])
+
+    def _resource_units(self) -> Iterator[Unit]:
+        for (packed,) in self._db.execute("SELECT blocks FROM resources"):
+            yield "resource", _BLOCKS.decode(packed)
+
+    def units(self) -> Iterator[Unit]:
+        """In the order of `turtle`."""
+        catalog, *parts = self._catalog
+        whole = catalog.iri, "".join(self._with_members(catalog))
+        yield "catalog", [whole, *((part.iri, part.turtle) for part in parts)]
+        yield from self._resource_units()
+        yield from (("shared", [block]) for block in self.shared_turtle())
 
     def shared_turtle(self) -> Iterator[tuple[str, str]]:
         rows = self._db.execute("SELECT iri, turtle FROM shared ORDER BY iri, turtle")

@@ -7,6 +7,8 @@ from itertools import groupby, starmap
 from operator import attrgetter, itemgetter
 from pathlib import Path
 
+from msgspec import msgpack
+
 from scholarcat.base.databases import create_database
 from scholarcat.merge.corrections.rules import Correction
 from scholarcat.model.findings import Finding, Severity
@@ -15,9 +17,10 @@ from scholarcat.pipeline.mapping import Current, Entry, newest_versions
 from scholarcat.pipeline.merging import Input
 from scholarcat.sources.openalex.snapshots import RetiredId
 
-_COLUMNS = "severity", "source", "record", "field", "code", "message", "value"
-_LISTED = ", ".join(_COLUMNS)
-_ROW = attrgetter(*_COLUMNS)
+_ORDER = "severity", "source", "record", "field", "code", "message", "value"
+_LISTED = ", ".join(_ORDER)
+_SORT_KEY = attrgetter(*_ORDER)
+_FINDING = msgpack.Decoder(Finding)
 
 
 class Findings(FindingsReader):
@@ -25,7 +28,7 @@ class Findings(FindingsReader):
         self._db = create_database(
             path,
             f"""
-            CREATE TABLE findings ({_LISTED});
+            CREATE TABLE findings ({_LISTED}, packed);
             CREATE VIEW kept AS SELECT * FROM findings WHERE severity = 'error'
                 UNION ALL SELECT DISTINCT * FROM findings WHERE severity != 'error';
             """,
@@ -35,9 +38,8 @@ class Findings(FindingsReader):
         self._db.close()
 
     def add(self, findings: Iterable[Finding]) -> None:
-        self._db.executemany(
-            "INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)", map(_ROW, findings)
-        )
+        rows = ((*_SORT_KEY(one), msgpack.encode(one)) for one in findings)
+        self._db.executemany("INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def mark(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(rowid), 0) FROM findings").fetchone()[0])
@@ -50,9 +52,8 @@ class Findings(FindingsReader):
         return Counter({(severity, code): count for severity, code, count in rows})
 
     def of_severity(self, severity: Severity) -> Iterator[Finding]:
-        query = f"SELECT * FROM kept WHERE severity = ? ORDER BY {_LISTED}"
-        for row in self._db.execute(query, (severity,)):
-            yield Finding(**dict(zip(_COLUMNS, row, strict=True)))
+        query = f"SELECT packed FROM kept WHERE severity = ? ORDER BY {_LISTED}"
+        return (_FINDING.decode(packed) for (packed,) in self._db.execute(query, (severity,)))
 
 
 _SCHEMA = """

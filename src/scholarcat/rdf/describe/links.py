@@ -2,53 +2,13 @@
 
 from collections import defaultdict
 
-from scholarcat.model.findings import Remark
+from scholarcat.model.attributes import RELATIONS
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import CitationCount, Labelled, Link, OrkgContribution, OrkgPaper
 from scholarcat.rdf.describe import terms
 from scholarcat.rdf.describe.context import Context, Subject
 from scholarcat.rdf.nodes import Node
 from scholarcat.values.tables import dcmi_type
-
-# DCAT-AP wants the object of dct:hasVersion and dct:source to be described, so neither is here.
-RELATIONS = {
-    "cites": ("cito:cites",),
-    "references": ("dct:references",),
-    "referenced-by": ("dct:isReferencedBy",),
-    "described-by": ("cito:isDescribedBy", "dct:isReferencedBy", "datacite:isDescribedBy"),
-    "in-orkg": ("datacite:isDescribedBy",),
-    "describes": ("cito:describes",),
-    "documents": ("cito:documents",),
-    "documented-by": ("cito:isDocumentedBy",),
-    "part-of": ("dct:isPartOf",),
-    "has-part": ("dct:hasPart",),
-    "has-version": ("dcat:hasVersion",),
-    "previous-version": ("dcat:previousVersion",),
-    "version-of": ("prov:specializationOf",),
-    "identical": ("schema:sameAs",),
-    "reviews": ("cito:reviews",),
-    "reviewed-by": ("cito:isReviewedBy",),
-    "discusses": ("cito:discusses",),
-    "discussed-by": ("cito:isDiscussedBy",),
-    "replies-to": ("cito:repliesTo",),
-    "has-reply": ("cito:hasReplyFrom",),
-    "supplements": ("frbr:supplementOf",),
-    "supplemented-by": ("frbr:supplement",),
-    "derived-from": ("prov:wasDerivedFrom",),
-    "uses-data": ("cito:usesDataFrom",),
-    "replaces": ("dct:replaces",),
-    "replaced-by": ("dct:isReplacedBy",),
-    "requires": ("dct:requires",),
-    "translation-of": ("frbr:translationOf",),
-    "has-translation": ("frbr:translation",),
-    "funded-by": ("frapo:isFundedBy",),
-    "related": ("dct:relation",),
-    "retracts": ("cito:retracts",),
-    "retracted-by": ("cito:isRetractedBy",),
-    "corrects": ("cito:corrects",),
-    "corrected-by": ("cito:isCorrectedBy",),
-    "updates": ("cito:updates",),
-    "updated-by": ("cito:isUpdatedBy",),
-}
 
 
 def add_links(node: Node, subject: Subject) -> None:
@@ -76,13 +36,14 @@ def _target(subject: Subject, link: Link) -> str | None:
     directory = subject.context.directory
     target = directory.main(link.target)
     if target == subject.resource.ids[0]:
-        code, problem = "self-link", "to the resource itself"
+        code, problem = Code.SELF_LINK, "to the resource itself"
     elif target[0] == "/" and not directory.holds(target):
-        code, problem = "dangling-link", "to something that is not in the graph"
+        code, problem = Code.DANGLING_LINK, "to something that is not in the graph"
     else:
         return subject.context.iri(target)
     message = f"The link leads {problem}, so it is left out."
-    subject.remarks.append(Remark("info", code, RELATIONS[link.relation][0], message, link.target))
+    property = RELATIONS[link.relation][0]
+    subject.remarks.append(Remark("info", code, property, message, link.target, property))
     return None
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from msgspec.structs import replace
 
 from scholarcat.merge.contributors import MINTED_PERSON, minted_people
-from scholarcat.model.findings import Remark
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Agent, Contact, Contribution
 from scholarcat.rdf.describe.context import Context, Subject
 from scholarcat.rdf.describe.entities import (
@@ -60,7 +60,9 @@ def _kept_apart(subject: Subject) -> tuple[Contribution, ...]:
         return contributions
     for person in doubted:
         message = f"The id would make {person.name} the same as a co-author, so it is not used."
-        subject.remarks.append(Remark("warning", "contested-id", "author", message, person.ids[0]))
+        subject.remarks.append(
+            Remark("warning", Code.CONTESTED_ID, "author", message, person.ids[0])
+        )
     return tuple(
         replace(one, agent=replace(one.agent, ids=())) if one.agent in doubted else one
         for one in contributions
@@ -107,7 +109,7 @@ def _check_orcid(subject: Subject, contribution: Contribution) -> None:
         return
     if are_strangers(own.name, shared.name):
         message = f"The ORCID iD of {own.name} is that of {shared.name} on another work."
-        remark = Remark("warning", "doubtful-orcid", contribution.role, message, shared.ids[0])
+        remark = Remark("warning", Code.DOUBTFUL_ORCID, contribution.role, message, shared.ids[0])
         subject.remarks.append(remark)
 
 

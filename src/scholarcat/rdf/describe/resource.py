@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from scholarcat.model.findings import Remark
+from scholarcat.model.attributes import ATTRIBUTES
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Agent, Contribution, Identifier, Resource, Text
 from scholarcat.rdf.describe import terms
 from scholarcat.rdf.describe.access import add_access, add_coverage, is_own_page, statement
@@ -76,10 +77,11 @@ def add_year_and_sort_date(node: Node, resource: Resource) -> None:
         node.typed("scholarcat:sortDate", first_day(date), "date")
 
 
+_LITERALS = [row for row in ATTRIBUTES.values() if row.literal]
 _SCHEMES = {"local": "local-resource-identifier-scheme"}
 _OWN_PROPERTIES = {"pmid": "fabio:hasPubMedId", "pmcid": "fabio:hasPubMedCentralId"}
 _UNDATED = Remark(
-    "info", "undated", "", "The record has no date at all, so it gets no dcat:CatalogRecord."
+    "info", Code.UNDATED, "", "The record has no date at all, so it gets no dcat:CatalogRecord."
 )
 
 
@@ -192,13 +194,10 @@ def _add_publication(node: Node, subject: Subject) -> None:
     node.link("dct:isPartOf", entity_node(context, resource.book))
     node.link("schema:isPartOf", _printed_container(subject))
     node.link("schema:sourceOrganization", entity_node(context, resource.institution))
-    node.text("prism:volume", resource.volume)
-    node.text("prism:issueIdentifier", resource.issue)
-    node.text("prism:startingPage", resource.first_page)
-    node.text("prism:endingPage", resource.last_page)
-    node.text("prism:pageRange", resource.page_range)
-    node.text("fabio:hasElectronicArticleIdentifier", resource.article_number)
-    node.text("prism:edition", resource.edition)
+    for row in _LITERALS:
+        if value := getattr(resource, row.name):
+            for item in value if row.is_list else (value,):
+                node.literal(row.properties[0], item, row.literal)
     node.link("bibo:presentedAt", context.shared(terms.event, resource.event))
 
 
