@@ -50,7 +50,7 @@ class Account:
         return self.findings.counts()["error"]
 
 
-def write_report(account: Account, file: BinaryIO, *, in_full: bool = False) -> None:
+def write_report(account: Account, file: BinaryIO, *, in_full: bool = True) -> None:
     """One finding a line, so that it can be written, and searched, without holding it all.
 
     In full, findings have the fields that `explain` needs, besides the documented ones.

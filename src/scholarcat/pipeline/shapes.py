@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from scholarcat.base.errors import ScholarcatError
-from scholarcat.model.findings import Finding, Remark, Severity, excerpt
+from scholarcat.model.findings import Code, Finding, Remark, Severity, excerpt
 from scholarcat.pipeline.options import Options
 from scholarcat.rdf.nodes import Node
 from scholarcat.validation.results import Result

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 from sqlite3 import DatabaseError
 from urllib.parse import unquote
 
@@ -58,9 +59,9 @@ class _Note(msgspec.Struct, omit_defaults=True):
     """The other references that builds have found for a node."""
 
 
-def corrections_of(workspace: Workspace, base_iri: str) -> Corrections:
+def corrections_of(workspace: Workspace, base_iri: str, folder: Path | None = None) -> Corrections:
     """The workspace's corrections, with their targets as the ledger knows them today."""
-    if not (typed := load_corrections(workspace.path, base_iri)):
+    if not (typed := load_corrections(folder or workspace.path, base_iri)):
         return typed
     with workspace.ledger() as ledger:
         return _Follower(workspace, ledger, base_iri, typed).follow()

@@ -16,7 +16,10 @@ from scholarcat.workspace.correction_targets import corrections_of
 from scholarcat.workspace.folder import Workspace
 
 
-def build_options(workspace: Workspace, jobs: int | None = None) -> Options:
+def build_options(
+    workspace: Workspace, jobs: int | None = None, *, corrections_from: Path | None = None
+) -> Options:
+    """`corrections_from` is the folder with the corrections, if that is not the workspace."""
     catalog, build = workspace.config.catalog, workspace.config.build
     options = checked_options(
         base_iri=catalog.base_iri,
@@ -36,7 +39,7 @@ def build_options(workspace: Workspace, jobs: int | None = None) -> Options:
         options,
         catalog=described,
         mapping=workspace.config.mapping.own_mapping(),
-        corrections=corrections_of(workspace, options.base_iri),
+        corrections=corrections_of(workspace, options.base_iri, corrections_from),
     )
 
 

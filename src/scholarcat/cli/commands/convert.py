@@ -115,7 +115,7 @@ def convert_and_report(
 def save_report(account: Account, report: Path | None) -> None:
     if report:
         with open_output(report) as file:
-            write_report(account, file)
+            write_report(account, file, in_full=False)
 
 
 def where_findings_are(report: Path | None) -> list[str]:
