@@ -15,7 +15,7 @@ from scholarcat.model.findings import Finding, Severity
 from scholarcat.pipeline.account import FindingsReader
 from scholarcat.pipeline.mapping import Current, Entry, newest_versions
 from scholarcat.pipeline.merging import Input
-from scholarcat.sources.openalex.snapshots import RetiredId
+from scholarcat.sources.source import RetiredId
 
 _ORDER = "severity", "source", "record", "field", "code", "message", "value"
 _LISTED = ", ".join(_ORDER)
@@ -77,7 +77,7 @@ class Scratch:
         self._db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", entries)
 
     def add_retired(self, retired: RetiredId) -> None:
-        row = *retired.record, *retired
+        row = retired.source, retired.id, retired.iri, retired.successor
         self._db.execute("INSERT INTO retired VALUES (?, ?, ?, ?)", row)
 
     def drop_retired(self) -> Iterator[Finding]:
@@ -90,7 +90,8 @@ class Scratch:
             CROSS JOIN retired USING (source, id) GROUP BY entries.rowid
         """)
         for source, record, place, iri, successor in found:
-            yield Input(source, record, place).set_aside(RetiredId(iri, successor).reason())
+            reason = RetiredId(iri, successor, source, record).reason()
+            yield Input(source, record, place).set_aside(reason)
         self._db.execute(
             "DELETE FROM entries WHERE (source, id) IN (SELECT source, id FROM retired)"
         )
