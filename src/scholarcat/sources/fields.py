@@ -1,14 +1,20 @@
 """Reading a record's fields through cleaners, with a remark for every value that is refused."""
 
+import re
 from collections.abc import Iterable
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
 from scholarcat.model.findings import Remark, Severity
 from scholarcat.values.cleaning import BadValueError, Cleaner, T
 
+Steps: TypeAlias = tuple[str | int, ...]
+"""The way to a value: keys or attributes, and positions in lists."""
+
 _LONGEST_VALUE = 300
+_ITEM = re.compile(r"(.*)\[([0-9]+)\]", re.DOTALL)
 
 
 def excerpt(raw: object) -> str:
@@ -109,3 +115,40 @@ class Fields:
     ) -> None:
         field = f"{self._path}{key}".rstrip(".")
         self.remarks.append(Remark(severity, code, field, message, excerpt(raw)))
+
+
+class Reading(NamedTuple):
+    path: Steps
+    raw: object
+    cleaned: object
+    """None if the value is blank or was refused."""
+
+
+class LoggedFields(Fields):
+    """The same, with a log of what is read. It is for `explain`: a build pays nothing for it."""
+
+    def __init__(self, data: dict[str, Any], log: list[Reading], at: Steps = ()) -> None:
+        super().__init__(data, [])
+        self._log = log
+        self._at = at
+
+    def one(self, key: str, cleaner: Cleaner[T]) -> T | None:
+        return super().one(key, lambda raw: self._read(cleaner, raw, key))
+
+    def many(self, key: str, cleaner: Cleaner[T]) -> tuple[T, ...]:
+        if not isinstance(self.data.get(key), list):
+            return super().many(key, cleaner)
+        positions = count()
+        return super().many(key, lambda raw: self._read(cleaner, raw, key, next(positions)))
+
+    def nested(self, key: str, raw: object) -> Fields:
+        item = None if key in self.data else _ITEM.fullmatch(key)
+        steps = (item[1], int(item[2])) if item else (key,)
+        return LoggedFields(super().nested(key, raw).data, self._log, (*self._at, *steps))
+
+    def _read(self, cleaner: Cleaner[T], raw: object, *steps: str | int) -> T | None:
+        cleaned = None
+        try:
+            return (cleaned := cleaner(raw))
+        finally:
+            self._log.append(Reading((*self._at, *steps), raw, cleaned))
