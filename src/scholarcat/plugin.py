@@ -1,25 +1,43 @@
-"""What a package needs to add a source of its own. See "A source of your own" in the manual."""
+"""All that a source may use of scholarcat. See "A source of your own" in the manual.
 
+What every source needs is here by name, and the rest by topic. The built-in sources keep to it.
+"""
+
+from scholarcat.base.errors import InputError
+from scholarcat.inputs.parsing import parse_json
+from scholarcat.model import findings
+from scholarcat.model import resource as model
 from scholarcat.model.resource import Agent, Contribution, Record, Resource, Text
+from scholarcat.net import client, pacing
+from scholarcat.sources import declarations, fields, names, own_mapping, parts, source
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.source import Identity, Source
+from scholarcat.values import (
+    cleaning,
+    dates,
+    formats,
+    geometry,
+    identifiers,
+    languages,
+    licences,
+    references,
+    settings,
+    tables,
+    urls,
+)
 from scholarcat.values.dates import clean_date
 from scholarcat.values.identifiers import clean_doi, doi_iri
+from scholarcat.values.text import plain as text
 from scholarcat.values.text.plain import plain_text
 from scholarcat.values.urls import clean_url
 
-__all__ = [
-    "Agent",
-    "Contribution",
-    "Fields",
-    "Identity",
-    "Record",
-    "Resource",
-    "Source",
-    "Text",
-    "clean_date",
-    "clean_doi",
-    "clean_url",
-    "doi_iri",
-    "plain_text",
-]
+__all__ = ["Agent", "Contribution", "Fields", "Identity", "Record", "Resource", "Source", "Text"]
+__all__ += ["InputError", "clean_date", "clean_doi", "clean_url", "doi_iri", "plain_text"]
+# Reading and mapping
+__all__ += ["declarations", "fields", "findings", "model", "names", "own_mapping", "parse_json"]
+__all__ += ["parts", "source"]
+# Cleaning values
+__all__ += ["cleaning", "dates", "formats", "geometry", "identifiers", "languages", "licences"]
+__all__ += ["references", "tables", "text", "urls"]
+# Harvesting
+__all__ += ["client", "pacing", "settings"]

@@ -32,7 +32,7 @@ TEXTS = "plain_text verbatim clean_name clean_personal_name clean_affiliation".s
 PROSE = ["clean_paragraphs", "clean_abstract"]
 IRIS = [
     f"clean_{kind}"
-    for kind in "url portal email doi_iri cited_doi_iri funder_doi orcid ror".split()
+    for kind in "url portal doi_iri cited_doi_iri funder_doi orcid ror".split()
     + "openalex_id wikidata_id licence_url".split()
 ]
 # A second round would decode what the first unescaped, or these do not give what they take.

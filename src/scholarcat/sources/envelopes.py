@@ -1,7 +1,6 @@
 """Finding the records in what the services send, and saying what it is when there are none."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from scholarcat.model.resource import Record
@@ -9,7 +8,6 @@ from scholarcat.sources.fields import excerpt
 from scholarcat.sources.source import Source, Unusable, installed_sources, one_of, service_error
 
 
-@cache
 def envelope_keys() -> tuple[str, ...]:
     return tuple(key for source in installed_sources().values() for key in source.envelope.keys)
 

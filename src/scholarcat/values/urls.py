@@ -78,11 +78,6 @@ def clean_base_iri(raw: object) -> str:
     return f"{clean_portal(raw)}/"
 
 
-def clean_email(raw: object) -> str | None:
-    """The first address in the text, as a `mailto:` IRI."""
-    return next(iter(find_emails(raw)), None)
-
-
 def find_emails(raw: object) -> tuple[str, ...]:
     """Every address in a text or a list of texts."""
     text = " ".join(map(stated, raw if isinstance(raw, list) else [raw])).strip()

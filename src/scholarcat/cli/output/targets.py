@@ -5,8 +5,8 @@ from pathlib import Path
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import STANDARD_STREAM, display_name
-from scholarcat.sources.openalex.snapshots import RetiredId
 from scholarcat.sources.reading import Piece, read_pieces
+from scholarcat.sources.source import RetiredId
 
 
 def check_targets(targets: list[Path], inputs: list[Path]) -> None:

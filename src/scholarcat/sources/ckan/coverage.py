@@ -26,6 +26,39 @@ from scholarcat.values.urls import clean_url, is_url
 _CATEGORIES = ("theme", "theme-primary", "theme-secondary", "subject", "topic_category", "category")
 _LABELS = ("title", "display_name", "subject_area_name", "label", "name")
 
+_PLACES = (
+    "spatial",
+    "spatial_uri",
+    "spatial_text",
+    "spatial_info",
+    "spatial_bbox",
+    "spatial_coverage",
+    "geographic_coverage",
+)
+_PLACE_PARTS = frozenset({"uri", "text", "label", "name", "geom", "bbox", "centroid"})
+_SIDES = {
+    "bbox-west-long": clean_longitude,
+    "bbox-south-lat": clean_latitude,
+    "bbox-east-long": clean_longitude,
+    "bbox-north-lat": clean_latitude,
+}
+_BOUNDS = (
+    ("temporal_start", "temporal_end"),
+    ("temporal_coverage-from", "temporal_coverage-to"),
+    ("temporal_coverage_from", "temporal_coverage_to"),
+    ("time_period_coverage_start", "time_period_coverage_end"),
+    ("time_period_from", "time_period_to"),
+    ("start_date", "end_date"),
+    ("start", "end"),
+)
+# Inside an object that is a period, as in `startDate`, `dcat:endDate` or `time:hasBeginning`.
+_START_KEY = re.compile(
+    r"(?:.*[:_ -]|has)?(?:start|begin|beginning|from)[_ -]?(?:date|time)?", re.I
+)
+_END_KEY = re.compile(r"(?:.*[:_ -]|has)?(?:end|stop|until|to)[_ -]?(?:date|time)?", re.I)
+_RANGE_SEPARATOR = re.compile(r" TO | to | ?– ?| - |(?<=\d{4})-(?=\d{4}$)")
+_OPEN_END = ("*", "..", "now", "present")
+
 
 def map_keywords(package: Fields) -> tuple[Text, ...]:
     if isinstance(package.data.get("keywords"), str):
@@ -80,40 +113,6 @@ def map_subjects(package: Fields) -> tuple[Concept, ...]:
 
 def map_themes(package: Fields) -> tuple[str, ...]:
     return present(map(find_theme, _categories(package)))
-
-
-_PLACES = (
-    "spatial",
-    "spatial_uri",
-    "spatial_text",
-    "spatial_info",
-    "spatial_bbox",
-    "spatial_coverage",
-    "geographic_coverage",
-)
-_PLACE_PARTS = frozenset({"uri", "text", "label", "name", "geom", "bbox", "centroid"})
-_SIDES = {
-    "bbox-west-long": clean_longitude,
-    "bbox-south-lat": clean_latitude,
-    "bbox-east-long": clean_longitude,
-    "bbox-north-lat": clean_latitude,
-}
-_BOUNDS = (
-    ("temporal_start", "temporal_end"),
-    ("temporal_coverage-from", "temporal_coverage-to"),
-    ("temporal_coverage_from", "temporal_coverage_to"),
-    ("time_period_coverage_start", "time_period_coverage_end"),
-    ("time_period_from", "time_period_to"),
-    ("start_date", "end_date"),
-    ("start", "end"),
-)
-# Inside an object that is a period, as in `startDate`, `dcat:endDate` or `time:hasBeginning`.
-_START_KEY = re.compile(
-    r"(?:.*[:_ -]|has)?(?:start|begin|beginning|from)[_ -]?(?:date|time)?", re.I
-)
-_END_KEY = re.compile(r"(?:.*[:_ -]|has)?(?:end|stop|until|to)[_ -]?(?:date|time)?", re.I)
-_RANGE_SEPARATOR = re.compile(r" TO | to | ?– ?| - |(?<=\d{4})-(?=\d{4}$)")
-_OPEN_END = ("*", "..", "now", "present")
 
 
 def map_places(package: Fields) -> tuple[Place, ...]:

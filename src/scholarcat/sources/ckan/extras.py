@@ -22,6 +22,8 @@ _PROSE = frozenset({"id", "name", "title", "notes", "description", "url"})
 # These decide what a package is and whether it is public, so an extra never stands in for them.
 _CORE = frozenset({"id", "name", "state", "private", "type", "resources", "organization"})
 
+_COMMA = re.compile("[,;]")
+
 
 def flatten(package: dict[str, Any]) -> dict[str, Any]:
     """Lift the extras beside the other fields, and decode the JSON inside strings."""
@@ -100,9 +102,6 @@ def is_by_language(value: Any) -> bool:
         len(key.replace("_", "-").partition("-")[0]) == 2 and key != "id" and isinstance(text, str)
         for key, text in value.items()
     )
-
-
-_COMMA = re.compile("[,;]")
 
 
 def texts(fields: Fields, key: str, cleaner: Cleaner[str]) -> tuple[Text, ...]:

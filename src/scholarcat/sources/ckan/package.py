@@ -38,6 +38,17 @@ from scholarcat.values.text.plain import clean_name, clean_paragraphs, plain_tex
 _ISSUED = ("issued", "date_published", "date_released", "publication_date", "publication_year")
 _MODIFIED = ("modified", "date_modified", "date_updated", "last_modified")
 
+_FREQUENCY = (
+    "frequency",
+    "accrual_periodicity",
+    "accrualPeriodicity",
+    "update_frequency",
+    "update_freq",
+    "frequency-of-update",
+)
+# The Humanitarian Data Exchange counts days, and has codes for the rest.
+_FREQUENCY_CODES = {"-2": "as needed", "-1": "never", "0": "live"}
+
 
 def map_issued(package: Fields) -> str | None:
     if package.has(key := package.first_stated(*_ISSUED)):
@@ -73,18 +84,6 @@ def _reference_dates(package: Fields, kind: str) -> tuple[str, ...]:
     """The dates of an ISO 19139 record, as ckanext-spatial keeps them."""
     dates = package.each("dataset-reference-date")
     return present(one.one("value", clean_date) for one in dates if one.data.get("type") == kind)
-
-
-_FREQUENCY = (
-    "frequency",
-    "accrual_periodicity",
-    "accrualPeriodicity",
-    "update_frequency",
-    "update_freq",
-    "frequency-of-update",
-)
-# The Humanitarian Data Exchange counts days, and has codes for the rest.
-_FREQUENCY_CODES = {"-2": "as needed", "-1": "never", "0": "live"}
 
 
 def map_package(package: Fields, record: Record) -> Resource:

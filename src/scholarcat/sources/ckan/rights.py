@@ -22,6 +22,28 @@ _TERMS_FIELDS = ("rights", "license_other", "terms_of_usage", "access_constraint
 _IN_BRACKETS = re.compile(r"\(([^()]+)\)$")
 _SAYS_NOTHING = re.compile(r"not ?specified|^other$|^other licen[sc]e specified$", re.IGNORECASE)
 
+_ACCESS_FIELDS = ("access_rights", "accessLevel", "restrictions")
+_FILE_ACCESS_FIELDS = ("access_rights", "ILRIResourceAccess", "resource_access")
+_EMBARGO_FIELDS = (
+    "embargo",
+    "embargo_date",
+    "embargo_until",
+    "embargoed_until",
+    "embargo_end_date",
+)
+_UNRESTRICTED = ("public", "open", "false", "no", "0", "none")
+# In CKAN's own list, these stand for open terms that have no address.
+_OPEN_TERMS = ("other-open", "other-pd", "other-at")
+_DOWNLOAD_FIELDS = (
+    *("url", "download_url", "downloadURL", "alt_url", "cache_url", "webstore_url"),
+    *("perma_link", "original_url", "resource_url", "hdx_rel_url"),
+)
+_ADDRESS = re.compile(r"(?:\b[a-z][a-z0-9]{1,9}://|\bwww\.|/dataset/)[^\s<>\"\[\]]+", re.IGNORECASE)
+_START = re.compile(r"^(?:[a-z0-9]+://)*(?:www\.)?")
+_PUNCTUATION = ".,;:!?)'*_"
+_UPLOAD = re.compile(r"(.*?/resource/([^/?#]+))/download\b", re.IGNORECASE)
+_DATA_STORE = re.compile(r"(?:/datastore/dump/|/datastore_search\?\S*?\b(?:resource_)?id=)([\w-]+)")
+
 
 def map_licence(fields: Fields) -> Licence | None:
     """A well-known licence, the most exact that any field names; else a linked document."""
@@ -61,30 +83,6 @@ def map_rights(package: Fields, *, has_licence: bool) -> tuple[str, ...]:
         "info", "no-licence", "license_id", message, package.data.get("license_id") or ""
     )
     return present((_title(package), *terms))
-
-
-_ACCESS_FIELDS = ("access_rights", "accessLevel", "restrictions")
-_FILE_ACCESS_FIELDS = ("access_rights", "ILRIResourceAccess", "resource_access")
-_EMBARGO_FIELDS = (
-    "embargo",
-    "embargo_date",
-    "embargo_until",
-    "embargoed_until",
-    "embargo_end_date",
-)
-_UNRESTRICTED = ("public", "open", "false", "no", "0", "none")
-# In CKAN's own list, these stand for open terms that have no address.
-_OPEN_TERMS = ("other-open", "other-pd", "other-at")
-
-_DOWNLOAD_FIELDS = (
-    *("url", "download_url", "downloadURL", "alt_url", "cache_url", "webstore_url"),
-    *("perma_link", "original_url", "resource_url", "hdx_rel_url"),
-)
-_ADDRESS = re.compile(r"(?:\b[a-z][a-z0-9]{1,9}://|\bwww\.|/dataset/)[^\s<>\"\[\]]+", re.IGNORECASE)
-_START = re.compile(r"^(?:[a-z0-9]+://)*(?:www\.)?")
-_PUNCTUATION = ".,;:!?)'*_"
-_UPLOAD = re.compile(r"(.*?/resource/([^/?#]+))/download\b", re.IGNORECASE)
-_DATA_STORE = re.compile(r"(?:/datastore/dump/|/datastore_search\?\S*?\b(?:resource_)?id=)([\w-]+)")
 
 
 def map_access(package: Fields, files: tuple[File, ...], licence: Licence | None) -> str | None:

@@ -13,7 +13,7 @@ from scholarcat.sources.parts import (
     relation_named,
     untagged,
 )
-from scholarcat.values.dates import clean_date_parts, clean_timestamp
+from scholarcat.values.dates import clean_date_parts, clean_timestamp, first_day
 from scholarcat.values.formats import clean_count, clean_media_type, find_format
 from scholarcat.values.identifiers import clean_cited_doi_iri, clean_doi, clean_doi_iri, clean_issn
 from scholarcat.values.licences import clean_licence_url, find_licence
@@ -22,6 +22,20 @@ from scholarcat.values.urls import clean_url
 
 _PUBLISHED_VERSION = ("vor", "unspecified", None)
 _ACCEPTED_MANUSCRIPT = ("am",)
+
+_RETRACTIONS = ("retraction", "withdrawal", "removal")
+_CORRECTIONS = ("correction", "corrigendum", "erratum")
+_REFERENCE_PARTS = (
+    "author",
+    "year",
+    "article-title",
+    "volume-title",
+    "series-title",
+    "journal-title",
+    "volume",
+    "issue",
+    "first-page",
+)
 
 
 def map_licence(work: Fields, as_of: str | None) -> Licence | None:
@@ -78,8 +92,8 @@ def _start(entry: Fields, work: Fields) -> str:
     start = stated.one("date-parts", clean_date_parts) or stated.one("date-time", clean_timestamp)
     if start or not (_delay(entry) and (issued := _issued(work))):
         return (start or "")[:10]
-    first_day = date.fromisoformat(f"{issued}-01-01"[:10])
-    return str(first_day + min(timedelta(_delay(entry)), date.max - first_day))
+    day = date.fromisoformat(first_day(issued))
+    return str(day + min(timedelta(_delay(entry)), date.max - day))
 
 
 def _delay(entry: Fields) -> int:
@@ -121,21 +135,6 @@ def _file(link: Fields, url: str, manuscript_licence: Licence | None) -> File:
         licence=manuscript_licence if is_manuscript else None,
         shares_licence=not is_manuscript,
     )
-
-
-_RETRACTIONS = ("retraction", "withdrawal", "removal")
-_CORRECTIONS = ("correction", "corrigendum", "erratum")
-_REFERENCE_PARTS = (
-    "author",
-    "year",
-    "article-title",
-    "volume-title",
-    "series-title",
-    "journal-title",
-    "volume",
-    "issue",
-    "first-page",
-)
 
 
 def map_links(work: Fields, cited: Iterable[str]) -> tuple[Link, ...]:

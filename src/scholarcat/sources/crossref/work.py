@@ -41,6 +41,25 @@ _DELETED = Remark(
     "error", "placeholder", "container-title", "the record only stands in for a deleted DOI"
 )
 
+_SERIALS = frozenset({"Journal", "BookSeries", "Series"})
+_IN_JOURNAL = frozenset({"JournalArticle", "JournalIssue", "JournalVolume"})
+_VOLUMES = frozenset(
+    {"Book", "BookSet", "ReferenceBook", "ConferenceProceedings", "ReportDocument", "Thesis"}
+    | {"SpecificationDocument"}
+)
+_BOOK_OF = {
+    "BookChapter": "Book",
+    "ExpressionCollection": "Book",
+    "ReferenceEntry": "ReferenceBook",
+    "ConferencePaper": "ConferenceProceedings",
+}
+_SERIES_WORDS = re.compile(
+    r"\b(?:series|lecture notes|studies in|reihe|monographs|review of)\b"
+    r"|^\w+ (?:conference )?proceedings$",
+    re.IGNORECASE,
+)
+_SERVER_WORDS = re.compile(r"r[xχ]iv\b|\bSSRN\b|\bpreprints\b", re.IGNORECASE)
+
 
 def map_work(work: Fields) -> Resource:
     doi = work.one("DOI", clean_doi) or ""
@@ -191,26 +210,6 @@ def _event(event: Fields) -> Event | None:
 def _citation_counts(work: Fields, as_of: str | None) -> tuple[CitationCount, ...]:
     count = work.one("is-referenced-by-count", clean_count)
     return () if count is None else (CitationCount("crossref", count, as_of),)
-
-
-_SERIALS = frozenset({"Journal", "BookSeries", "Series"})
-_IN_JOURNAL = frozenset({"JournalArticle", "JournalIssue", "JournalVolume"})
-_VOLUMES = frozenset(
-    {"Book", "BookSet", "ReferenceBook", "ConferenceProceedings", "ReportDocument", "Thesis"}
-    | {"SpecificationDocument"}
-)
-_BOOK_OF = {
-    "BookChapter": "Book",
-    "ExpressionCollection": "Book",
-    "ReferenceEntry": "ReferenceBook",
-    "ConferencePaper": "ConferenceProceedings",
-}
-_SERIES_WORDS = re.compile(
-    r"\b(?:series|lecture notes|studies in|reihe|monographs|review of)\b"
-    r"|^\w+ (?:conference )?proceedings$",
-    re.IGNORECASE,
-)
-_SERVER_WORDS = re.compile(r"r[xχ]iv\b|\bSSRN\b|\bpreprints\b", re.IGNORECASE)
 
 
 def own_identifiers(work: Fields, kind: str | None) -> list[Identifier]:

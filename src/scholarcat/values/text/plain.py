@@ -36,6 +36,9 @@ _NOT_OF_AFFILIATION = re.compile(
     re.IGNORECASE,
 )
 
+_SEPARATORS = " :;,–—"
+_ENDS = (".", "?", "!", "…", "：", "？", "！", "。")
+
 
 def _writable(text: str) -> str:
     if not text.isprintable():
@@ -102,10 +105,6 @@ def clean_abstract(raw: object) -> str | None:
         return None
     heading = _HEADING.match(text)
     return _paragraphs(text[heading.end() :]) if heading else text
-
-
-_SEPARATORS = " :;,–—"
-_ENDS = (".", "?", "!", "…", "：", "？", "！", "。")
 
 
 def title_and_subtitle(title: str | None, subtitle: str | None) -> tuple[str | None, str | None]:
