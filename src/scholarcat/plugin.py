@@ -7,6 +7,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.inputs.parsing import parse_json
 from scholarcat.model import findings
 from scholarcat.model import resource as model
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Record, Resource, Text
 from scholarcat.net import client, pacing
 from scholarcat.sources import declarations, fields, names, own_mapping, parts, source
@@ -32,7 +33,7 @@ from scholarcat.values.text.plain import plain_text
 from scholarcat.values.urls import clean_url
 
 __all__ = ["Agent", "Contribution", "Fields", "Identity", "Record", "Resource", "Source", "Text"]
-__all__ += ["InputError", "clean_date", "clean_doi", "clean_url", "doi_iri", "plain_text"]
+__all__ += ["Code", "InputError", "clean_date", "clean_doi", "clean_url", "doi_iri", "plain_text"]
 # Reading and mapping
 __all__ += ["declarations", "fields", "findings", "model", "names", "own_mapping", "parse_json"]
 __all__ += ["parts", "source"]

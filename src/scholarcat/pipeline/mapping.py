@@ -7,10 +7,9 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import msgpack
-from msgspec.structs import replace
 
 from scholarcat.merge.grouping import group_key
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Record
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.own_mapping import OwnMapping
@@ -51,13 +50,12 @@ def _entry(record: Record, place: str, own: OwnMapping) -> Entry | Finding:
         mapped = map_record(record, own)
         packed = msgpack.encode(mapped)
     except Exception as error:
-        reason = unforeseen(error)
-        return replace(reason, message=f"Set aside: {reason.message}.").about(record.source, place)
+        return unforeseen(error).sets_aside(record.source, place)
     if isinstance(mapped, Remark):
-        return mapped.about(record.source, place)
+        return mapped.sets_aside(record.source, place)
     resource = mapped.resource
     origin = resource.origins[0]
-    is_whole = all(remark.code != "authors-truncated" for remark in mapped.remarks)
+    is_whole = all(remark.code != Code.AUTHORS_TRUNCATED for remark in mapped.remarks)
     # A list of authors that was cut never replaces a whole one. On a tie, the withheld stays so.
     precedence = (
         f"{is_whole:d} {chronological(origin.modified)} {bool(resource.withheld):d}"
@@ -72,7 +70,7 @@ def _entry(record: Record, place: str, own: OwnMapping) -> Entry | Finding:
 def unforeseen(error: Exception) -> Remark:
     """One record that trips a fault, of ours or of a third party's source, must not end the run."""
     message = f"scholarcat failed on it with {error!r:.200}; please report that"
-    return Remark("error", "internal-error", "", message)
+    return Remark("error", Code.INTERNAL_ERROR, "", message)
 
 
 class Current(NamedTuple):
@@ -92,13 +90,13 @@ class Current(NamedTuple):
             message = (
                 f"The record was read {len(self.places)} times; the newest whole one is published."
             )
-            yield Remark("info", "repeated", "", message)
+            yield Remark("info", Code.REPEATED, "", message)
         if self.suffix:
             message = (
                 "Different packages have this id, and their portals are not known, so each IRI "
                 "gets a suffix. Name the portal to get lasting IRIs."
             )
-            yield Remark("warning", "ambiguous-id", "id", message)
+            yield Remark("warning", Code.AMBIGUOUS_ID, "id", message)
 
 
 def newest_versions(entries: Iterable[Entry]) -> Iterator[Current]:

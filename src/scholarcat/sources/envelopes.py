@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from scholarcat.model.findings import excerpt
 from scholarcat.model.resource import Record
-from scholarcat.sources.fields import excerpt
 from scholarcat.sources.source import Source, Unusable, installed_sources, one_of, service_error
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from scholarcat.model.findings import Remark
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Origin, Record, Resource
 from scholarcat.sources.declarations import known_fields, unknown_fields
 from scholarcat.sources.fields import Fields
@@ -30,9 +30,7 @@ def map_record(
     source = installed_sources()[record.source]
     identity = source.identify(record)
     if identity is None:
-        return Remark(
-            "error", "no-identifier", "", "Set aside: the record has no valid identifier."
-        )
+        return Remark("error", Code.NO_IDENTIFIER, "", "the record has no valid identifier")
     fields = reader(prepared(record, own), list(record.remarks))
     resource = map_fields(fields, record, own)
     url, earlier = source.address(record), _earlier_versions(source, record)

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Statement
 from scholarcat.sources.fields import Fields
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
@@ -78,7 +78,7 @@ class OwnMapping(Struct, frozen=True, kw_only=True):
             if _place(table, key) not in met:
                 problems.append("The rule matches no public package, so it has no effect.")
             for problem in problems:
-                remark = Remark("warning", "unmatched-mapping", table, problem, key)
+                remark = Remark("warning", Code.UNMATCHED_MAPPING, table, problem, key)
                 yield remark.about(MAPPING, _place(table, key))
 
     def _rules(self) -> list[Rule]:

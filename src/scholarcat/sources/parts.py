@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Concept, Contribution, Licence, Link, Text, Venue
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
@@ -131,7 +132,7 @@ def without_contested_ids(
         message = (
             f"{' and '.join(names[reference][:5])} have the same id, so it is used for neither."
         )
-        fields.remark("warning", "contested-id", key, message, reference)
+        fields.remark("warning", Code.CONTESTED_ID, key, message, reference)
     return tuple(
         one
         if contested.isdisjoint(one.agent.ids)

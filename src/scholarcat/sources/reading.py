@@ -12,7 +12,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, open_input
 from scholarcat.inputs.parsing import MAX_RECORD_BYTES, TOO_LARGE, parse_json_values
 from scholarcat.inputs.splitting import Window, split_json
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Record
 from scholarcat.sources.envelopes import envelope_keys, unwrap
 from scholarcat.sources.source import (
@@ -84,7 +84,7 @@ def read_file(path: Path, file: InputFile, portal: str | None) -> Iterator[Read]
         # Without its list of deleted ids, a run would publish what must not be.
         if file.is_named or file.has_ids:
             raise InputError(f"{file.name}: {error}") from None
-        yield _file_warning(file.name, "skipped-file", f"Skipped: {error}.")
+        yield _file_warning(file.name, Code.SKIPPED_FILE, f"Skipped: {error}.")
 
 
 def unpack(piece: Piece) -> Iterator[tuple[str, Record | Finding]]:
@@ -93,8 +93,8 @@ def unpack(piece: Piece) -> Iterator[tuple[str, Record | Finding]]:
         if isinstance(item, Record):
             yield place, item
         else:
-            message = f"Set aside: the record {item.problem}."
-            yield place, Remark("error", "unreadable", "", message).about("", place)
+            reason = Remark("error", Code.UNREADABLE, "", f"the record {item.problem}")
+            yield place, reason.sets_aside("", place)
 
 
 def _placed(place: str, found: list[Record | Unusable]) -> Iterator[tuple[str, Record | Unusable]]:
@@ -119,7 +119,7 @@ def survey_folder(folder: Path) -> tuple[list[Path], list[Finding]]:
             names.append(str(path.relative_to(folder)))
         else:
             message = "Skipped: it is not an ordinary file, or not readable."
-            findings.append(_file_warning(display_name(path), "skipped-file", message))
+            findings.append(_file_warning(display_name(path), Code.SKIPPED_FILE, message))
     names, remarks = survey(names, lambda name: (folder / name).read_bytes())
     findings += (remark.about("", display_name(folder / name)) for name, remark in remarks)
     return [folder / name for name in names], findings
@@ -165,7 +165,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _file_warning(name: str, code: str, message: str) -> Finding:
+def _file_warning(name: str, code: Code, message: str) -> Finding:
     return Remark("warning", code, "", message).about("", name)
 
 
@@ -201,7 +201,7 @@ def _read_window(window: Window, name: str, portal: str | None) -> Iterator[Piec
             _why_no_records(opening[0], name) if is_json else _what_it_is(head, window)
         )
     if not has_records:
-        yield _file_warning(name, "no-results", "The file lists no results.")
+        yield _file_warning(name, Code.NO_RESULTS, "The file lists no results.")
     yield from opening
     yield from pieces
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Concept, Period, Place, Text
 from scholarcat.sources.ckan.extras import decode, is_by_language, listed, one_text, texts
 from scholarcat.sources.fields import Fields, present
@@ -213,7 +214,7 @@ def _box(package: Fields) -> list[Place]:
     missing = [key for key in _SIDES if not package.has(key)]
     if missing and any(side is not None for side in sides):
         message = "A side of the bounding box is missing, so the box is left out."
-        package.remark("warning", "bad-value", missing[0], message)
+        package.remark("warning", Code.BAD_VALUE, missing[0], message)
     return []
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from scholarcat.inputs.parsing import parse_json
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Record, Text
 from scholarcat.sources.declarations import known_fields
 from scholarcat.sources.fields import Fields, present
@@ -157,5 +158,5 @@ def _tag(by_language: Fields, locale: str) -> str:
         return clean_language_tag(locale) or ""
     except BadValueError:
         message = "The key is not a language code, so the text is published without a language."
-        by_language.remark("warning", "bad-value", locale, message, locale)
+        by_language.remark("warning", Code.BAD_VALUE, locale, message, locale)
         return ""

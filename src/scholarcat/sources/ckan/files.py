@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Checksum, File
 from scholarcat.sources.ckan.extras import one_text, texts
 from scholarcat.sources.ckan.identity import path_segment
@@ -44,7 +45,7 @@ def _file(
     state = entry.one("state", verbatim) or "active"
     if state.lower() != "active":
         entry.remark(
-            "info", "not-public", "state", "The file is not active, and is left out.", state
+            "info", Code.NOT_PUBLIC, "state", "The file is not active, and is left out.", state
         )
         return None
     key, url = entry.one("id", verbatim), entry.one("url", clean_url)
@@ -57,10 +58,10 @@ def _file(
         access_url = access_url or own_page or url or home or ""
         key = key or f"restricted {number}"
         message = "The file is restricted or under embargo, so its download address is left out."
-        entry.remark("info", "restricted", "url", message)
+        entry.remark("info", Code.RESTRICTED, "url", message)
     elif not (access_url := access_url or direct or own_page or home):
         message = "The file has no usable address, and is left out. Name its portal with --portal."
-        entry.remark("warning", "no-address", "url", message, key or "")
+        entry.remark("warning", Code.NO_ADDRESS, "url", message, key or "")
         return None
     code, label, media_type = _format(entry)
     wrapping = _wrapping(entry, code, url)
@@ -106,7 +107,7 @@ def _format(entry: Fields) -> tuple[str | None, str | None, str | None]:
     if not known:
         if label:
             message = "The format is not in the EU list of file types, and is published as text."
-            entry.remark("info", "unknown-format", "format", message, label)
+            entry.remark("info", Code.UNKNOWN_FORMAT, "format", message, label)
         return None, label, media_type
     return known.code, None, media_type or (known.match and known.match.removeprefix(IANA))
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import File, Resource, Statement
 from scholarcat.sources.ckan.rights import LICENCE_FIELDS, map_licence
 from scholarcat.sources.fields import Fields
@@ -55,7 +56,7 @@ def _complete(resource: Resource, package: Fields, own: OwnMapping) -> Resource:
     package.remarks[:] = (
         one
         for one in package.remarks
-        if not (one.code == "unknown-format" and one.value in own_formats)
+        if not (one.code == Code.UNKNOWN_FORMAT and one.value in own_formats)
     )
     entries = {
         str(entry.data.get("id") or entry.data.get("url")).strip(): entry

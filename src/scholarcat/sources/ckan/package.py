@@ -6,7 +6,7 @@ unusable, nothing replaces it.
 
 from collections.abc import Iterator
 
-from scholarcat.model.findings import Remark
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Identifier, Record, Resource, Text
 from scholarcat.sources.ckan import identity
 from scholarcat.sources.ckan.agents import (
@@ -152,13 +152,13 @@ def map_package(package: Fields, record: Record) -> Resource:
 def _reason_to_withhold(package: Fields) -> Remark | None:
     """Where a flag cannot be read, the package counts as not public."""
     if package.has("private") and package.one("private", clean_flag) is not False:
-        return Remark("error", "not-public", "private", "the package is private")
+        return Remark("error", Code.NOT_PUBLIC, "private", "the package is private")
     # The search index has its own word for it, which `fl=` can bring out.
     if package.data.get("capacity") == "private":
-        return Remark("error", "not-public", "capacity", "the package is private")
+        return Remark("error", Code.NOT_PUBLIC, "capacity", "the package is private")
     state = package.one("state", verbatim)
     if package.has("state") and (state or "").lower() != "active":
-        return Remark("error", "not-public", "state", "the package is not active", state or "")
+        return Remark("error", Code.NOT_PUBLIC, "state", "the package is not active", state or "")
     return None
 
 
@@ -166,7 +166,7 @@ def _doi(package: Fields) -> str | None:
     doi = package.one("doi", clean_doi) or Fields(package.data, []).one("identifier", clean_doi)
     if doi and package.one("doi_status", clean_flag) is False:
         message = "The DOI is reserved but not yet registered, so it is left out."
-        package.remark("info", "unregistered-doi", "doi", message, doi)
+        package.remark("info", Code.UNREGISTERED_DOI, "doi", message, doi)
         return None
     return doi
 

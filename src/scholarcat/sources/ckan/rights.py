@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import File, Licence
 from scholarcat.sources.ckan.extras import one_text
 from scholarcat.sources.fields import Fields, present
@@ -80,7 +81,7 @@ def map_rights(package: Fields, *, has_licence: bool) -> tuple[str, ...]:
         return present(terms)
     message = "The package names no licence that can be linked to."
     package.remark(
-        "info", "no-licence", "license_id", message, package.data.get("license_id") or ""
+        "info", Code.NO_LICENCE, "license_id", message, package.data.get("license_id") or ""
     )
     return present((_title(package), *terms))
 

@@ -2,6 +2,7 @@
 
 import re
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.names import names_an_organisation, split_suffix
@@ -38,7 +39,7 @@ def map_contributions(work: Fields) -> tuple[Contribution, ...]:
 def _contribution(entry: Fields, role: str) -> Contribution | None:
     agent = _agent(entry)
     if not agent:
-        entry.remark("warning", "nameless", "", "The contributor has no name, and is left out.")
+        entry.remark("warning", Code.NAMELESS, "", "The contributor has no name, and is left out.")
         return None
     return Contribution(
         agent,
@@ -59,7 +60,7 @@ def _agent(entry: Fields) -> Agent | None:
     alone = None if orcid or (given and family) else without_email(given or family)
     if alone and " " in alone and names_an_organisation(alone):
         message = "The name is taken for that of an organisation."
-        entry.remark("info", "kind-from-name", "family" if family else "given", message, alone)
+        entry.remark("info", Code.KIND_FROM_NAME, "family" if family else "given", message, alone)
         return organisation(alone)
     if given or family:
         return _person(entry, given, family, orcid)

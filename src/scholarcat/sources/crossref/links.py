@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import File, Licence, Link
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import (
@@ -44,7 +45,7 @@ def map_licence(work: Fields, as_of: str | None) -> Licence | None:
     chosen = next(iter(offers), None)
     for other in offers[1:]:
         message = f"Only one licence can be published, and {chosen} comes first."
-        work.remark("info", "further-licence", "license", message, other)
+        work.remark("info", Code.FURTHER_LICENCE, "license", message, other)
     return licence(chosen) if chosen else None
 
 
@@ -58,7 +59,7 @@ def _offers(work: Fields, versions: tuple[str | None, ...], as_of: str | None) -
             if as_of and not _is_in_force(entry, work, as_of):
                 when = f"on {start}, after the record was made" if start else "after an embargo"
                 message = f"The licence only starts {when}."
-                entry.remark("info", "future-licence", "URL", message, iri)
+                entry.remark("info", Code.FUTURE_LICENCE, "URL", message, iri)
             else:
                 ranked.append((bool(find_licence(iri)), version == "vor", start, iri))
     return list(dict.fromkeys(iri for *_, iri in sorted(ranked, reverse=True)))

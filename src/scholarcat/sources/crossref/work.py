@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from scholarcat.model.findings import Remark
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import CitationCount, Event, Identifier, Resource, Venue
 from scholarcat.sources.crossref.agents import (
     map_contributions,
@@ -38,7 +38,7 @@ _MANUSCRIPT_NUMBER = re.compile(r"[A-Za-z]{3,}\.")
 _PUBLICATION_DATES = ("issued", "published", "published-print", "published-online", "posted")
 _NO_DATE = {"date-parts": [[None]]}
 _DELETED = Remark(
-    "error", "placeholder", "container-title", "the record only stands in for a deleted DOI"
+    "error", Code.PLACEHOLDER, "container-title", "the record only stands in for a deleted DOI"
 )
 
 _SERIALS = frozenset({"Journal", "BookSeries", "Series"})
@@ -186,7 +186,7 @@ def _titles(work: Fields) -> tuple[str, ...]:
     originals = work.many("original-title", plain_text)
     if originals and not titles:
         message = "The title is blank, so the title in the original language is published."
-        work.remark("info", "original-title", "title", message, originals[0])
+        work.remark("info", Code.ORIGINAL_TITLE, "title", message, originals[0])
     return present((*titles, *originals, *(titles and work.many("short-title", plain_text))))
 
 
@@ -262,7 +262,7 @@ def _series_first(work: Fields, titles: tuple[str, ...]) -> tuple[str, ...]:
     elif not _SERIES_WORDS.search(first):
         titles = tuple(sorted(titles, key=lambda title: not _SERIES_WORDS.search(title)))
     message = f"Of the container titles, this one is taken for the series of “{titles[1]}”."
-    work.remark("info", "series-title", "container-title", message, titles[0])
+    work.remark("info", Code.SERIES_TITLE, "container-title", message, titles[0])
     return titles
 
 

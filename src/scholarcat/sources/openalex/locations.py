@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, File, Licence, Page, Venue
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, clean_real_id, clean_unencoded_doi
@@ -143,7 +144,7 @@ def _licence(location: Fields) -> Licence | None:
     known = find_licence(slug) if slug else None
     if slug and not known:
         message = "The value names no particular licence, so none is published."
-        location.remark("info", "no-licence", "license", message, slug)
+        location.remark("info", Code.NO_LICENCE, "license", message, slug)
     return licence(known.iri) if known else None
 
 

@@ -9,7 +9,7 @@ from typing import BinaryIO
 import msgspec
 
 from scholarcat.base.errors import InputError
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.sources.openalex.ids import clean_real_id
 from scholarcat.sources.source import RetiredId, Snapshot, Survey
 from scholarcat.values.cleaning import BadValueError
@@ -38,7 +38,7 @@ def read_id_list(stream: BinaryIO, name: str) -> Iterator[RetiredId | Finding]:
                 if new != old:
                     yield RetiredId(old, new, "openalex", old.removeprefix(OPENALEX))
         except BadValueError as error:
-            remark = Remark("warning", "bad-value", "id", f"The value {error}.", ",".join(cells))
+            remark = Remark("warning", Code.BAD_VALUE, "id", f"The value {error}.", ",".join(cells))
             yield remark.about("", f"{name}, line {number}")
 
 
@@ -59,7 +59,9 @@ def survey(names: list[str], content: Callable[[str], bytes]) -> Survey:
     folders = set(homes.values())
     others = {one for one in folders if one.name != "works" and one.parent / "works" in folders}
     message = "Skipped: of a snapshot, only the works and the lists of ids are read."
-    remarks = [(str(one), Remark("warning", "skipped-file", "", message)) for one in sorted(others)]
+    remarks = [
+        (str(one), Remark("warning", Code.SKIPPED_FILE, "", message)) for one in sorted(others)
+    ]
     chosen, present = [], set(names)
     for name in names:
         if homes.get(name) in others:
@@ -71,7 +73,7 @@ def survey(names: list[str], content: Callable[[str], bytes]) -> Survey:
                 f"The snapshot lacks {len(missing):,} of the {len(listed):,} files that its "
                 f"manifest lists, such as {missing[0]}."
             )
-            remarks.append((name, Remark("warning", "incomplete-snapshot", "", message)))
+            remarks.append((name, Remark("warning", Code.INCOMPLETE_SNAPSHOT, "", message)))
     return Survey(chosen, remarks)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from scholarcat.inputs.parsing import parse_json
-from scholarcat.model.findings import Remark
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import CitationCount, Identifier, Link, Resource
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.openalex.agents import map_authorships, map_funding, map_institutions
@@ -48,7 +48,7 @@ def clean_inverted_abstract(raw: object) -> str | None:
 
 _ROUTES = ("diamond", "gold", "green", "hybrid", "bronze", "closed")
 _LINKS = {"referenced_works": "cites", "datasets": "uses-data", "versions": "has-version"}
-_DELETED = Remark("error", "placeholder", "title", "the record only stands in for deleted works")
+_DELETED = Remark("error", Code.PLACEHOLDER, "title", "the record only stands in for deleted works")
 # Crossref has no finer type than these, so they contradict none of OpenAlex's.
 _VAGUE_KINDS = ("Expression", "Article", "JournalArticle")
 
@@ -110,7 +110,7 @@ def _kind(work: Fields, *, in_journal: bool) -> str | None:
     if kind not in ("Article", "Expression") or work.data["type"] == "book-review":
         if kind and registered != kind and registered not in _VAGUE_KINDS:
             message = f'OpenAlex also says "{work.data["type"]}", and that is published.'
-            holder.remark("info", "disagreement", key, message, name)
+            holder.remark("info", Code.DISAGREEMENT, key, message, name)
         return kind
     # OpenAlex has long called conference papers articles too; Crossref's type tells them apart.
     if registered not in _VAGUE_KINDS:
@@ -151,7 +151,7 @@ def _links(work: Fields) -> Iterator[Link]:
         targets = work.many(key, clean_openalex_id)
         for placeholder in PLACEHOLDER_IDS.intersection(targets):
             message = "The link leads to OpenAlex's stand-in for deleted works, so it is left out."
-            work.remark("info", "placeholder", key, message, placeholder)
+            work.remark("info", Code.PLACEHOLDER, key, message, placeholder)
         yield from links(relation, (iri for iri in targets if iri not in PLACEHOLDER_IDS))
 
 

@@ -10,10 +10,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from scholarcat.base.errors import InputError
-from scholarcat.model.findings import Remark
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Record
 from scholarcat.sources.ckan.changes.document import (
-    CUT_VALUE,
     join_pieces,
     read_document,
     was_trimmed,
@@ -42,7 +41,7 @@ _REBUILT = (
 )
 _TRIMMED = Remark(
     "info",
-    "trimmed-paste",
+    Code.TRIMMED_PASTE,
     "",
     "The spaces at the ends of lines were trimmed from this Changes page, so one space is "
     "assumed wherever a text was wrapped.",
@@ -103,10 +102,10 @@ def _rebuild_upload_urls(
     uploads = _uploads_without_url(package)
     revised = []
     for remark in remarks:
-        upload = uploads.get(remark.field) if remark.code == CUT_VALUE else None
+        upload = uploads.get(remark.field) if remark.code == Code.CUT_VALUE else None
         if upload and (url := _confirmed_url(site, package.get("id"), upload, remark.value)):
             upload["url"] = url
-            revised.append(Remark("warning", "rebuilt-url", remark.field, _REBUILT, url))
+            revised.append(Remark("warning", Code.REBUILT_URL, remark.field, _REBUILT, url))
         else:
             revised.append(remark)
     return revised
@@ -115,7 +114,7 @@ def _rebuild_upload_urls(
 def _keep_restrictions(package: dict[str, Any], remarks: list[Remark]) -> list[Remark]:
     """A restriction that the page cut still holds, and no remark quotes what it protects."""
     resources = package.get("resources")
-    cut = {remark.field for remark in remarks if remark.code == CUT_VALUE}
+    cut = {remark.field for remark in remarks if remark.code == Code.CUT_VALUE}
     for index, file in enumerate(resources if isinstance(resources, list) else ()):
         if f"resources[{index}].restricted" in cut and isinstance(file, dict):
             file["restricted"] = True

@@ -13,7 +13,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 import msgspec
 
 from scholarcat.base.errors import InputError
-from scholarcat.model.findings import Remark
+from scholarcat.model.findings import Code, Remark
 
 WIDTH = 70
 
@@ -78,7 +78,6 @@ def _bare(parts: list[Part]) -> list[Part]:
 
 
 GAP = "[…]"
-CUT_VALUE = "cut-value"
 LEFT_OUT: Final = object()
 """Stands for a value of which nothing can be kept; None would be JSON's null."""
 
@@ -100,16 +99,18 @@ def read_doubtful_value(parts: list[Part], field: str) -> tuple[object, list[Rem
     """The value with its gaps marked, or `LEFT_OUT`, and the remarks that say so."""
     if parts[0].doubtful and not _start_looks_whole(parts):
         message = _START_IN_DOUBT if parts[0].text.startswith('"') else _START_LOST
-        return LEFT_OUT, [Remark("warning", CUT_VALUE, field, message, _surviving_text(parts))]
+        return LEFT_OUT, [Remark("warning", Code.CUT_VALUE, field, message, _surviving_text(parts))]
     first, *rest = _unquoted(parts)
     start = _decode(first.text)
     text = start + _marked(rest)
     runs = [_decode_run(part.text) for part in rest if part.doubtful]
     if runs and _is_spoilt_by_gaps(text, field):
-        return LEFT_OUT, [Remark("warning", CUT_VALUE, field, _UNUSABLE, _surviving_text(parts))]
-    remarks = [Remark("warning", "cut-text", field, _MARKED, run) for run in runs]
+        return LEFT_OUT, [
+            Remark("warning", Code.CUT_VALUE, field, _UNUSABLE, _surviving_text(parts))
+        ]
+    remarks = [Remark("warning", Code.CUT_TEXT, field, _MARKED, run) for run in runs]
     if first.doubtful:
-        remarks.insert(0, Remark("info", "full-width-value", field, _KEPT, start))
+        remarks.insert(0, Remark("info", Code.FULL_WIDTH_VALUE, field, _KEPT, start))
     return text, remarks
 
 
@@ -117,9 +118,9 @@ def read_doubtful_key(parts: list[Part]) -> tuple[str, bool, Remark]:
     """What is left of the key, whether that is all of it, and a remark without its field."""
     key = _surviving_text(parts)
     if _start_looks_whole(parts) and not any(part.doubtful for part in parts[1:]):
-        return key, True, Remark("info", "full-width-value", "", _KEPT, key)
+        return key, True, Remark("info", Code.FULL_WIDTH_VALUE, "", _KEPT, key)
     shown = GAP + key if parts[0].doubtful else key
-    return shown, False, Remark("warning", CUT_VALUE, "", _KEY_IN_DOUBT, key)
+    return shown, False, Remark("warning", Code.CUT_VALUE, "", _KEY_IN_DOUBT, key)
 
 
 def _start_looks_whole(parts: list[Part]) -> bool:
