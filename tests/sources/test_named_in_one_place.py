@@ -10,10 +10,14 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[2] / "src" / "scholarcat"
 SOURCES = sorted(path.parent.name for path in PACKAGE.glob("sources/*/fields.toml"))
 
-# Like a DOI, an OpenAlex id names a work, a person or a venue, whichever source states it.
+# Like a DOI, an OpenAlex id names a work, a person, a venue or a field of research, whichever
+# source states it.
 IDENTIFIER = re.compile(
-    r"(?i:openalex[ _](?:(?:author|work)[ _])?ids?(?![a-z]))|\bOPENALEX\b|/venue/openalex/"
+    r"""(?i:openalex[ _](?:(?:author|work)[ _])?(?:id|field)s?(?![a-z]))
+    | \b_?OPENALEX(?:_WORK)?\b(?!\ =\ ") | (?<!api\.)openalex\\?\.org/ | /venue/openalex/ | "openalex":\ OPENALEX""",
+    re.VERBOSE,
 )
+FIELD_OF_A_RECORD = "type_crossref"
 EXCEPTIONS = {
     "values/identifiers.py": ("openalex", "the spellings of an OpenAlex id"),
     "ledger/migrations.py": (".*", "older ledgers hold the names that they hold"),
@@ -33,7 +37,7 @@ def mentions(package: Path = PACKAGE) -> Iterator[str]:
             if not name.startswith(f"sources/{source}/") and not re.fullmatch(excepted, source)
         ]
         for number, line in enumerate(path.read_text(errors="replace").splitlines(), 1):
-            text = IDENTIFIER.sub("", line).lower()
+            text = IDENTIFIER.sub("", line).replace(FIELD_OF_A_RECORD, "").lower()
             if any(source in text for source in foreign):
                 yield f"{name}:{number}: {line.strip()[:100]}"
 

@@ -1,6 +1,7 @@
-"""A source that is none of the built-in ones has all the forms of input that they have."""
+"""A plug-in can do all that a built-in source can."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -12,6 +13,8 @@ from scholarcat.plugin import source
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.own_mapping import FieldRule, OwnMapping
 from scholarcat.sources.reading import read_pieces, read_records
+from tests.merge.corrections.catalogue import build
+from tests.support import ROOT
 
 
 def read_cards(content, _portal):
@@ -114,3 +117,25 @@ def test_the_users_rules_apply_only_if_it_says_how(cards, monkeypatch):
     mapped = map_record(record, own)
     assert [statement.value for statement in mapped.resource.statements] == ["B"]
     assert (mapped.unknown_fields, mapped.rules) == ((), ("[mapping.fields] shelf",))
+
+
+def test_the_manuals_source_gives_all_parts_of_a_work(monkeypatch, tmp_path):
+    manual = (ROOT / "docs" / "extending.md").read_text()
+    code, records = (re.findall(rf"```{one}\n(.*?)```", manual, re.S) for one in ("python", "json"))
+    theses = {"__file__": str(tmp_path / "theses.py")}
+    exec("".join(code[:2]), theses)
+    written(tmp_path, "[mapped]", "theses.toml")
+    monkeypatch.setitem(source.installed_sources(), "theses", theses["SOURCE"])
+    built = build([json.loads(records[1])])
+    thesis = "<http://localhost:8000/thesis/18>"
+    stated = {
+        "dct:license": "https://creativecommons.org/licenses/by/4.0/",
+        "dcat:distribution/dcat:downloadURL": "https://theses.example/18.pdf",
+        "dct:creator/foaf:name": "Ada Lund",
+        "pro:isDocumentContextFor/pro:relatesToOrganization/foaf:name": "Lake Institute",
+        "frapo:hasFundingAgency/foaf:name": "Rain Fund",
+        "frbr:partOf/dct:title": "Lake Theses",
+        "cito:usesDataFrom": "https://doi.org/10.5555/waves",
+    }
+    found = {path: built.values(f"{thesis} {path} ?a") for path in stated}
+    assert found == {path: [value] for path, value in stated.items()}

@@ -49,7 +49,7 @@ def clean_inverted_abstract(raw: object) -> str | None:
 _ROUTES = ("diamond", "gold", "green", "hybrid", "bronze", "closed")
 _LINKS = {"referenced_works": "cites", "datasets": "uses-data", "versions": "has-version"}
 _DELETED = Remark("error", Code.PLACEHOLDER, "title", "the record only stands in for deleted works")
-# Crossref has no finer type than these, so they contradict none of OpenAlex's.
+# A DOI's registry has no finer type than these, so they contradict none of OpenAlex's.
 _VAGUE_KINDS = ("Expression", "Article", "JournalArticle")
 
 
@@ -112,7 +112,7 @@ def _kind(work: Fields, *, in_journal: bool) -> str | None:
             message = f'OpenAlex also says "{work.data["type"]}", and that is published.'
             holder.remark("info", Code.DISAGREEMENT, key, message, name)
         return kind
-    # OpenAlex has long called conference papers articles too; Crossref's type tells them apart.
+    # OpenAlex has long called conference papers articles too; the DOI's type tells them apart.
     if registered not in _VAGUE_KINDS:
         return registered
     is_article = kind == "Article" or registered == "JournalArticle"
