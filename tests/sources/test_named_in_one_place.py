@@ -13,8 +13,9 @@ SOURCES = sorted(path.parent.name for path in PACKAGE.glob("sources/*/fields.tom
 # Like a DOI, an OpenAlex id names a work, a person, a venue or a field of research, whichever
 # source states it.
 IDENTIFIER = re.compile(
-    r"""(?i:openalex[ _](?:(?:author|work)[ _])?(?:id|field)s?(?![a-z]))
-    | \b_?OPENALEX(?:_WORK)?\b(?!\ =\ ") | (?<!api\.)openalex\\?\.org/ | /venue/openalex/ | "openalex":\ OPENALEX""",
+    r"""(?i: openalex [ _] (?:(?:author|work)[ _])? (?:id|field)s? (?![a-z]) )
+    | (?:"openalex":\ )? \b OPENALEX \b | _OPENALEX_(?:WORK|FIELDS)
+    | (?<!api\.) openalex \\? \.org/ | /venue/openalex/""",
     re.VERBOSE,
 )
 FIELD_OF_A_RECORD = "type_crossref"
