@@ -13,8 +13,8 @@ from urllib.parse import unquote
 
 from scholarcat.base.errors import InputError
 from scholarcat.config.toml import parse_toml, read_with
-from scholarcat.merge.corrections.edits import FIELDS
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
+from scholarcat.model.attributes import CORRECTABLE
 from scholarcat.rdf.minting import relative
 from scholarcat.sources.ckan.identity import dataset_reference, is_uuid
 from scholarcat.sources.handles import parse_handle
@@ -26,17 +26,17 @@ from scholarcat.values.urls import is_url
 CORRECTIONS_FILE = "corrections.toml"
 
 _BY_ID = ("author", "funder", "publisher", "subject", "venue")
-_SETTABLE = [name for name, field in FIELDS.items() if field.clean]
+_SETTABLE = [key for key, row in CORRECTABLE.items() if row.set_with]
 # The spellings that people will also try.
 _SYNONYMS = {"license": "licence", "date": "issued"} | {
-    f"{name}s": name for name, field in FIELDS.items() if field.is_list
+    f"{key}s": key for key, row in CORRECTABLE.items() if row.is_list
 }
 
 
 # These tell a node under any base IRI.
 _MINTED = re.compile(
-    r"/(?:person/[0-9a-f]{20}/[a-z0-9.-]+|venue/(?:issn|isbn|openalex)/[\w-]+"
-    r"|(?:organization|venue|concept|grant)/(?:[a-z0-9-]*[0-9a-f]{20}|[0-9a-f-]{36}))$"
+    r"(?:/person/[0-9a-f]{20}/[a-z0-9.-]+|(?:/venue/issn/|/venue/isbn/|/venue/openalex/)[\w-]+"
+    r"|/(?:organization|venue|concept|grant)/(?:[a-z0-9-]*[0-9a-f]{20}|[0-9a-f-]{36}))$"
 )
 _PAGE = re.compile(r"/(?:doi|orcid|ror|openalex)/(.+)")
 
@@ -135,18 +135,18 @@ def _read_set(entry: _Entry) -> Iterator[Correction]:
     if not names:
         raise InputError('there must be something to set, such as title = "…"')
     for name in names:
-        field = FIELDS.get(name)
-        values = entry.texts(name, field.clean if field and field.clean else verbatim)
-        if len(values) != 1 and not (values and field and field.is_list):
+        row = CORRECTABLE.get(name)
+        values = entry.texts(name, (row and row.set_with) or verbatim)
+        if len(values) != 1 and not (values and row and row.is_list):
             raise InputError(f"`{name}` needs one value")
         for id in entry.required("id"):
-            yield entry.correction("set" if field else "rename", (id,), field=name, values=values)
+            yield entry.correction("set" if row else "rename", (id,), field=name, values=values)
 
 
 def _read_drop(entry: _Entry) -> Iterator[Correction]:
     entry.allow("id", "field", "value")
     for typed in entry.required("field"):
-        name = _known(typed, FIELDS, "field")
+        name = _known(typed, CORRECTABLE, "field")
         spellings = [_spellings(entry, name, value) for value in entry.texts("value")]
         for id, values in product(entry.required("id"), spellings or [()]):
             yield entry.correction("drop", (id,), field=name, values=values)
@@ -155,7 +155,7 @@ def _read_drop(entry: _Entry) -> Iterator[Correction]:
 def _spellings(entry: _Entry, field: str, value: str) -> tuple[str, ...]:
     """A value as it was typed and, last, as the graph has it."""
     cleaned = None
-    if clean := FIELDS[field].clean:
+    if clean := CORRECTABLE[field].set_with:
         with suppress(BadValueError):
             cleaned = clean(value)
     if field == "link":

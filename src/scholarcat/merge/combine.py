@@ -12,11 +12,11 @@ from scholarcat.merge.contributors import (
     merge_organisations,
     merge_publishers,
 )
-from scholarcat.merge.precedence import disagreement, specific_kind
-from scholarcat.merge.venues import merge_venues
+from scholarcat.merge.directory import VENUE_SCHEMES, best_first
+from scholarcat.merge.grouping import disagreement, specific_kind
 from scholarcat.model.attributes import ATTRIBUTES, Attribute, Merge
 from scholarcat.model.findings import Finding
-from scholarcat.model.resource import File, Resource
+from scholarcat.model.resource import File, Resource, Venue
 from scholarcat.values.references import fold
 
 
@@ -26,37 +26,6 @@ def combine(records: list[Resource], findings: list[Finding]) -> Resource:
         return records[0]
     choice = _Choice(records, findings)
     return Resource(**{name: choice.value(row) for name, row in ATTRIBUTES.items()})
-
-
-def _files(records: list[Resource]) -> tuple[File, ...]:
-    """Resource ids repeat across packages, so a key alone does not make two files one."""
-    files: dict[str, File] = {}
-    for file in (file for record in records for file in record.files):
-        known = files.setdefault(file.key, file)
-        address = file.download_url or file.access_url
-        if address not in (known.download_url, known.access_url) and file.key != address:
-            key = f"{file.key} {address}"
-            files.setdefault(key, replace(file, key=key))
-    return tuple(files.values())
-
-
-def _pages(record: Resource) -> str:
-    pages = dict.fromkeys(filter(None, (record.first_page, record.last_page)))
-    return "-".join(pages) or record.page_range or ""
-
-
-_MATCHERS: dict[str, Callable[[list[Resource], list[Finding]], object]] = {
-    "contributions": merge_contributions,
-    "publisher": merge_publishers,
-    "organisations": lambda records, _: merge_organisations(_items(records, "organisations")),
-    "funding": lambda records, _: merge_funding(_items(records, "funding")),
-    "venue": merge_venues,
-    "files": lambda records, _: _files(records),
-}
-
-
-def _items(records: list[Resource], attribute: str) -> Iterator[Any]:
-    return (item for record in records for item in getattr(record, attribute))
 
 
 class _Choice:
@@ -123,3 +92,68 @@ class _Choice:
             lost = show(record)
             if lost and lost != won and fold(lost) != fold(won):
                 self._findings.append(disagreement(record, winner, name, lost, won, field))
+
+
+def _items(records: list[Resource], attribute: str) -> Iterator[Any]:
+    return (item for record in records for item in getattr(record, attribute))
+
+
+def _pages(record: Resource) -> str:
+    pages = dict.fromkeys(filter(None, (record.first_page, record.last_page)))
+    return "-".join(pages) or record.page_range or ""
+
+
+# The attributes whose parts are matched across records
+
+
+def _venue(records: list[Resource], findings: list[Finding]) -> Venue | None:
+    stated = [(record.venue, record) for record in records if record.venue]
+    if not stated:
+        return None
+    venue, winner = stated[0]
+    for other, record in stated[1:]:
+        same_name = fold(venue.name) in map(fold, _venue_names(other))
+        # A book is not the series that happens to have its title.
+        if set(venue.ids) & set(other.ids) or (same_name and not venue.isbns):
+            venue = _joined_venue(venue, other)
+        elif not same_name:
+            findings.append(disagreement(record, winner, "venue", other.name, venue.name))
+    return venue
+
+
+def _venue_names(venue: Venue) -> tuple[str, str]:
+    """A source may put a repository's host after its name: `arXiv (Cornell University)`."""
+    return venue.name, venue.name.partition(" (")[0] if venue.kind == "Repository" else venue.name
+
+
+def _joined_venue(lead: Venue, other: Venue) -> Venue:
+    return replace(
+        lead,
+        ids=best_first(lead.ids + other.ids, VENUE_SCHEMES),
+        name=lead.name or other.name,
+        kind=lead.kind or other.kind,
+        issns=tuple(dict.fromkeys(lead.issns + other.issns)),
+        linking_issn=lead.linking_issn or other.linking_issn,
+    )
+
+
+def _files(records: list[Resource]) -> tuple[File, ...]:
+    """Resource ids repeat across packages, so a key alone does not make two files one."""
+    files: dict[str, File] = {}
+    for file in (file for record in records for file in record.files):
+        known = files.setdefault(file.key, file)
+        address = file.download_url or file.access_url
+        if address not in (known.download_url, known.access_url) and file.key != address:
+            key = f"{file.key} {address}"
+            files.setdefault(key, replace(file, key=key))
+    return tuple(files.values())
+
+
+_MATCHERS: dict[str, Callable[[list[Resource], list[Finding]], object]] = {
+    "contributions": merge_contributions,
+    "publisher": merge_publishers,
+    "organisations": lambda records, _: merge_organisations(_items(records, "organisations")),
+    "funding": lambda records, _: merge_funding(_items(records, "funding")),
+    "venue": _venue,
+    "files": lambda records, _: _files(records),
+}

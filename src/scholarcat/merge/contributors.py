@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from scholarcat.merge.precedence import disagreement, scheme_rank
+from scholarcat.merge.directory import AGENT_SCHEMES, best_first
+from scholarcat.merge.grouping import disagreement
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Agent, Contribution, Funding, Resource
-from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, ROR
+from scholarcat.values.identifiers import ORCID
 from scholarcat.values.references import digest, fold, slug
 
 MINTED_PERSON = "/person/"
@@ -35,23 +36,6 @@ def minted_people(resource: Resource) -> list[str | None]:
     return references
 
 
-_SCHEMES = (ORCID, ROR, DOI, OPENALEX)
-
-
-def best_first(references: Iterable[str]) -> tuple[str, ...]:
-    """One order for all records, so that aliases never lead in a circle."""
-    return tuple(sorted(set(references), key=lambda one: (scheme_rank(one, _SCHEMES), one)))
-
-
-def implied_ties(alias: str, targets: list[str]) -> list[tuple[str, str]]:
-    """A funder's id that comes with a ROR id here and a DOI there ties those two together."""
-    ranks = {scheme_rank(target, _SCHEMES) for target in targets}
-    if alias[0] == "/" or len(ranks) < len(targets) or len(_SCHEMES) in ranks:
-        return []
-    best, *others = best_first(targets)
-    return [(other, best) for other in others]
-
-
 def is_identified(agent: Agent) -> bool:
     """Whether it has an identifier that we did not mint."""
     return bool(agent.ids) and agent.ids[0][0] != "/"
@@ -60,7 +44,8 @@ def is_identified(agent: Agent) -> bool:
 def _contradict(one: Agent, other: Agent) -> bool:
     """Whether they have different identifiers of one scheme."""
     return one.ids[0] != other.ids[0] and any(
-        one.ids[0].startswith(scheme) and other.ids[0].startswith(scheme) for scheme in _SCHEMES
+        one.ids[0].startswith(scheme) and other.ids[0].startswith(scheme)
+        for scheme in AGENT_SCHEMES
     )
 
 
@@ -118,7 +103,7 @@ def merge_publishers(records: list[Resource], findings: list[Finding]) -> Agent 
         if fold(other.name) != fold(publisher.name):
             findings.append(disagreement(record, winner, "publisher", other.name, publisher.name))
         elif is_identified(other) and not is_identified(publisher):
-            # Crossref knows publishers by name alone; the alias gives its other works this id.
+            # For a source that has only the name, the alias gives its other works this id.
             publisher = replace(publisher, ids=other.ids + publisher.ids)
     return publisher
 
@@ -127,7 +112,7 @@ def merge_contributions(
     records: list[Resource], findings: list[Finding]
 ) -> tuple[Contribution, ...]:
     """The leading list keeps its order; the others add identifiers, affiliations and new roles."""
-    # Within one source the fuller list leads, since OpenAlex cuts long ones.
+    # Within one source the fuller list leads, since a source may cut long ones.
     lead, *others = sorted(
         records, key=lambda r: (not r.contributions, r.origins[0].rank, -len(r.contributions))
     )
@@ -163,13 +148,13 @@ def _contested_ids(
     leading: list[Contribution], others: tuple[Contribution, ...], pairs: dict[int, int]
 ) -> set[str]:
     """The ids that would end up on two differently named people of the list."""
-    claims = [(one.agent, one.agent.ids) for one in leading]
-    claims += ((leading[place].agent, others[index].agent.ids) for index, place in pairs.items())
+    holders = [(one.agent, one.agent.ids) for one in leading]
+    holders += ((leading[place].agent, others[index].agent.ids) for index, place in pairs.items())
     names = defaultdict(set)
-    for agent, ids in claims:
+    for agent, ids in holders:
         for reference in ids:
             names[reference].add(fold(agent.name))
-    return {reference for reference, claimants in names.items() if len(claimants) > 1}
+    return {reference for reference, held_by in names.items() if len(held_by) > 1}
 
 
 def _contest(reference: str) -> Remark:
@@ -179,7 +164,7 @@ def _contest(reference: str) -> Remark:
 
 def _align(leading: list[Contribution], others: tuple[Contribution, ...]) -> dict[int, int]:
     """For each of the others that is in the leading list, its place there."""
-    # OpenAlex lists the editors of an edited book as its authors.
+    # Some sources list the editors of an edited book as its authors.
     has_authors = any(one.role == "author" for one in leading)
     roles = [one.role if has_authors or one.role != "editor" else "author" for one in leading]
     pairs: dict[int, int] = {}

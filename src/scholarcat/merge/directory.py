@@ -1,12 +1,16 @@
-"""What all the records together say of a shared node, in whatever order they come."""
+"""Which reference names a shared node, and what all the records together say of it.
+
+Neither depends on the order in which the records come.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
 from scholarcat.model.resource import Agent, Entity, OrkgPaper, Venue
+from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, ROR
 from scholarcat.values.references import fold
 
 
@@ -30,6 +34,63 @@ class Directory(Protocol):
         """The shared node with this main reference."""
 
 
+# The main reference
+
+AGENT_SCHEMES = (ORCID, ROR, DOI, OPENALEX)
+VENUE_SCHEMES = ("/venue/issn/", "/venue/isbn/", "/venue/openalex/", "/")
+
+
+def _rank(reference: str, schemes: tuple[str, ...]) -> int:
+    ranks = (rank for rank, scheme in enumerate(schemes) if reference.startswith(scheme))
+    return next(ranks, len(schemes))
+
+
+def best_first(
+    references: Iterable[str], schemes: tuple[str, ...] = AGENT_SCHEMES
+) -> tuple[str, ...]:
+    """One order for all records, so that aliases never lead in a circle."""
+    return tuple(sorted(set(references), key=lambda one: (_rank(one, schemes), one)))
+
+
+def implied_ties(alias: str, targets: list[str]) -> list[tuple[str, str]]:
+    """A funder's id that comes with a ROR id here and a DOI there ties those two together."""
+    ranks = {_rank(target, AGENT_SCHEMES) for target in targets}
+    if alias[0] == "/" or len(ranks) < len(targets) or len(AGENT_SCHEMES) in ranks:
+        return []
+    best, *others = best_first(targets)
+    return [(other, best) for other in others]
+
+
+def venue_aliases(pairs: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """(alias, main) for references that records tie together, however indirectly.
+
+    One record gives a journal's print and electronic ISSN, another only one of them.
+    """
+    parents: dict[str, str] = {}
+
+    def root(reference: str) -> str:
+        while (parent := parents.get(reference, reference)) != reference:
+            parents[reference] = parents.get(parent, parent)
+            reference = parent
+        return reference
+
+    for pair in pairs:
+        main, *others = best_first(map(root, pair), VENUE_SCHEMES)
+        parents.update(dict.fromkeys(others, main))
+    return ((alias, root(alias)) for alias in list(parents))
+
+
+def resolve(alias: str, targets: Callable[[str], list[str]], via: tuple[str, ...] = ()) -> set[str]:
+    """The main references that an alias leads to. If there are several, it is contested."""
+    ends: set[str] = set()
+    for target in targets(alias):
+        further = set() if target in via else resolve(target, targets, (*via, alias))
+        ends |= further if len(further) == 1 else {target}
+    return ends
+
+
+# The description
+
 # A venue's OpenAlex id is an alias already, so the reference minted from it says nothing more.
 _REDUNDANT = "/venue/openalex/"
 _SETS = ("issns", "isbns")
@@ -37,10 +98,10 @@ _SETS = ("issns", "isbns")
 
 def settle(reference: str, votes: Mapping[Entity, int], main: Callable[[str], str]) -> Settled:
     """Choose among the descriptions of one node. `votes` counts the resources that give each."""
-    claim = next(iter(votes))
-    if len(votes) == 1 and claim.ids == (reference,) and not isinstance(claim, Venue):
-        return Settled(claim, ())
-    aliases = {alias for claim in votes for alias in claim.ids} - {reference}
+    first = next(iter(votes))
+    if len(votes) == 1 and first.ids == (reference,) and not isinstance(first, Venue):
+        return Settled(first, ())
+    aliases = {alias for one in votes for alias in one.ids} - {reference}
     ids = (
         reference,
         *sorted(
@@ -52,19 +113,19 @@ def settle(reference: str, votes: Mapping[Entity, int], main: Callable[[str], st
     values: dict[str, Any] = {
         name: tuple(sorted({value for one in votes for value in getattr(one, name)}))
         for name in _SETS
-        if hasattr(claim, name)
+        if hasattr(first, name)
     }
     if len(votes) == 1:
-        return Settled(replace(claim, ids=ids, **values), ())
-    for name in set(claim.__struct_fields__) - {"ids", *_SETS}:
+        return Settled(replace(first, ids=ids, **values), ())
+    for name in set(first.__struct_fields__) - {"ids", *_SETS}:
         ranked = _by_votes((getattr(one, name), count) for one, count in votes.items())
-        values[name] = ranked[0] if ranked else getattr(claim, name)
-    if isinstance(claim, Agent):
+        values[name] = ranked[0] if ranked else getattr(first, name)
+    if isinstance(first, Agent):
         values["given"], values["family"] = _name_parts(values["name"], votes)
     names = _by_votes((one.name, count) for one, count in votes.items())
     spellings = {fold(name): name for name in reversed(names)}
     others = tuple(sorted(name for name in spellings.values() if name != names[0]))
-    return Settled(replace(claim, ids=ids, **values), others)
+    return Settled(replace(first, ids=ids, **values), others)
 
 
 def _by_votes(values: Iterable[tuple[Any, int]]) -> list[Any]:
@@ -82,12 +143,3 @@ def _name_parts(name: str, votes: Mapping[Entity, int]) -> tuple[str | None, str
     fitting = [(one, count) for one, count in split if one.name == name] or split
     ranked = _by_votes(((one.given, one.family), count) for one, count in fitting)
     return (ranked[0][0], ranked[0][1]) if ranked else (None, None)
-
-
-def resolve(alias: str, targets: Callable[[str], list[str]], via: tuple[str, ...] = ()) -> set[str]:
-    """The main references that an alias leads to. If there are several, it is contested."""
-    ends: set[str] = set()
-    for target in targets(alias):
-        further = set() if target in via else resolve(target, targets, (*via, alias))
-        ends |= further if len(further) == 1 else {target}
-    return ends

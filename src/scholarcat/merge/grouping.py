@@ -1,10 +1,13 @@
-"""Which records describe one resource, and what that resource is called."""
+"""Which records describe one resource, what it is called, and which record leads."""
+
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from scholarcat.merge.precedence import leading_first, specific_kind
-from scholarcat.model.findings import Code, Finding, Remark
+from scholarcat.model.attributes import ATTRIBUTES
+from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Link, Resource
+from scholarcat.values.dates import chronological
 from scholarcat.values.identifiers import ARXIV_PREFIX, doi_iri
 from scholarcat.values.references import fold
 from scholarcat.values.tables import dcmi_type
@@ -26,20 +29,17 @@ def partition(records: list[Resource], findings: list[Finding]) -> list[list[Res
 def _split(group: list[Resource], findings: list[Finding]) -> list[list[Resource]]:
     """Anyone can type a DOI into a portal. It names the package if nothing speaks against that."""
     ranked = leading_first(group)
-    claims = [one for one in ranked if one.doi and one.doi_is_claim]
-    if not claims:
+    packages = [one for one in ranked if one.doi and one.doi_is_claim]
+    if not packages:
         return [ranked]
     works = [one for one in ranked if not one.doi_is_claim]
-    apart = [
-        _apart(claim, "described-by", findings) for claim in claims if _names_a_text(claim, works)
-    ]
-    claims = [claim for claim in claims if not _names_a_text(claim, works)]
-    titles = set(map(_title, claims)) - {""}
+    apart = [_apart(one, "described-by", findings) for one in packages if _names_a_text(one, works)]
+    packages = [one for one in packages if not _names_a_text(one, works)]
+    titles = set(map(_title, packages)) - {""}
     # A package without a title costs no other its DOI, but is not merged with it either.
-    shared = [claim for claim in claims if titles - {_title(claim)}]
-    apart += [_apart(claim, "part-of", findings) for claim in shared]
-    claims = [claim for claim in claims if not titles - {_title(claim)}]
-    named = [replace(claim, ids=(group_key(claim), *claim.ids)) for claim in claims]
+    apart += [_apart(one, "part-of", findings) for one in packages if titles - {_title(one)}]
+    packages = [one for one in packages if not titles - {_title(one)}]
+    named = [replace(one, ids=(group_key(one), *one.ids)) for one in packages]
     return [records for records in (leading_first(named + works), *apart) if records]
 
 
@@ -47,13 +47,13 @@ def _title(resource: Resource) -> str:
     return fold(resource.titles[0].value) if resource.titles else ""
 
 
-def _names_a_text(claim: Resource, works: list[Resource]) -> bool:
+def _names_a_text(package: Resource, works: list[Resource]) -> bool:
     if kind := specific_kind(*works):
         return dcmi_type(kind) == "Text"
     if works:
-        return _title(claim) not in map(_title, works)
-    is_its_paper = Link("described-by", group_key(claim)) in claim.links
-    return is_its_paper or (claim.doi or "").startswith(ARXIV_PREFIX)
+        return _title(package) not in map(_title, works)
+    is_its_paper = Link("described-by", group_key(package)) in package.links
+    return is_its_paper or (package.doi or "").startswith(ARXIV_PREFIX)
 
 
 _REASONS = {
@@ -62,10 +62,31 @@ _REASONS = {
 }
 
 
-def _apart(claim: Resource, relation: str, findings: list[Finding]) -> list[Resource]:
+def _apart(package: Resource, relation: str, findings: list[Finding]) -> list[Resource]:
     code, reason = _REASONS[relation]
     message = f"{reason}, so the package keeps an IRI of its own and is linked to the DOI."
-    findings.append(claim.finding(Remark("warning", code, "doi", message, claim.doi or "")))
-    identifiers = tuple(one for one in claim.identifiers if one.scheme != "doi")
-    links = (*claim.links, Link(relation, group_key(claim)))
-    return [replace(claim, doi=None, identifiers=identifiers, links=links)]
+    findings.append(package.finding(Remark("warning", code, "doi", message, package.doi or "")))
+    identifiers = tuple(one for one in package.identifiers if one.scheme != "doi")
+    links = (*package.links, Link(relation, group_key(package)))
+    return [replace(package, doi=None, identifiers=identifiers, links=links)]
+
+
+def leading_first(records: Iterable[Resource]) -> list[Resource]:
+    """By the rank of their sources; within one source, the newest first."""
+    ranked = sorted(records, key=lambda record: (record.origins[0].id, record.ids))
+    ranked.sort(key=lambda record: chronological(record.origins[0].modified), reverse=True)
+    return sorted(ranked, key=lambda record: record.origins[0].rank)
+
+
+def specific_kind(*records: Resource) -> str | None:
+    return next((one.kind for one in records if one.kind not in (None, "Expression")), None)
+
+
+def disagreement(
+    loser: Resource, winner: Resource, attribute: str, lost: str, won: str, field: str = ""
+) -> Finding:
+    label, won = winner.origins[0].label, excerpt(won)
+    message = f'{label} says "{won}", and that is published.'
+    field = field or ATTRIBUTES[attribute].key
+    remark = Remark("info", Code.DISAGREEMENT, field, message, excerpt(lost))
+    return loser.finding(remark, attribute=attribute, winner=label, winning_value=won)

@@ -1,11 +1,15 @@
-"""From the mapped records of one group to their resources."""
+"""From the mapped records of one group to their resources, with the access level settled."""
 
-from scholarcat.merge.access import settle_access
+from msgspec.structs import replace
+
 from scholarcat.merge.combine import combine
 from scholarcat.merge.corrections.works import Corrector
 from scholarcat.merge.grouping import partition
-from scholarcat.model.findings import Finding
-from scholarcat.model.resource import Resource
+from scholarcat.model.findings import Code, Finding, Remark
+from scholarcat.model.resource import Licence, Resource
+from scholarcat.values.licences import is_open_licence
+
+_CLOSED = "closed"
 
 
 def merge_records(
@@ -18,3 +22,54 @@ def merge_records(
     if corrector:
         resources = [corrector.after_merging(one, records) for one in corrector.join(resources)]
     return [settle_access(one, records, findings) for one in resources]
+
+
+def settle_access(resource: Resource, records: list[Resource], findings: list[Finding]) -> Resource:
+    """Give a merged and corrected resource the access level that follows from the rest.
+
+    What a portal or a correction states is kept. The route `closed` is no such statement: it
+    only says that no open copy was found.
+    """
+    if resource.withheld or resource.is_grant:
+        return resource
+    route = resource.open_access_route
+    access = resource.access or _implied(resource)
+    own = [record for record in records if record.origins[0] in resource.origins]
+    is_only_unfound = route == _CLOSED and not any(map(_says_restricted, own))
+    if is_only_unfound and access != "PUBLIC" and _implied(resource) == "PUBLIC":
+        findings.append(resource.finding(_overruled(own)))
+        access = "PUBLIC"
+    if route and not access:
+        access = "RESTRICTED" if route == _CLOSED else "PUBLIC"
+    if route and (route == _CLOSED) == (access == "PUBLIC"):
+        route = None
+    if (access, route) == (resource.access, resource.open_access_route):
+        return resource
+    return replace(resource, access=access, open_access_route=route)
+
+
+def _says_restricted(record: Resource) -> bool:
+    return record.access not in (None, "PUBLIC") and not record.open_access_route
+
+
+def _overruled(records: list[Resource]) -> Remark:
+    label = next(one.origins[0].label for one in records if one.open_access_route == _CLOSED)
+    message = (
+        f"{label} found no open copy, but an open licence is in force, so the work counts as open."
+    )
+    return Remark("info", Code.OPEN_BY_LICENCE, "access", message, _CLOSED)
+
+
+def _implied(resource: Resource) -> str | None:
+    if any(file.restricted for file in resource.files):
+        return "RESTRICTED"
+    if resource.may_be_closed:
+        return None
+    # A manuscript, or a copy elsewhere, says nothing about the published version.
+    of_files = [file.licence for file in resource.files if file.shares_licence]
+    is_open = _is_open(resource.licence) or (of_files and all(map(_is_open, of_files)))
+    return "PUBLIC" if is_open else None
+
+
+def _is_open(licence: Licence | None) -> bool:
+    return licence is not None and is_open_licence(licence.ids[0])

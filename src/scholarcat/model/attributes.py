@@ -85,6 +85,10 @@ class Attribute:
     def is_list(self) -> bool:
         return get_origin(_TYPES[self.name]) is tuple
 
+    def values(self, of: Resource) -> tuple[Any, ...]:
+        value = getattr(of, self.name)
+        return tuple(value) if self.is_list else () if value is None else (value,)
+
 
 _TYPES = get_type_hints(Resource)
 

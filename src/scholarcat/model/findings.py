@@ -59,7 +59,7 @@ class Code(StrEnum):
     )
     DOUBTFUL_PROFILE = (
         "doubtful-profile",
-        "Check the author on the work, and ask OpenAlex to correct the profile.",
+        "Check the author on the work, and ask the source to correct the profile.",
     )
     FULL_WIDTH_VALUE = "full-width-value", _ADD_BY_ADDRESS
     FURTHER_LICENCE = (

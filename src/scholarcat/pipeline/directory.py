@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -10,13 +11,18 @@ from pathlib import Path
 from msgspec import msgpack
 
 from scholarcat.base.databases import create_database
-from scholarcat.merge.contributors import implied_ties
 from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.merge.corrections.shared_nodes import correct_entities
 from scholarcat.merge.corrections.withholding import Phrases, discreet
 from scholarcat.merge.corrections.works import UnresolvedDrop
-from scholarcat.merge.directory import Directory, Settled, resolve, settle
-from scholarcat.merge.venues import venue_aliases
+from scholarcat.merge.directory import (
+    Directory,
+    Settled,
+    implied_ties,
+    resolve,
+    settle,
+    venue_aliases,
+)
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Award, Entity, OrkgPaper
 from scholarcat.pipeline.merging import MergedBatch
@@ -45,20 +51,20 @@ class BatchDirectory(Directory):
 
 _SCHEMA = """
     CREATE TABLE held (reference TEXT PRIMARY KEY) WITHOUT ROWID;
-    CREATE TABLE claims (reference TEXT, kind TEXT, entity BLOB, votes INTEGER);
+    CREATE TABLE mentions (reference TEXT, kind TEXT, entity BLOB, votes INTEGER);
     CREATE TABLE ties (alias TEXT, target TEXT, is_venue INTEGER,
         PRIMARY KEY (alias, target)) WITHOUT ROWID;
     CREATE TABLE orkg (reference TEXT, paper BLOB, PRIMARY KEY (reference, paper)) WITHOUT ROWID;
     CREATE TABLE aliases (alias TEXT PRIMARY KEY, main TEXT) WITHOUT ROWID;
 """
-# A well-known node has a claim from every batch, and every batch looks it up.
-_SUM_CLAIMS = """
-    ALTER TABLE claims RENAME TO stated;
-    CREATE TABLE claims AS
+# A well-known node is mentioned in every batch, and every batch looks it up.
+_SUM_MENTIONS = """
+    ALTER TABLE mentions RENAME TO stated;
+    CREATE TABLE mentions AS
         SELECT coalesce(main, reference) AS reference, kind, entity, sum(votes) AS votes
         FROM stated LEFT JOIN aliases ON alias = reference GROUP BY 1, 2, 3;
     DROP TABLE stated;
-    CREATE INDEX claims_by_reference ON claims (reference);
+    CREATE INDEX mentions_by_reference ON mentions (reference);
 """
 _ENTITY: msgpack.Decoder[Entity] = msgpack.Decoder(Entity)
 
@@ -75,7 +81,7 @@ class DiskDirectory(BatchDirectory):
     def references(self) -> Iterator[tuple[str, str | None]]:
         """Each reference that it knows, in order, once for each kind of node that has it."""
         return self._execute("""
-            SELECT reference, kind FROM claims UNION SELECT alias, NULL FROM aliases
+            SELECT reference, kind FROM mentions UNION SELECT alias, NULL FROM aliases
             UNION SELECT reference, NULL FROM held UNION SELECT reference, NULL FROM orkg ORDER BY 1
         """)
 
@@ -96,7 +102,7 @@ class DiskDirectory(BatchDirectory):
         return bool(self._execute("SELECT ? IN held", (reference,)).fetchone()[0])
 
     def is_shared(self, reference: str) -> bool:
-        query = "SELECT 1 FROM claims WHERE reference = ?"
+        query = "SELECT 1 FROM mentions WHERE reference = ?"
         return bool(self._execute(query, (reference,)).fetchone())
 
     def orkg_papers(self, reference: str) -> tuple[OrkgPaper, ...]:
@@ -105,11 +111,11 @@ class DiskDirectory(BatchDirectory):
 
     def entity(self, kind: type[Entity], reference: str) -> Settled:
         if (kind, reference) not in self._settled:
-            votes: dict[Entity, int] = {}
-            query = "SELECT entity, votes FROM claims WHERE reference = ? AND kind = ?"
+            votes: Counter[Entity] = Counter()
+            query = "SELECT entity, votes FROM mentions WHERE reference = ? AND kind = ?"
             for packed, count in self._execute(query, (reference, kind.__name__)):
-                claim = _ENTITY.decode(packed)
-                votes[claim] = votes.get(claim, 0) + count
+                entity = _ENTITY.decode(packed)
+                votes[entity] += count
             self._settled[kind, reference] = settle(reference, votes, self.main)
         return self._settled[kind, reference]
 
@@ -127,7 +133,7 @@ class DirectoryWriter:
         held = ((reference,) for reference, _ in batch.resources)
         self._db.executemany("INSERT OR IGNORE INTO held VALUES (?)", held)
         self._db.executemany("INSERT OR IGNORE INTO orkg VALUES (?, ?)", batch.orkg_papers)
-        self._db.executemany("INSERT INTO claims VALUES (?, ?, ?, ?)", batch.claims)
+        self._db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?)", batch.claims)
         self._db.executemany("INSERT OR IGNORE INTO ties VALUES (?, ?, ?)", sorted(batch.ties))
 
     def finish(
@@ -144,7 +150,7 @@ class DirectoryWriter:
         self._record(list(venues))
         findings = self._resolve_other_ties()
         self._db.executescript(f"""
-            {_SUM_CLAIMS}
+            {_SUM_MENTIONS}
             UPDATE OR IGNORE orkg SET reference = main FROM aliases WHERE alias = reference;
         """)
         findings += correct_entities(self._db, corrections, matched)
@@ -155,7 +161,7 @@ class DirectoryWriter:
                 findings.append(finding)
         self._record(self._grants_under_main_funders())
         self._db.execute("""
-            UPDATE claims SET reference = main FROM aliases
+            UPDATE mentions SET reference = main FROM aliases
             WHERE alias = reference AND kind = 'Award'
         """)
         self._db.commit()
@@ -203,7 +209,7 @@ class DirectoryWriter:
         """A grant's reference is minted from its funder's, so it follows that one."""
         main = DiskDirectory(self._db).main
         moved = {}
-        for (packed,) in self._db.execute("SELECT entity FROM claims WHERE kind = 'Award'"):
+        for (packed,) in self._db.execute("SELECT entity FROM mentions WHERE kind = 'Award'"):
             award = msgpack.decode(packed, type=Award)
             if (funder := main(award.funder)) != award.funder:
                 moved[award.ids[0]] = Award.of(funder, award.number, award.name).ids[0]
@@ -211,6 +217,6 @@ class DirectoryWriter:
 
 
 def _contested(alias: str, mains: set[str]) -> Finding:
-    claimants = " and ".join(sorted(mains)[:5])
-    message = f"Records give this id to {claimants}, so it is an alias of none of them."
+    holders = " and ".join(sorted(mains)[:5])
+    message = f"Records give this id to {holders}, so it is an alias of none of them."
     return Remark("warning", Code.CONTESTED_ID, "", message, alias).about("", alias)

@@ -152,6 +152,10 @@ class Corrections:
     def __bool__(self) -> bool:
         return bool(self.listed)
 
+    def knowing(self, known_as: Mapping[str, Iterable[str]]) -> "Corrections":
+        """The same corrections, with these references for some of their nodes."""
+        return Corrections(self.listed, {**self.known_as, **known_as}, self.stood_on)
+
     def of(self, *actions: str) -> list[Correction]:
         return [correction for correction in self.listed if correction.action in actions]
 

@@ -9,10 +9,11 @@ from typing import TypeAlias
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from scholarcat.merge.contributors import MINTED_PERSON, best_first
+from scholarcat.merge.contributors import MINTED_PERSON
 from scholarcat.merge.corrections.edits import with_name
 from scholarcat.merge.corrections.minted import is_from_a_name, without_name
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
+from scholarcat.merge.directory import best_first
 from scholarcat.model.findings import Finding
 from scholarcat.model.resource import Agent, Entity, Venue
 from scholarcat.values.identifiers import ORCID, ROR
@@ -31,22 +32,22 @@ def needs_survey(corrections: Corrections) -> bool:
 
 
 def with_sightings(corrections: Corrections, sightings: _Pairs) -> Corrections:
-    known_as = dict(corrections.known_as)
+    known_as = {}
     found = _by_target(corrections, sightings, "rename", "hide", "same", "different")
     for reference, seen_as in found.items():
-        earlier = known_as.get(reference, [])
+        earlier = corrections.known_as.get(reference, [])
         if reference.startswith("/"):
             # What its works say today overrules an identifier that they once gave it.
             earlier = [one for one in earlier if one.startswith(("/", "mailto:"))]
         known_as[reference] = [*earlier, *seen_as]
-    return Corrections(corrections.listed, known_as, corrections.stood_on)
+    return corrections.knowing(known_as)
 
 
 def with_addresses(corrections: Corrections, addresses: _Pairs) -> Corrections:
-    known_as = dict(corrections.known_as)
-    for reference, emails in _by_target(corrections, addresses, "hide").items():
-        known_as[reference] = [*known_as.get(reference, []), *emails]
-    return Corrections(corrections.listed, known_as, corrections.stood_on)
+    found = _by_target(corrections, addresses, "hide")
+    return corrections.knowing(
+        {one: [*corrections.known_as.get(one, []), *emails] for one, emails in found.items()}
+    )
 
 
 def _by_target(corrections: Corrections, pairs: _Pairs, *actions: str) -> dict[str, list[str]]:
@@ -61,7 +62,7 @@ def _by_target(corrections: Corrections, pairs: _Pairs, *actions: str) -> dict[s
 
 def with_aliases(corrections: Corrections, db: sqlite3.Connection) -> Corrections:
     """Add every reference that a finished directory has for the renamed and the hidden."""
-    main, known_as = partial(_main, db), dict(corrections.known_as)
+    main, known_as = partial(_main, db), {}
     targets = corrections.node_targets("rename", "hide")
     aliases: dict[str, list[str]] = {
         main(one): [] for target in targets for one in corrections.references(target)
@@ -74,7 +75,7 @@ def with_aliases(corrections: Corrections, db: sqlite3.Connection) -> Correction
         kept = [one for one in corrections.references(target) if not _contradict(main(one), own)]
         mains = set(map(main, kept))
         known_as[target.reference] = [*mains, *(alias for one in mains for alias in aliases[one])]
-    return Corrections(corrections.listed, known_as, corrections.stood_on)
+    return corrections.knowing(known_as)
 
 
 def _contradict(one: str, other: str) -> bool:
@@ -119,7 +120,7 @@ def _main(db: sqlite3.Connection, reference: str) -> str:
 
 def _kinds(db: sqlite3.Connection, reference: str) -> set[str]:
     """What the records take a shared node for. Empty if none mentions it."""
-    rows = db.execute("SELECT entity FROM claims WHERE reference = ?", (reference,))
+    rows = db.execute("SELECT entity FROM mentions WHERE reference = ?", (reference,))
     return {_kind(_ENTITY.decode(packed)) for (packed,) in rows}
 
 
@@ -134,12 +135,12 @@ def _is_new_identifier(reference: str, kinds: set[str]) -> bool:
     return any(reference.startswith(_IDENTIFIERS[kind]) for kind in kinds & _IDENTIFIERS.keys())
 
 
-def _change_claims(
+def _change_mentions(
     db: sqlite3.Connection, reference: str, change: Callable[[Entity], Entity]
 ) -> None:
-    rows = db.execute("SELECT entity, rowid FROM claims WHERE reference = ?", (reference,))
+    rows = db.execute("SELECT entity, rowid FROM mentions WHERE reference = ?", (reference,))
     changed = [(msgpack.encode(change(_ENTITY.decode(packed))), row) for packed, row in rows]
-    db.executemany("UPDATE claims SET entity = ? WHERE rowid = ?", changed)
+    db.executemany("UPDATE mentions SET entity = ? WHERE rowid = ?", changed)
 
 
 def _unite(db: sqlite3.Connection, correction: Correction, mains: list[str]) -> Iterator[Finding]:
@@ -161,7 +162,7 @@ def _unite(db: sqlite3.Connection, correction: Correction, mains: list[str]) -> 
     for other in set(mains) - {best}:
         db.execute("UPDATE aliases SET main = ? WHERE main = ?", (best, other))
         db.execute("INSERT INTO aliases VALUES (?, ?)", (other, best))
-        db.execute("UPDATE claims SET reference = ? WHERE reference = ?", (best, other))
+        db.execute("UPDATE mentions SET reference = ? WHERE reference = ?", (best, other))
     yield correction.applied_to_nodes("These are declared the same", list(dict.fromkeys(mains)))
 
 
@@ -172,7 +173,7 @@ def _rename(db: sqlite3.Connection, correction: Correction, mains: list[str]) ->
         return replace(entity, name=correction.values[0])
 
     for reference in mains:
-        _change_claims(db, reference, renamed)
+        _change_mentions(db, reference, renamed)
         yield correction.applied_to_nodes("The name of this node is set", [reference])
 
 

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from scholarcat.merge.contributors import minted_people
 from scholarcat.merge.corrections.minted import are_alike
+from scholarcat.model.attributes import ATTRIBUTES
 from scholarcat.model.findings import Code, Finding
-from scholarcat.model.resource import Agent, Contact, Contribution, Resource, Statement, Text
+from scholarcat.model.resource import Agent, Contact, Contribution, File, Resource, Statement, Text
 from scholarcat.sources.names import split_name
 from scholarcat.values.references import fold
 
 WITHHELD = "[withheld]"
 
 _Text = TypeVar("_Text", str, str | None)
+_Part = TypeVar("_Part", bound=Struct)
+_PROSE = [row.name for row in ATTRIBUTES.values() if row.is_prose]
 _SHORTEST_WORD = 3
 _QUOTING = ("message", "reason", "place")
 
@@ -153,38 +157,21 @@ def without_statements(resource: Resource, secrets: Phrases) -> Resource:
 
 
 def _with_texts(resource: Resource, change: Callable[[str], str]) -> Resource:
-    def maybe(text: str | None) -> str | None:
-        return text and change(text)
+    def changed(value: Any) -> Any:
+        match value:
+            case str():
+                return value and change(value)
+            case tuple():
+                return tuple(map(changed, value))
+            case Text() | Statement(kind="text"):
+                return replace(value, value=change(value.value))
+            case Contribution():
+                return within(value, ["printed_affiliations"])
+            case File():
+                return within(value, ["descriptions", "rights", "statements"])
+        return value
 
-    def tagged(texts: tuple[Text, ...]) -> tuple[Text, ...]:
-        return tuple(replace(one, value=change(one.value)) for one in texts)
+    def within(part: _Part, attributes: Iterable[str]) -> _Part:
+        return replace(part, **{name: changed(getattr(part, name)) for name in attributes})
 
-    def stated(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
-        return tuple(
-            replace(one, value=change(one.value)) if one.kind == "text" else one
-            for one in statements
-        )
-
-    return replace(
-        resource,
-        abstract=maybe(resource.abstract),
-        descriptions=tagged(resource.descriptions),
-        provenance=maybe(resource.provenance),
-        version_notes=maybe(resource.version_notes),
-        rights=tuple(map(change, resource.rights)),
-        text_references=tuple(map(change, resource.text_references)),
-        statements=stated(resource.statements),
-        contributions=tuple(
-            replace(one, printed_affiliations=tuple(map(change, one.printed_affiliations)))
-            for one in resource.contributions
-        ),
-        files=tuple(
-            replace(
-                one,
-                descriptions=tagged(one.descriptions),
-                rights=maybe(one.rights),
-                statements=stated(one.statements),
-            )
-            for one in resource.files
-        ),
-    )
+    return within(resource, [*_PROSE, "statements", "contributions", "files"])

@@ -1,4 +1,4 @@
-"""The passes, wired together: read and map, merge, then describe and validate."""
+"""The stages on one machine: read and map, merge, then describe and validate."""
 
 import sqlite3
 from collections import Counter
@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,7 +25,7 @@ from scholarcat.pipeline.directory import DirectoryWriter, DiskDirectory
 from scholarcat.pipeline.local.graph import Graph, Rounds
 from scholarcat.pipeline.local.scratch import Findings, Scratch
 from scholarcat.pipeline.mapping import Entry, map_pieces, piece_size
-from scholarcat.pipeline.merging import group_size, merge_groups
+from scholarcat.pipeline.merging import MergedBatch, group_size, merge_groups
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.pipeline.shapes import whole_graph_validator
 from scholarcat.pipeline.workers import Workers, batches
@@ -62,7 +61,6 @@ class Run:
         # Bad shapes should stop the run before any work is done.
         self._whole_graph_validator = whole_graph_validator(self.options)
         self._corrections = self.options.corrections
-        self._needs_survey = needs_survey(self._corrections)
         self._matched: set[Correction] = set()
         self._directory = self.folder / "directory.sqlite"
         self._scratch = self.stack.enter_context(closing(Scratch(self.folder / "scratch.sqlite")))
@@ -93,19 +91,75 @@ class Run:
     def finish(
         self, merged_upstream: Iterable[tuple[str, str]] = (), memo: Path | None = None
     ) -> Outcome:
+        """The stages that need all the records. Each leaves its result on disk for the next.
+
+        `merged_upstream` pairs an id that its source has given up with its successor.
+        """
+        self._choose_versions(merged_upstream)
+        if needs_survey(self._corrections):
+            self._survey()
+        resources = self._merge()
+        return self._describe_until_valid(resources, memo)
+
+    def credits(self) -> Iterator[tuple[str, str, str]]:
+        return self._scratch.credits()
+
+    def _choose_versions(self, merged_upstream: Iterable[tuple[str, str]]) -> None:
+        self._scratch.add_merged_ids(merged_upstream)
         self._findings.add(self._scratch.drop_retired())
         self._scratch.choose_versions(self._corrections.of("same"))
-        merges = [*merged_upstream] if self._needs_survey else merged_upstream
-        if self._needs_survey:
-            self._survey(chain(merges, self._scratch.merged_ids()))
-        total = self._merge(chain(merges, self._scratch.merged_ids()))
+
+    def _merged_batches(self, *, is_survey: bool = False) -> Iterator[MergedBatch]:
+        merge = partial(merge_groups, self._corrections, is_survey=is_survey)
+        return self.workers.map(merge, batches(self._scratch.groups(), group_size))
+
+    def _survey(self) -> None:
+        """Merge once beforehand: one work may give a person an id that hides them on another."""
+        path = self.folder / "survey.sqlite"
+        sightings: set[tuple[str, str]] = set()
+        addresses: set[tuple[str, str]] = set()
+        with closing(DirectoryWriter(path)) as directory:
+            for batch in self._merged_batches(is_survey=True):
+                directory.add(batch)
+                sightings |= batch.sightings
+                addresses |= batch.addresses
+                self.progress("Finding what corrections name", 0, None)
+            self._corrections = with_sightings(self._corrections, sightings)
+            directory.finish(self._scratch.merged_ids(), self._corrections, self._matched)
+        with closing(read_database(path)) as database:
+            self._corrections = with_addresses(with_aliases(self._corrections, database), addresses)
+        path.unlink()
+
+    def _merge(self) -> int:
+        """Make the resources, and the directory of what they share. Give their number."""
+        resources, corrections, matched = 0, self._corrections, self._matched
+        rules: set[str] = set()
+        with closing(DirectoryWriter(self._directory)) as directory:
+            for batch in self._merged_batches():
+                self._scratch.add_resources(batch.resources)
+                self._scratch.add_credits(batch.credits)
+                directory.add(batch)
+                self._findings.add(batch.findings)
+                self.unknown_fields += batch.unknown_fields
+                self.filled += batch.filled
+                matched |= batch.matched
+                rules |= batch.rules
+                self.supplements += batch.supplements
+                resources += len(batch.resources)
+                self.progress("Merging resources", resources, None)
+            self._findings.add(directory.finish(self._scratch.merged_ids(), corrections, matched))
+        self._findings.add(one.unmatched() for one in corrections.listed if one not in matched)
+        self._findings.add(self.options.mapping.findings(rules))
+        return resources
+
+    def _describe_until_valid(self, total: int, memo: Path | None) -> Outcome:
+        """Leaving something out can call for another round."""
         mark = self._findings.mark()
         validator = self._whole_graph_validator
         rounds = Rounds(validator, self.options.base_iri) if validator else None
         setup = Setup(self.options, self._directory, memo, {})
-        # Leaving something out can call for another round.
         while True:
-            outcome, dangling = self._check(setup, total)
+            outcome, dangling = self._describe(setup, total)
             if dangling:
                 setup = replace(setup, refused=setup.refused | dangling)
             elif not rounds:
@@ -119,50 +173,7 @@ class Run:
             outcome.graph.close()
             self._findings.forget_since(mark)
 
-    def credits(self) -> Iterator[tuple[str, str, str]]:
-        return self._scratch.credits()
-
-    def _survey(self, merged_upstream: Iterable[tuple[str, str]]) -> None:
-        """Merge once beforehand: one work may give a person an id that hides them on another."""
-        path = self.folder / "survey.sqlite"
-        sightings: set[tuple[str, str]] = set()
-        addresses: set[tuple[str, str]] = set()
-        with closing(DirectoryWriter(path)) as directory:
-            survey = partial(merge_groups, self._corrections, is_survey=True)
-            for batch in self.workers.map(survey, batches(self._scratch.groups(), group_size)):
-                directory.add(batch)
-                sightings |= batch.sightings
-                addresses |= batch.addresses
-                self.progress("Finding what corrections name", 0, None)
-            self._corrections = with_sightings(self._corrections, sightings)
-            directory.finish(merged_upstream, self._corrections, self._matched)
-        with closing(read_database(path)) as database:
-            self._corrections = with_addresses(with_aliases(self._corrections, database), addresses)
-        path.unlink()
-
-    def _merge(self, merged_upstream: Iterable[tuple[str, str]]) -> int:
-        resources, corrections, matched = 0, self._corrections, self._matched
-        rules: set[str] = set()
-        with closing(DirectoryWriter(self._directory)) as directory:
-            groups = batches(self._scratch.groups(), group_size)
-            for batch in self.workers.map(partial(merge_groups, corrections), groups):
-                self._scratch.add_resources(batch.resources)
-                self._scratch.add_credits(batch.credits)
-                directory.add(batch)
-                self._findings.add(batch.findings)
-                self.unknown_fields += batch.unknown_fields
-                self.filled += batch.filled
-                matched |= batch.matched
-                rules |= batch.rules
-                self.supplements += batch.supplements
-                resources += len(batch.resources)
-                self.progress("Merging resources", resources, None)
-            self._findings.add(directory.finish(merged_upstream, corrections, matched))
-        self._findings.add(one.unmatched() for one in corrections.listed if one not in matched)
-        self._findings.add(self.options.mapping.findings(rules))
-        return resources
-
-    def _check(self, setup: Setup, total: int) -> tuple[Outcome, set[str]]:
+    def _describe(self, setup: Setup, total: int) -> tuple[Outcome, set[str]]:
         """Give the outcome, and the minted references that its links lead to in vain."""
         base_iri = self.options.base_iri
         graph = self.stack.enter_context(closing(Graph(self.folder / "graph.sqlite", base_iri)))

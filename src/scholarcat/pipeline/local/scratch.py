@@ -60,6 +60,7 @@ _SCHEMA = """
     CREATE TABLE entries (source TEXT, id TEXT, lineage TEXT, modified TEXT, precedence TEXT,
         key TEXT, place TEXT, mapped BLOB);
     CREATE TABLE retired (source TEXT, id TEXT, iri TEXT, successor TEXT);
+    CREATE TABLE merged (iri TEXT, successor TEXT);
     CREATE TABLE current (key TEXT, entry INTEGER, details TEXT);
     CREATE TABLE resources (reference TEXT, merged BLOB);
     CREATE TABLE credits (attribute TEXT, source TEXT, id TEXT);
@@ -96,9 +97,14 @@ class Scratch:
             "DELETE FROM entries WHERE (source, id) IN (SELECT source, id FROM retired)"
         )
 
+    def add_merged_ids(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self._db.executemany("INSERT INTO merged VALUES (?, ?)", pairs)
+
     def merged_ids(self) -> Iterator[tuple[str, str]]:
+        """Each id that its source has given up, with its successor."""
+        yield from self._db.execute("SELECT * FROM merged")
         query = "SELECT DISTINCT iri, successor FROM retired WHERE successor NOT NULL ORDER BY 1, 2"
-        return self._db.execute(query)
+        yield from self._db.execute(query)
 
     def choose_versions(self, declared_same: Iterable[Correction]) -> None:
         # Sorting is done without the mapped records, which are large; a row id stands for each.

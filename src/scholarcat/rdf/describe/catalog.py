@@ -1,17 +1,18 @@
-"""The catalogue: what it says of itself, and the list of what it holds."""
+"""The catalogue: what it says of itself, what it lists, and its record of each resource."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from scholarcat.model.resource import Agent, Contact
+from scholarcat.model.resource import Agent, Contact, Origin, Resource
 from scholarcat.rdf.describe import terms
-from scholarcat.rdf.describe.context import Context
+from scholarcat.rdf.describe.context import Context, Subject
 from scholarcat.rdf.describe.entities import describe_agent
 from scholarcat.rdf.describe.people import contact_node
-from scholarcat.rdf.describe.record import add_score
 from scholarcat.rdf.formats import FORMATS, Format
 from scholarcat.rdf.nodes import BLOCK_END, OBJECT_BREAK, STATEMENT_BREAK, Node, english
+from scholarcat.values.dates import chronological
+from scholarcat.values.references import digest
 
 _SPARQL_PROTOCOL = "https://www.w3.org/TR/sparql11-protocol/"
 
@@ -81,3 +82,60 @@ def membership(catalog_iri: str, resource: str | None, record: str | None) -> st
     """What lists one resource, for a graph that is written in parts."""
     members = ("dcat:dataset", resource), ("dcat:record", record)
     return "".join(f"<{catalog_iri}> {name} <{iri}>{BLOCK_END}" for name, iri in members if iri)
+
+
+def last_change(resource: Resource) -> str | None:
+    """When any of its records last changed. DCAT-AP has no catalogue record without this."""
+    stamps = [origin.modified for origin in resource.origins if origin.modified]
+    return max(stamps, key=chronological) if stamps else resource.modified or resource.issued
+
+
+def describe_record(subject: Subject, *, is_listed: bool) -> Node:
+    types = "dcat:CatalogRecord, prov:Entity" if is_listed else "prov:Entity"
+    node = subject.part("record", types)
+    node.address("foaf:primaryTopic", subject.iri)
+    node.date("dct:modified", last_change(subject.resource))
+    origins = [_source_record(subject, origin) for origin in subject.resource.origins]
+    node.link_all("prov:wasDerivedFrom", origins)
+    return node
+
+
+def _source_record(subject: Subject, origin: Origin) -> Node:
+    name = f"{origin.source}-{digest(origin.id)}"
+    newer = newest = _version(subject, origin, name, origin.modified)
+    newest.address("rdfs:seeAlso", origin.url)
+    for modified in origin.earlier:
+        older = _version(subject, origin, f"{name}/{digest(modified)}", modified)
+        newer.link("prov:wasRevisionOf", older)
+        newer = older
+    return newest
+
+
+def _version(subject: Subject, origin: Origin, name: str, modified: str | None) -> Node:
+    node = subject.part("record", "prov:Entity", name)
+    node.text("dct:identifier", origin.id)
+    source = subject.context.shared(terms.source, (origin.source, origin.label))
+    node.link("prov:wasAttributedTo", source)
+    node.date("dct:modified", modified)
+    return node
+
+
+_DEFINITION = (
+    "The points, out of 325, of data.europa.eu's metadata quality assessment that can be measured "
+    "without calling a URL. A catalogue's score is the mean of its resources'."
+)
+
+
+def add_score(node: Node, measurement_iri: str, context: Context, score: float) -> None:
+    measurement = Node(measurement_iri, "dqv:QualityMeasurement")
+    measurement.link("dqv:isMeasurementOf", context.shared(_metric, "metadata-quality"))
+    measurement.add("dqv:computedOn", node.term)
+    measurement.add("dqv:value", str(score))
+    node.link("dqv:hasQualityMeasurement", measurement)
+
+
+def _metric(context: Context, name: str) -> Node:
+    node = Node(context.iri(f"/metric/{name}"), "dqv:Metric")
+    node.add("skos:prefLabel", english("Metadata quality score"))
+    node.add("skos:definition", english(_DEFINITION))
+    return node

@@ -45,12 +45,12 @@ def _kept_apart(subject: Subject) -> tuple[Contribution, ...]:
     """An alias that another work gives must not make two people of this one's list the same."""
     main, contributions = subject.context.directory.main, subject.resource.contributions
     people = [one.agent for one in contributions if one.agent.is_person and one.agent.ids]
-    claimants: dict[str, list[Agent]] = defaultdict(list)
+    holders: dict[str, list[Agent]] = defaultdict(list)
     for person in people:
-        claimants[main(person.ids[0])].append(person)
+        holders[main(person.ids[0])].append(person)
     doubted = {
         person
-        for reference, agents in claimants.items()
+        for reference, agents in holders.items()
         if len(agents) > 1 and len({fold(agent.name) for agent in agents}) > 1
         for person in agents
         # A minted reference has become an alias by the curator's word alone.

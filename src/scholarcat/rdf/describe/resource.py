@@ -7,11 +7,11 @@ from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Agent, Contribution, Identifier, Resource, Text
 from scholarcat.rdf.describe import terms
 from scholarcat.rdf.describe.access import add_access, add_coverage, is_own_page, statement
+from scholarcat.rdf.describe.catalog import add_score, describe_record, last_change
 from scholarcat.rdf.describe.context import Context, Subject
 from scholarcat.rdf.describe.entities import entity_node, printed_agent, printed_title
 from scholarcat.rdf.describe.links import add_links, add_orkg
 from scholarcat.rdf.describe.people import add_contacts, add_contributions, add_funding
-from scholarcat.rdf.describe.record import add_score, describe_record, last_change
 from scholarcat.rdf.nodes import Node, reachable, tagged
 from scholarcat.values.dates import first_day
 from scholarcat.values.identifiers import doi_iri
@@ -165,7 +165,7 @@ def _add_identifiers(node: Node, subject: Subject) -> None:
     for scheme, predicate in _OWN_PROPERTIES.items():
         node.texts(predicate, [one.value for one in resource.identifiers if one.scheme == scheme])
     node.link_all("adms:identifier", [_identifier(subject, one) for one in resource.identifiers])
-    # An alias that several resources claim leads to none of them.
+    # An alias that several resources have leads to none of them.
     directory, main = subject.context.directory, resource.ids[0]
     aliases = [alias for alias in resource.ids[1:] if directory.main(alias) == main]
     node.add_all("owl:sameAs", [f"<{subject.context.iri(alias)}>" for alias in aliases])
@@ -195,9 +195,8 @@ def _add_publication(node: Node, subject: Subject) -> None:
     node.link("schema:isPartOf", _printed_container(subject))
     node.link("schema:sourceOrganization", entity_node(context, resource.institution))
     for row in _LITERALS:
-        if value := getattr(resource, row.name):
-            for item in value if row.is_list else (value,):
-                node.literal(row.properties[0], item, row.literal)
+        for value in row.values(resource):
+            node.literal(row.properties[0], value, row.literal)
     node.link("bibo:presentedAt", context.shared(terms.event, resource.event))
 
 
