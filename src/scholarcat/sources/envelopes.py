@@ -23,7 +23,7 @@ def unwrap(value: Any, portal: str | None) -> Iterator[Record | Unusable]:
         yield Record(source.name, value, portal if source.has_portals else None)
     elif problem := _problem(value):
         yield problem
-    elif (contents := _contents(value)) is not None:
+    elif (contents := _inside(value)) is not None:
         yield from unwrap(contents, portal)
     else:
         yield _not_a_record(f" (its fields: {excerpt(', '.join(list(value)[:6]))})")
@@ -40,7 +40,7 @@ def _problem(answer: dict[str, Any]) -> Unusable | None:
     return service_error(answer["error"], answer.get("message")) if answer.get("error") else None
 
 
-def _contents(answer: dict[str, Any]) -> Any:
+def _inside(answer: dict[str, Any]) -> Any:
     for source in installed_sources().values():
         if (contents := source.envelope.contents(answer)) is not None:
             return contents
