@@ -8,6 +8,7 @@ from scholarcat.sources.source import installed_sources
 
 PAGE = Path(__file__).parents[1] / "docs" / "mapping.md"
 MARK = "<!-- The rest is written by scripts/mapping_page.py from each source's fields.toml. -->\n"
+SOURCES = [name for name, source in installed_sources().items() if source.noun]
 HEADINGS = {"mapped": "Becomes", "ignored": "Is left out, because"}
 
 
@@ -17,7 +18,8 @@ def current_page() -> str:
 
 
 def _tables() -> Iterator[str]:
-    for source in (one for one in installed_sources().values() if one.noun):
+    for name in SOURCES:
+        source = installed_sources()[name]
         tables = read_declarations(source.declarations)
         yield f"\n## {source.label}"
         for table, heading in HEADINGS.items():

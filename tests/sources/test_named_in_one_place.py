@@ -14,7 +14,7 @@ SOURCES = sorted(path.parent.name for path in PACKAGE.glob("sources/*/fields.tom
 # source states it.
 IDENTIFIER = re.compile(
     r"""(?i: openalex [ _] (?:(?:author|work)[ _])? (?:id|field)s? (?![a-z]) )
-    | (?:"openalex":\ )? \b OPENALEX \b | _OPENALEX_(?:WORK|FIELDS)
+    | \b OPENALEX \b | _OPENALEX_(?:WORK|FIELDS)
     | (?<!api\.) openalex \\? \.org/ | /venue/openalex/""",
     re.VERBOSE,
 )

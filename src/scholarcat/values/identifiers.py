@@ -16,6 +16,8 @@ DOI = "https://doi.org/"
 OPENALEX = "https://openalex.org/"
 ORCID = "https://orcid.org/"
 ROR = "https://ror.org/"
+REGISTRIES = {"doi": DOI, "orcid": ORCID, "ror": ROR, "openalex": OPENALEX}
+"""By the names that the site's addresses have for them."""
 FUNDER_PREFIX = "10.13039/"
 ARXIV_PREFIX = "10.48550/"
 
