@@ -129,7 +129,9 @@ def test_no_ignored_field_changes_the_result(sample):
 
 
 def test_every_term_that_a_declaration_names_is_one_that_we_write():
-    code = "".join(p.read_text("utf-8") for p in (ROOT / "src/scholarcat/rdf").rglob("*.py"))
+    package = ROOT / "src" / "scholarcat"
+    files = [package / "model" / "attributes.py", *(package / "rdf").rglob("*.py")]
+    code = "".join(path.read_text("utf-8") for path in files)
     terms = set(re.findall(r"`([a-z0-9]+:[a-z][\w-]+)`", current_page()))
     assert len(terms) > 60
     assert {term for term in terms if term not in code} == set()

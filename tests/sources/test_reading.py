@@ -5,14 +5,13 @@ import tracemalloc
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rdflib import DCTERMS, URIRef
 
-import scholarcat
 from scholarcat.base.errors import InputError
 from scholarcat.inputs.parsing import MAX_DEPTH, MAX_RECORD_BYTES
 from scholarcat.model.findings import Finding
 from scholarcat.model.resource import Record
 from scholarcat.sources.reading import read_pieces, read_records
+from tests.merge.corrections.catalogue import build
 from tests.sources.samples import ckan, crossref, openalex
 from tests.support import run
 
@@ -257,9 +256,9 @@ def test_a_paper_with_ten_thousand_authors_keeps_them_all():
         {"given": "Ada", "family": f"Lund{n}", "affiliation": [{"name": f"Institute {n % 300}"}]}
         for n in range(10_000)
     ]
-    result = scholarcat.convert(crossref(author=authors))
-    assert len(set(result.graph.objects(None, DCTERMS.creator))) == 10_000
-    positions = result.graph.objects(None, URIRef("http://schema.org/position"))
+    built = build([crossref(author=authors)])
+    assert len(built.values("[] dct:creator ?person")) == 10_000
+    positions = built.values("[] schema:position ?position")
     assert sorted(map(int, positions)) == list(range(1, 10_001))
 
 
