@@ -101,7 +101,7 @@ def test_the_question_the_facet_and_the_page_agree(tmp_path):
     ]
     path = tmp_path / "records.jsonl"
     path.write_text("\n".join(map(json.dumps, records)))
-    question = (ROOT / "src/scholarcat/curation/questions/open-access.rq").read_text()
+    question = (ROOT / "src/scholarcat/sparql/saved/open-access.rq").read_text()
     with serving(path, "--workers", 1) as server:
         routes = server.query(question, "text/csv").text.splitlines()[1:]
         assert [row.split(",")[:2] for row in routes] == [["open", "1"], ["unknown", "1"]]
