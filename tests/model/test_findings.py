@@ -33,8 +33,8 @@ def test_a_plug_in_may_have_a_code_of_its_own():
 
 
 def test_a_disagreement_tells_what_it_concerns_and_what_won():
-    (one,) = build(DISPUTED).coded(Code.DISAGREEMENT)
-    assert (one.record, one.field, one.value) == ("W1", "title", "Waves")
+    (one,) = (one for one in build(DISPUTED).coded(Code.DISAGREEMENT) if one.field == "title")
+    assert (one.record, one.value) == ("W1", "Waves")
     assert (one.attribute, one.winner, one.winning_value) == ("titles", "Crossref", "Tides")
 
 

@@ -19,7 +19,7 @@ from scholarcat.rdf.minting import relative
 from scholarcat.sources.ckan.identity import dataset_reference, is_uuid
 from scholarcat.sources.handles import parse_handle
 from scholarcat.values.cleaning import BadValueError, Cleaner
-from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, identifier_iri
+from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, REGISTRIES, identifier_iri
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.urls import is_url
 
@@ -38,7 +38,7 @@ _MINTED = re.compile(
     r"(?:/person/[0-9a-f]{20}/[a-z0-9.-]+|(?:/venue/issn/|/venue/isbn/|/venue/openalex/)[\w-]+"
     r"|/(?:organization|venue|concept|grant)/(?:[a-z0-9-]*[0-9a-f]{20}|[0-9a-f-]{36}))$"
 )
-_PAGE = re.compile(r"/(?:doi|orcid|ror|openalex)/(.+)")
+_PAGE = re.compile(f"/(?:{'|'.join(REGISTRIES)})/(.+)")
 
 
 def load_corrections(folder: Path, base_iri: str) -> Corrections:

@@ -1,4 +1,4 @@
-import json
+import gzip
 import re
 
 import pytest
@@ -6,7 +6,9 @@ import pytest
 from scholarcat.base.errors import InputError
 from scholarcat.config.corrections import parse_corrections
 from tests.merge.corrections.catalogue import build, package, paper, work
-from tests.support import EXAMPLES, ROOT, run
+from tests.support import EXAMPLES, ROOT
+
+pytest_plugins = ["tests.standins.fixtures"]
 
 A = "<https://doi.org/10.5555/a>"
 ORCID = "https://orcid.org/0000-0002-1825-0097"
@@ -243,24 +245,18 @@ def test_the_examples_of_the_manual_are_sound():
     assert actions == {"set", "rename", "drop", "same", "different", "hide", "hide-contact"}
 
 
-def test_corrections_outlast_a_newer_record_and_count_as_a_change(tmp_path):
-    def command(*arguments):
-        result = run(*arguments, cwd=tmp_path)
-        assert result.returncode == 0, result.stderr
-        return result.stdout
-
+def test_corrections_outlast_a_newer_record_and_count_as_a_change(site):
     original = EXAMPLES / "openalex-work.json"
-    command("init")
-    command("add", original)
-    command("build")
+    site.run("add", original)
+    site.run("build", "--jobs", 1)
     correction = '[[set]]\r\nid = "W4386430090"\r\ntitle = "Später"\r\n'
-    (tmp_path / "corrections.toml").write_text(correction, encoding="utf-8-sig")
-    assert "Not yet built" in command("status")
-    newer = tmp_path / "newer.json"
+    (site.path / "corrections.toml").write_text(correction, encoding="utf-8-sig")
+    assert "Not yet built" in site.run("status").out
+    newer = site.path / "newer.json"
     newer.write_bytes(original.read_bytes().replace(b"2026-08-04T", b"2026-09-04T"))
-    command("add", newer)
-    command("build")
-    dump = (tmp_path / "current" / "downloads" / "dump.ttl").read_text(encoding="utf-8")
+    site.run("add", newer)
+    site.run("build", "--jobs", 1)
+    dump = turtle_of(site)
     assert 'dct:title "Später"' in dump
     assert "2026-09-04T" in dump
 
@@ -303,40 +299,41 @@ def test_each_stale_value_of_a_list_is_reported():
     assert [one.value for one in built.coded("unmatched-correction")] == ["x, flow"]
 
 
-def workspace_with(folder, records, corrections):
-    (folder / "records.json").write_text(json.dumps(records))
-    run("init", cwd=folder)
-    run("add", "records.json", "--portal", "https://portal.example", cwd=folder)
-    (folder / "corrections.toml").write_text(corrections)
+def workspace_with(site, records, corrections):
+    site.run("add", site.write("records.jsonl", records), "--portal", "https://portal.example")
+    (site.path / "corrections.toml").write_text(corrections)
 
 
-def published_titles(folder):
-    built = run("build", cwd=folder)
-    dump = (folder / "current" / "downloads" / "dump.ttl").read_text()
-    return re.findall(r'a dcat:Dataset.*\n    dct:title "(.*)"', dump), built.stderr
+def published_titles(site):
+    built = site.run("build", "--jobs", 1)
+    return re.findall(r'a dcat:Dataset.*\n    dct:title "(.*)"', turtle_of(site)), built.err
 
 
-def test_a_package_is_hidden_by_its_name_or_address_and_a_miss_is_printed(tmp_path):
+def turtle_of(site):
+    return gzip.decompress((site.path / "current/downloads/dump.ttl.gz").read_bytes()).decode()
+
+
+def test_a_package_is_hidden_by_its_name_or_address_and_a_miss_is_printed(site):
     records = [package(f"id-{name}", name, name=name) for name in ("rain", "snow", "hail")]
     hidden = '[[hide]]\nid = ["snow", "https://portal.example/dataset/hail", "sleet"]'
-    workspace_with(tmp_path, records, hidden)
-    titles, messages = published_titles(tmp_path)
+    workspace_with(site, records, hidden)
+    titles, messages = published_titles(site)
     assert titles == ["rain"]
     assert "[[hide]] number 1 (sleet): The correction matches nothing" in messages
     assert "error" not in messages.partition("Read ")[0]
 
 
 @pytest.mark.parametrize(("removed", "left"), [("W1", "Tides"), ("10.5555/a", "Winds")])
-def test_removing_one_of_two_different_works_spares_the_other(tmp_path, removed, left):
+def test_removing_one_of_two_different_works_spares_the_other(site, removed, left):
     records = [paper("a"), work(1, "Winds", doi="10.5555/a")]
-    workspace_with(tmp_path, records, '[[different]]\nids = ["10.5555/a", "W1"]')
-    assert "Withdrew 1 record." in run("remove", removed, cwd=tmp_path).stderr
-    assert published_titles(tmp_path)[0] == [left]
+    workspace_with(site, records, '[[different]]\nids = ["10.5555/a", "W1"]')
+    assert "Withdrew 1 record." in site.run("remove", removed).err
+    assert published_titles(site)[0] == [left]
 
 
-def test_removing_one_of_two_works_that_are_the_same_removes_both(tmp_path):
-    workspace_with(tmp_path, [paper("a"), work(1)], '[[same]]\nids = ["10.5555/a", "W1"]')
-    assert "Withdrew 2 records" in run("remove", "10.5555/a", cwd=tmp_path).stderr
+def test_removing_one_of_two_works_that_are_the_same_removes_both(site):
+    workspace_with(site, [paper("a"), work(1)], '[[same]]\nids = ["10.5555/a", "W1"]')
+    assert "Withdrew 2 records" in site.run("remove", "10.5555/a").err
 
 
 def test_a_hidden_dataset_stays_hidden_when_another_claims_its_doi():
@@ -368,8 +365,8 @@ def test_an_author_is_dropped_by_a_bare_identifier():
     assert build([record], correction).rows(AUTHORS) == [("1", "Kofi Oduya")]
 
 
-def test_hiding_the_last_record_gives_an_empty_release(tmp_path):
-    workspace_with(tmp_path, [paper("a")], "")
-    assert published_titles(tmp_path)[0] == ["Tides"]
-    (tmp_path / "corrections.toml").write_text('[[hide]]\nid = "10.5555/a"')
-    assert published_titles(tmp_path)[0] == []
+def test_hiding_the_last_record_gives_an_empty_release(site):
+    workspace_with(site, [paper("a")], "")
+    assert published_titles(site)[0] == ["Tides"]
+    (site.path / "corrections.toml").write_text('[[hide]]\nid = "10.5555/a"')
+    assert published_titles(site)[0] == []
