@@ -1,13 +1,16 @@
 """Releases made by hand, for graphs that no record would give."""
 
-import hashlib
-
 import msgspec
 from pyoxigraph import NamedNode, RdfFormat, Store
 
+from scholarcat.pipeline.options import no_progress
+from scholarcat.pipeline.workers import Workers
 from scholarcat.rdf.namespaces import TURTLE_HEADER
-from scholarcat.release.reader import CHECKSUMS, DOWNLOADS, MANIFEST, STORE, Manifest
-from scholarcat.release.write.nodes import count_usage, index_dump
+from scholarcat.release.contents import Contents
+from scholarcat.release.reader import MANIFEST, STORE, Manifest
+from scholarcat.release.write.assembly import index_catalogue
+from scholarcat.release.write.downloads import write_downloads
+from scholarcat.release.write.store import count_usage
 
 BASE = "https://catalogue.example/"
 
@@ -34,11 +37,15 @@ def numbered_works(count, label="Work"):
 
 def write_release(folder, blocks, named_graphs=None):
     """`named_graphs` maps graph names to files, which only the store gets."""
+    blocks = list(blocks)
     dump = (TURTLE_HEADER + "".join(blocks)).encode()
-    digest = hashlib.sha256(dump).hexdigest()
-    (folder / DOWNLOADS).mkdir(parents=True)
-    (folder / DOWNLOADS / "dump.ttl").write_bytes(dump)
-    (folder / DOWNLOADS / CHECKSUMS).write_text(f"{digest}  dump.ttl\n")
+    units = (
+        ("shared" if number else "catalog", [(text[1 : text.index(">")], text)])
+        for number, text in enumerate(blocks)
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    contents = Contents.create(folder)
+    digest = write_downloads(units, contents, None, Workers(1), no_progress)
     store = Store(folder / STORE)
     store.bulk_load(dump, RdfFormat.TURTLE)
     triples = len(store)
@@ -46,8 +53,9 @@ def write_release(folder, blocks, named_graphs=None):
         store.load(path=path, to_graph=NamedNode(name))
     store.flush()
     del store
-    index_dump(folder)
-    count_usage(folder)
+    count_usage(contents)
+    index_catalogue(contents)
+    contents.close()
     manifest = Manifest(
         digest=digest,
         built="2024-01-01T00:00:00Z",

@@ -1,6 +1,7 @@
 import pytest
 
-from scholarcat.release.nodes import Member, NodeIndex
+from scholarcat.release.contents import Member
+from scholarcat.release.reader import Release
 from tests.web.graphs import values
 from tests.web.releases import BASE, block, links, write_release
 
@@ -15,7 +16,12 @@ DATES = {
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
     blocks = [
-        block(f"{BASE}catalog", links("dcat:dataset", [*DATES, "urn:undated"]), 'dct:title "All"'),
+        block(
+            f"{BASE}catalog",
+            links("dcat:dataset", [*DATES, "urn:undated"]),
+            links("dcat:record", [f"{iri}:record" for iri in DATES]),
+            'dct:title "All"',
+        ),
         block("urn:kiša", 'dct:title "Kiša"', 'dcat:byteSize "007"^^xsd:nonNegativeInteger'),
         *(
             block(f"{iri}:record", "a dcat:CatalogRecord", f"foaf:primaryTopic <{iri}>", date)
@@ -23,8 +29,7 @@ def index(tmp_path_factory):
         ),
         block("urn:kiša", r'dct:title "\n\n<urn:fake>\n"'),
     ]
-    with NodeIndex(write_release(tmp_path_factory.mktemp("index ?#%"), blocks)) as opened:
-        yield opened
+    return Release(write_release(tmp_path_factory.mktemp("index ?#%"), blocks))
 
 
 def test_a_subject_gives_all_its_blocks_as_written(index):

@@ -17,5 +17,15 @@ def create_database(path: Path, schema: str) -> sqlite3.Connection:
 
 
 def read_database(path: Path) -> sqlite3.Connection:
-    """Open a database that nobody writes to any more."""
-    return sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)
+    """Open a database that nobody writes to any more. It closes with its last reference."""
+    return sqlite3.connect(immutable(path), uri=True, check_same_thread=False, factory=_Reading)
+
+
+def immutable(path: Path) -> str:
+    """The name under which SQLite takes no lock on a file, and writes nothing beside it."""
+    return f"{path.absolute().as_uri()}?immutable=1"
+
+
+class _Reading(sqlite3.Connection):
+    def __del__(self) -> None:
+        self.close()

@@ -4,19 +4,14 @@ Raw records stay in the ledger, and so does whatever a correction replaced or dr
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
 
-from scholarcat.base.databases import create_database, read_database
 from scholarcat.merge.corrections.edits import FIELDS
 from scholarcat.model.findings import Finding
 from scholarcat.release.contents import Contents
 
-ATTRIBUTIONS = "attributions.sqlite"
 GAVE, LOST, CORRECTED = "gave", "lost", "corrected"
 
-_SCHEMA = "CREATE TABLE attribution (iri, attribute, role, source, record, value)"
 _ATTRIBUTES = {name: field.attribute for name, field in FIELDS.items()} | {"pages": "first_page"}
 # A name that lost may be one that its bearer has asked to have corrected.
 _ABOUT_PEOPLE = frozenset({"ORCID", "author", "editor", "translator", "contributor"})
@@ -35,21 +30,18 @@ def write_attributions(
     contents: Contents, credits: Iterable[tuple[str, str, str]], findings: Iterable[Finding]
 ) -> None:
     given = (Attribution(attribute, GAVE, source, id, "") for attribute, source, id in credits)
-    with closing(create_database(contents.folder / ATTRIBUTIONS, _SCHEMA)) as db:
-        for attributions in given, _from_findings(findings):
-            rows = ((contents.resource_from(one.source, one.record), *one) for one in attributions)
-            db.executemany(
-                "INSERT INTO attribution VALUES (?, ?, ?, ?, ?, ?)", (row for row in rows if row[0])
-            )
-        db.execute("CREATE INDEX attribution_by_iri ON attribution (iri)")
-        # What lost in a corrected work may be the very value that the curator took out.
-        db.execute("PRAGMA secure_delete = ON")
-        db.execute(
-            "DELETE FROM attribution WHERE role = ? AND iri IN "
-            "(SELECT iri FROM attribution WHERE role = ?)",
-            (LOST, CORRECTED),
+    for attributions in given, _from_findings(findings):
+        rows = ((contents.resource_from(one.source, one.record), *one) for one in attributions)
+        contents.db.executemany(
+            "INSERT INTO attribution VALUES (?, ?, ?, ?, ?, ?)", (row for row in rows if row[0])
         )
-        db.commit()
+    contents.db.execute("CREATE INDEX attribution_by_iri ON attribution (iri)")
+    # What lost in a corrected work may be the very value that the curator took out.
+    contents.db.execute(
+        "DELETE FROM attribution WHERE role = ? AND iri IN "
+        "(SELECT iri FROM attribution WHERE role = ?)",
+        (LOST, CORRECTED),
+    )
 
 
 def _from_findings(findings: Iterable[Finding]) -> Iterator[Attribution]:
@@ -61,9 +53,6 @@ def _from_findings(findings: Iterable[Finding]) -> Iterator[Attribution]:
             yield Attribution(attribute, LOST, one.source, one.record, one.value)
 
 
-def read_attributions(release_folder: Path, iri: str) -> list[Attribution]:
-    if not (release_folder / ATTRIBUTIONS).exists():
-        return []
-    with closing(read_database(release_folder / ATTRIBUTIONS)) as db:
-        rows = db.execute("SELECT * FROM attribution WHERE iri = ? ORDER BY rowid", (iri,))
-        return [Attribution(*row[1:]) for row in rows]
+def read_attributions(contents: Contents, iri: str) -> list[Attribution]:
+    rows = contents.rows("SELECT * FROM attribution WHERE iri = ? ORDER BY rowid", iri)
+    return [Attribution(*row[1:]) for row in rows]

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from pyoxigraph import Quad
 
-from scholarcat.rdf.writing import triples_in
 from scholarcat.release.contents import Contents
 
 
@@ -21,8 +20,8 @@ class Change(NamedTuple):
 def changes(old: Contents, new: Contents) -> Iterator[Change]:
     """In the order of the IRIs."""
     sides = (
-        ((unit.iri, 0, unit) for unit in old.units_by_iri()),
-        ((unit.iri, 1, unit) for unit in new.units_by_iri()),
+        ((unit.iri, 0, unit) for unit in old.units()),
+        ((unit.iri, 1, unit) for unit in new.units()),
     )
     for iri, rows in groupby(heapq.merge(*sides), key=lambda row: row[0]):
         found = list(rows)
@@ -38,11 +37,10 @@ def changes(old: Contents, new: Contents) -> Iterator[Change]:
 
 def few_changes(old: Contents, new: Contents, share: float) -> list[Change] | None:
     """The changes, or None if there are more than this share of the new release's units."""
-    (units,) = new.db.execute("SELECT count(*) FROM units").fetchone()
-    most = int(share * units)
+    most = int(share * new.value("SELECT count(*) FROM units"))
     changed = list(islice(changes(old, new), most + 1))
     return changed if len(changed) <= most else None
 
 
 def triples_of(contents: Contents, iri: str) -> set[Quad]:
-    return set(triples_in(contents.turtle_of(iri)))
+    return set(contents.unit(iri))

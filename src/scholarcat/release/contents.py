@@ -1,118 +1,301 @@
-"""A release's table of contents: what it was made from, and where each part of its graph is.
+"""A release's index, and the triples that it leads to. A build reads its draft in the same way.
 
-It lets the next build reuse what has not changed, and `diff` read only what has.
+The store rewrites datatypes, so whatever must give the validated triples reads them from here.
 """
 
+import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import threading
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, lru_cache, partial
+from itertools import groupby
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from pyoxigraph import Quad, RdfFormat, parse
 
 from scholarcat.base.databases import create_database, read_database
 from scholarcat.base.errors import ScholarcatError
-from scholarcat.pipeline.memo import MEMO_SCHEMA
 from scholarcat.rdf.formats import TURTLE
-from scholarcat.release.reader import DOWNLOADS, Release, download_name
+from scholarcat.rdf.namespaces import TURTLE_HEADER
+from scholarcat.release import format_1
+from scholarcat.release.downloads import DOWNLOADS, Chunk, download_name, inflate
 
-CONTENTS = "contents.sqlite"
+INDEX = "index.sqlite"
 
-_SCHEMA = f"""
-    -- Every record that was read. `mapped` is only of use to the code that wrote it.
+_SCHEMA = """
+    -- Each stretch of the Turtle: the catalogue, a resource with its parts, or a shared node.
+    CREATE TABLE units (
+        iri TEXT, kind TEXT, digest BLOB, start INTEGER, size INTEGER, PRIMARY KEY (iri, start)
+    ) WITHOUT ROWID;
+    -- Each node's part of a unit. An IRI can be a resource and a shared node at once.
+    CREATE TABLE block (
+        iri TEXT, start INTEGER, size INTEGER, PRIMARY KEY (iri, start)
+    ) WITHOUT ROWID;
+    -- Where a run of units stands in each download. The digest is that of the units.
+    CREATE TABLE chunks (
+        download TEXT, digest BLOB,
+        start INTEGER, size INTEGER, packed_start INTEGER, packed_size INTEGER,
+        PRIMARY KEY (download, start)
+    ) WITHOUT ROWID;
+    CREATE INDEX chunks_by_digest ON chunks (digest);
+
+    -- Its statements as N-Triples, without the links to members, of which there can be millions.
+    CREATE TABLE catalogue (iri TEXT, statements BLOB);
+    CREATE TABLE member (iri TEXT PRIMARY KEY, record TEXT, changed TEXT) WITHOUT ROWID;
+    CREATE TABLE usage (kind TEXT, iri TEXT, count INTEGER, PRIMARY KEY (kind, iri)) WITHOUT ROWID;
+    CREATE TABLE attribution (iri, attribute, role, source, record, value);
+
+    CREATE TABLE retired (iri TEXT PRIMARY KEY, successor TEXT) WITHOUT ROWID;
+    -- The key in the IRIs of each resource's parts. A successor means that the resource has moved.
+    CREATE TABLE owners (key TEXT PRIMARY KEY, successor TEXT) WITHOUT ROWID;
+
+    -- Every record that was read, and those that are published, the leading one first.
     CREATE TABLE inputs (source TEXT, id TEXT, digest TEXT, mapped BLOB, PRIMARY KEY (source, id));
     CREATE TABLE published (source TEXT, id TEXT, iri TEXT);
-    -- A stretch of dump.ttl: the catalogue, a resource with its parts, or a shared node.
-    CREATE TABLE units (iri TEXT, kind TEXT, digest BLOB, start INTEGER, size INTEGER);
-    -- Where a run of units stands in each download.
-    CREATE TABLE chunks (digest BLOB PRIMARY KEY, ranges TEXT) WITHOUT ROWID;
+    CREATE INDEX published_by_record ON published (source, id);
     CREATE TABLE notes (topic TEXT PRIMARY KEY, value TEXT);
-    {MEMO_SCHEMA}
 """
+_KEPT_CHUNKS = 256
+_HEADER = TURTLE_HEADER.encode()
+_CHUNK = "start, size, packed_start, packed_size FROM chunks"
+_AMONG = "iri IN (SELECT value FROM json_each(?))"
+_SINCE = "(?2 IS NULL OR changed >= ?2)"
 
 
 class Unit(NamedTuple):
     iri: str
     kind: Literal["catalog", "resource", "shared"]
     digest: bytes
-    start: int
-    size: int
+
+
+class Member(NamedTuple):
+    """A resource that the catalogue lists."""
+
+    iri: str
+    record: str | None
+
+
+class DamagedReleaseError(ScholarcatError):
+    def __init__(self, cause: Exception) -> None:
+        super().__init__(f"a release is damaged ({cause}); `scholarcat build` makes a sound one")
 
 
 class Contents:
-    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
-        self.folder = folder
-        self.db = database
+    """For any thread, and with nothing to close. What the graph does not describe gives nothing."""
 
-    @classmethod
-    def create(cls, folder: Path) -> "Contents":
-        return cls(folder, create_database(folder / CONTENTS, _SCHEMA))
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._thread = threading.local()
+        self._plain_dump = folder / DOWNLOADS / download_name(TURTLE)
+        self._is_inflated = not self._plain_dump.exists()
+        # Not a method: a cycle would keep a release from being pruned.
+        packed = folder / DOWNLOADS / download_name(TURTLE, packed=True)
+        self._inflated = lru_cache(_KEPT_CHUNKS)(partial(_read_chunk, packed))
+
+    @staticmethod
+    def create(folder: Path, caches: str = "") -> "Contents":
+        """A draft, which this thread may write to through `db`.
+
+        `caches` makes tables that only the same code will read, as is true of `inputs.mapped`.
+        They can therefore change without a new format.
+        """
+        draft = Contents(folder)
+        draft._thread.db = create_database(folder / INDEX, _SCHEMA + caches)
+        return draft
 
     @classmethod
     def open(cls, folder: Path) -> "Contents":
-        return cls(folder, read_database(folder / CONTENTS))
-
-    def close(self) -> None:
-        self.db.close()
+        return cls(folder)
 
     @property
-    def dump_path(self) -> Path:
-        return self.folder / DOWNLOADS / download_name(TURTLE)
+    def db(self) -> sqlite3.Connection:
+        db: sqlite3.Connection | None = getattr(self._thread, "db", None)
+        if db is None:
+            if format_1.is_format_1(self.folder):
+                db = format_1.open_index(self.folder)
+            else:
+                db = read_database(self.folder / INDEX)
+                db.create_function("inflated", 1, zlib.decompress)
+            self._thread.db = db
+        return db
+
+    def rows(self, query: str, *parameters: object) -> Iterator[Any]:
+        try:
+            yield from self.db.execute(query, parameters)
+        except sqlite3.DatabaseError as error:
+            raise DamagedReleaseError(error) from None
+
+    def column(self, query: str, *parameters: object) -> Iterator[Any]:
+        return (row[0] for row in self.rows(query, *parameters))
+
+    def value(self, query: str, *parameters: object) -> Any:
+        return next(self.rows(query, *parameters), [None])[0]
+
+    def close(self) -> None:
+        """End the writing of a draft."""
+        self.db.close()
 
     def note(self, topic: str) -> str:
-        row = self.db.execute("SELECT value FROM notes WHERE topic = ?", (topic,)).fetchone()
-        return str(row[0]) if row else ""
+        return self.value("SELECT value FROM notes WHERE topic = ?", topic) or ""
 
     def set_note(self, topic: str, value: str) -> None:
         self.db.execute("INSERT INTO notes VALUES (?, ?)", (topic, value))
 
+    # Triples
+
+    def describes(self, iri: str) -> bool:
+        return bool(self.value("SELECT 1 FROM block WHERE iri = ?", iri))
+
+    def statements(self, iris: Collection[str]) -> list[Quad]:
+        """All about these subjects, in the dump's order, but for the catalogue's member links."""
+        query = f"SELECT start, size FROM block WHERE {_AMONG} AND iri != ? ORDER BY start"
+        quads = self._parsed(self.rows(query, json.dumps(list(iris)), self.catalogue))
+        if self.catalogue not in iris:
+            return quads
+        return [*parse(self.value("SELECT statements FROM catalogue"), RdfFormat.N_TRIPLES), *quads]
+
+    def unit(self, iri: str) -> list[Quad]:
+        """All about a resource and its parts, or about a shared node, in the dump's order."""
+        query = "SELECT start, size FROM units WHERE iri = ? ORDER BY start"
+        return self._parsed(self.rows(query, iri))
+
+    def _parsed(self, stretches: Iterable[tuple[int, int]]) -> list[Quad]:
+        try:
+            turtle = b"".join(self._turtle(*stretch) for stretch in stretches)
+            # It was parsed strictly when it was validated.
+            return list(parse(_HEADER + turtle, RdfFormat.TURTLE, lenient=True)) if turtle else []
+        except (SyntaxError, zlib.error) as error:
+            raise DamagedReleaseError(error) from None
+
+    def _turtle(self, start: int, size: int) -> bytes:
+        if not self._is_inflated:
+            with self._plain_dump.open("rb", buffering=0) as dump:
+                dump.seek(start)
+                return dump.read(size)
+        query = f"SELECT {_CHUNK} WHERE download = ? AND start <= ? ORDER BY start DESC LIMIT 1"
+        (chunk,) = map(Chunk._make, self.rows(query, download_name(TURTLE), start))
+        return self._inflated(chunk)[start - chunk.start : start - chunk.start + size]
+
+    def chunks_of(self, download: str) -> Iterator[Chunk]:
+        query = f"SELECT {_CHUNK} WHERE download = ? ORDER BY start"
+        return map(Chunk._make, self.rows(query, download))
+
+    def chunks_with(self, digest: bytes) -> dict[str, Chunk]:
+        rows = self.rows(f"SELECT download, {_CHUNK} WHERE digest = ?", digest)
+        return {download: Chunk(*place) for download, *place in rows}
+
+    # Nodes
+
     def has_unit(self, iri: str) -> bool:
-        return bool(self.db.execute("SELECT 1 FROM units WHERE iri = ?", (iri,)).fetchone())
+        return bool(self.value("SELECT 1 FROM units WHERE iri = ?", iri))
+
+    def units(self) -> Iterator[Unit]:
+        return map(Unit._make, self.rows("SELECT iri, kind, digest FROM units ORDER BY iri, start"))
 
     def unit_iris(self) -> Iterator[str]:
-        return (iri for (iri,) in self.db.execute("SELECT iri FROM units ORDER BY iri"))
+        return self.column("SELECT iri FROM units ORDER BY iri")
+
+    def digests(self) -> Iterator[tuple[str, bytes]]:
+        """For each IRI, bytes that change whenever what is said of it and its parts does."""
+        for iri, units in groupby(self.units(), lambda unit: unit.iri):
+            yield iri, b"".join(unit.digest for unit in units)
 
     def resource_iris(self) -> Iterator[str]:
-        return (iri for (iri,) in self.db.execute("SELECT iri FROM units WHERE kind = 'resource'"))
+        return self.column("SELECT iri FROM units WHERE kind = 'resource'")
+
+    def subject_iris(self) -> Iterator[str]:
+        return self.column("SELECT DISTINCT iri FROM block ORDER BY iri")
+
+    def count_subjects(self) -> int:
+        return self._usage("subject")[""]
+
+    def instances_by_class(self) -> dict[str, int]:
+        return self._usage("class")
+
+    def triples_by_property(self) -> dict[str, int]:
+        return self._usage("property")
+
+    def _usage(self, kind: str) -> dict[str, int]:
+        return dict(self.rows("SELECT iri, count FROM usage WHERE kind = ? ORDER BY iri", kind))
+
+    # The catalogue
+
+    @cached_property
+    def catalogue(self) -> str:
+        return str(self.value("SELECT iri FROM catalogue"))
+
+    def member_iris(self) -> Iterator[str]:
+        """In the dump's order, in which they are the fastest to read."""
+        query = "SELECT iri FROM member JOIN units USING (iri) GROUP BY iri ORDER BY min(start)"
+        return self.column(query)
+
+    def members(
+        self, offset: int, limit: int, since: str | None = None, after: str = ""
+    ) -> list[Member]:
+        """List members by IRI, an order that edits do not disturb. `since` is a time in UTC."""
+        query = f"SELECT iri, record FROM member WHERE iri > ? AND {_SINCE} ORDER BY iri"
+        rows = self.rows(f"{query} LIMIT ? OFFSET ?", after, since, limit, offset)
+        return list(map(Member._make, rows))
+
+    def members_among(self, iris: Collection[str], since: str | None = None) -> list[Member]:
+        query = f"SELECT iri, record FROM member WHERE {_AMONG} AND {_SINCE} ORDER BY iri"
+        return list(map(Member._make, self.rows(query, json.dumps(list(iris)), since)))
+
+    def count_members(self, since: str | None = None, up_to: str | None = None) -> int:
+        query = f"SELECT count(*) FROM member WHERE (?1 IS NULL OR iri <= ?1) AND {_SINCE}"
+        return int(self.value(query, up_to, since))
+
+    # Records
+
+    def inputs(self) -> Iterator[tuple[str, str, str]]:
+        """The source, id and digest of each record that was read."""
+        return self.rows("SELECT source, id, digest FROM inputs ORDER BY source, id")
+
+    def count_inputs(self) -> int:
+        return int(self.value("SELECT count(*) FROM inputs"))
+
+    def input_digest(self, source: str, id: str) -> str | None:
+        query = "SELECT digest FROM inputs WHERE source = ? AND id = ?"
+        return next(self.column(query, source, id), None)
+
+    def mapped(self, source: str, id: str, digest: str) -> bytes | None:
+        """A record as it was mapped and deflated, if this version of it was read."""
+        query = "SELECT mapped FROM inputs WHERE source = ? AND id = ? AND digest = ?"
+        return next(self.column(query, source, id, digest), None)
+
+    def add_input(self, source: str, id: str, digest: str, mapped: bytes) -> None:
+        self.db.execute("INSERT INTO inputs VALUES (?, ?, ?, ?)", (source, id, digest, mapped))
+
+    def records_mentioning(self, reference: str, limit: int) -> list[tuple[str, str]]:
+        query = "SELECT source, id FROM inputs WHERE instr(inflated(mapped), ?) LIMIT ?"
+        return list(self.rows(query, reference.encode(), limit))
 
     def published(self) -> Iterator[tuple[str, str, str]]:
         """The source and id of each published record, with the IRI of its resource."""
-        return self.db.execute("SELECT source, id, iri FROM published")
+        return self.rows("SELECT source, id, iri FROM published ORDER BY rowid")
 
     def resource_from(self, source: str | None, id: str | None) -> str | None:
         """The IRI under which a record is published."""
         query = "SELECT iri FROM published WHERE source = ? AND id = ?"
-        row = self.db.execute(query, (source, id)).fetchone()
-        return str(row[0]) if row else None
+        return next(self.column(query, source, id), None)
 
     def described(self) -> Iterator[tuple[str, str | None, str | None]]:
         """The resources, each with the source and id of its leading record, and shared nodes."""
-        return self.db.execute("""
+        return self.rows("""
             SELECT iri, source, id FROM (SELECT *, min(rowid) FROM published GROUP BY iri)
             UNION ALL SELECT iri, NULL, NULL FROM units
             WHERE kind = 'shared' AND iri NOT IN (SELECT iri FROM published)
         """)
 
-    def units_by_iri(self) -> Iterator[Unit]:
-        return map(Unit._make, self.db.execute("SELECT * FROM units ORDER BY iri, rowid"))
 
-    def turtle_of(self, iri: str) -> str:
-        """What the dump says of a resource and its parts, or of a shared node."""
-        query = "SELECT start, size FROM units WHERE iri = ? ORDER BY rowid"
-        with self.dump_path.open("rb") as dump:
-            blocks = []
-            for start, size in self.db.execute(query, (iri,)):
-                dump.seek(start)
-                blocks.append(dump.read(size).decode())
-        return "".join(blocks)
+def _read_chunk(packed: Path, chunk: Chunk) -> bytes:
+    with packed.open("rb", buffering=0) as file:
+        return inflate(chunk.packed(file), chunk.size)
 
 
 @contextmanager
-def contents_of(release: Release) -> Iterator[Contents]:
-    """For commands that read a little of a release, and so do not verify all of it first."""
-    try:
-        with closing(Contents.open(release.path)) as contents:
-            yield contents
-    except (sqlite3.DatabaseError, SyntaxError, UnicodeDecodeError) as error:
-        raise ScholarcatError(
-            f"a release is damaged ({error}); `scholarcat build` makes a sound one"
-        ) from None
+def contents_of(release: Contents) -> Iterator[Contents]:
+    yield release

@@ -4,7 +4,6 @@ A finding's record, field, value and message can each give away a record that is
 So only findings about published records are counted, and only the works' IRIs are kept.
 """
 
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -14,8 +13,6 @@ from scholarcat.model.findings import Severity
 from scholarcat.pipeline.local.run import Outcome
 from scholarcat.quality import fill_rates
 from scholarcat.release.contents import Contents
-
-DASHBOARD = "dashboard.json"
 
 _EXAMPLES = 3
 
@@ -45,7 +42,7 @@ def write_dashboard(contents: Contents, outcome: Outcome) -> None:
         if field == fill_rates.ALL
     }
     dashboard = Dashboard(outcome.quality.summary(), _causes(contents, outcome), rates)
-    (contents.folder / DASHBOARD).write_bytes(msgspec.json.encode(dashboard))
+    contents.set_note("dashboard", msgspec.json.encode(dashboard).decode())
 
 
 def _causes(contents: Contents, outcome: Outcome) -> list[PublicCause]:
@@ -61,5 +58,5 @@ def _causes(contents: Contents, outcome: Outcome) -> list[PublicCause]:
     return sorted(causes.values(), key=lambda cause: -cause.count)
 
 
-def read_dashboard(release_folder: Path) -> Dashboard:
-    return msgspec.json.decode((release_folder / DASHBOARD).read_bytes(), type=Dashboard)
+def read_dashboard(contents: Contents) -> Dashboard:
+    return msgspec.json.decode(contents.note("dashboard"), type=Dashboard)

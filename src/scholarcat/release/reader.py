@@ -2,27 +2,34 @@
 
 import fcntl
 import hashlib
+import io
 import os
-import sqlite3
+import shutil
 import weakref
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import msgspec
+from pyoxigraph import NamedNode, Quad, QuerySolutions, Store, parse
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
-from scholarcat.rdf.formats import Format
+from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.minting import owner_key, with_owner_key
+from scholarcat.release.contents import Contents
+from scholarcat.release.downloads import DOWNLOADS, InflatedFile, download_name
+from scholarcat.release.inventory import CHECKSUMS, read_checksums
+from scholarcat.release.lookup import find_node, term
+from scholarcat.release.views import NodeCache, Views
 
-RELEASE_FORMAT = 1
+RELEASE_FORMAT = 2
 
 MANIFEST = "release.json"
 REPORT = "report.json"
 STORE = "store"
-DOWNLOADS = "downloads"
-CHECKSUMS = "SHA256SUMS"
 RETIRED = "retired.sqlite"
 
 _CONCEALED = "sha256:"
@@ -49,15 +56,23 @@ class Retired(NamedTuple):
     """The IRI that it has now, or None if it was withdrawn."""
 
 
+class Download(NamedTuple):
+    size: int
+    checksum: str
+    """Its SHA-256."""
+
+
 class ReleaseGoneError(ScholarcatError):
     """The release was pruned before it could be opened."""
 
 
-class Release:
+class Release(Contents):
     """An open release. It is not pruned while this object, in any process, is alive."""
 
     def __init__(self, path: Path) -> None:
+        super().__init__(path)
         self.path = path
+        self._kept_nodes = NodeCache()
         self.manifest = _read_manifest(self._hold(), self.name)
         self.address = self.manifest.base_iri
         """Where it is served. Only a local preview has another address than its base IRI."""
@@ -82,29 +97,83 @@ class Release:
         check_store_path(self.path)
         return self.path / STORE
 
-    @property
-    def checksums_path(self) -> Path:
-        return self.path / DOWNLOADS / CHECKSUMS
+    @cached_property
+    def store(self) -> Store:
+        """For reading only. It has numbers and times by value, and not as they are published."""
+        return Store.read_only(str(self.store_path))
 
-    def download_path(self, format: Format, *, packed: bool = False) -> Path:
-        return self.path / DOWNLOADS / download_name(format, packed=packed)
+    @property
+    def views(self) -> Views:
+        # Not cached: a cycle would keep the release from being pruned.
+        return Views(self, self._kept_nodes)
+
+    def identified(self, identifier: str) -> NamedNode:
+        """The node that a DOI, an ORCID iD or the like names, or an `InputError`."""
+        return find_node(self.store, identifier)
+
+    def is_property(self, iri: str) -> bool:
+        return iri in self.triples_by_property()
+
+    def links_to(self, iri: str, offset: int, limit: int) -> list[Quad]:
+        node = NamedNode(iri)
+        rows = self.store.query(f"SELECT ?s ?p {{ ?s ?p {node} }} OFFSET {offset} LIMIT {limit}")
+        assert isinstance(rows, QuerySolutions)
+        return [Quad(subject, property, node) for subject, property in rows]
+
+    def titles(self, iris: Collection[str]) -> list[Quad]:
+        """Of those that are resources. Text is the same in the store and the downloads."""
+        find, title = self.store.quads_for_pattern, term("dct:title")
+        members = (NamedNode(member.iri) for member in self.members_among(iris))
+        return [quad for member in members for quad in find(member, title, None)]
+
+    def triples(self) -> Iterator[Quad]:
+        """The whole graph as it is published, a little at a time."""
+        with self.open_download(download_name(TURTLE)) as dump:
+            # It was parsed strictly when it was validated.
+            yield from parse(dump, TURTLE.syntax, lenient=True)
+
+    def open_report(self) -> BinaryIO:
+        return (self.path / REPORT).open("rb")
+
+    @cached_property
+    def downloads(self) -> dict[str, Download]:
+        """By name: each format, plain and gzipped."""
+        listed = read_checksums(self.path / DOWNLOADS).items()
+        return {name: Download(self.download_size(name), checksum) for name, checksum in listed}
+
+    def download_size(self, name: str) -> int:
+        with self.open_download(name) as file:
+            return file.seek(0, io.SEEK_END)
+
+    def open_download(self, name: str) -> BinaryIO:
+        """One of `downloads`, or the list of their checksums."""
+        path = self.path / DOWNLOADS / name
+        if not path.exists() and (chunks := list(self.chunks_of(name))):
+            return io.BufferedReader(InflatedFile(path.with_name(f"{name}.gz"), chunks))
+        return path.open("rb")
+
+    def export_downloads(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        for name in *self.downloads, CHECKSUMS:
+            with self.open_download(name) as download, (folder / name).open("wb") as copy:
+                shutil.copyfileobj(download, copy)
 
     def retired(self, iri: str) -> Retired | None:
         """Tell what became of an IRI that this release no longer describes."""
-        path = self.path / RETIRED
-        if not path.exists():
-            return None
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as db:
-            for name in iri, concealed(iri):
-                query = "SELECT successor FROM retired WHERE iri = ?"
-                if row := db.execute(query, (name,)).fetchone():
-                    return Retired(row[0])
-            # Authorships, files and the like go where their resource went. If it stayed, they left.
-            key = owner_key(iri, self.manifest.base_iri)
-            row = db.execute("SELECT successor FROM owners WHERE key = ?", (key,)).fetchone()
-        if row is None:
-            return None
-        return Retired(row[0] and with_owner_key(iri, row[0], self.manifest.base_iri))
+        for name in iri, concealed(iri):
+            for successor in self.column("SELECT successor FROM retired WHERE iri = ?", name):
+                return Retired(successor)
+        # Authorships, files and the like go where their resource went. If it stayed, they left.
+        base_iri = self.manifest.base_iri
+        query = "SELECT successor FROM owners WHERE key = ?"
+        for owner in self.column(query, owner_key(iri, base_iri)):
+            return Retired(owner and with_owner_key(iri, owner, base_iri))
+        return None
+
+    def moves_across(self, key: str) -> list[tuple[str, str]]:
+        """Former IRIs that sort after the key, in order, with their successors that do not."""
+        query = "SELECT iri, successor FROM retired WHERE iri > ?1 AND successor <= ?1 ORDER BY iri"
+        return list(self.rows(query, key))
 
 
 def check_store_path(folder: Path) -> None:
@@ -125,10 +194,6 @@ def concealed(iri: str) -> str:
 
 def is_concealed(name: str) -> bool:
     return name.startswith(_CONCEALED)
-
-
-def download_name(format: Format, *, packed: bool = False) -> str:
-    return f"dump.{format.extension}{'.gz' if packed else ''}"
 
 
 class _Versioned(msgspec.Struct):

@@ -11,15 +11,15 @@ from itertools import islice
 
 from pyoxigraph import Literal, NamedNode, Quad, Store, Triple
 
-from scholarcat.release.nodes import NodeIndex
-from scholarcat.web.linked_data.terms import term
+from scholarcat.release.contents import Contents
+from scholarcat.release.lookup import term
 
 _TRIPLES_PER_LOOK_UP = 2000
 _TEXTS = {term("xsd:string"), term("rdf:langString")}
 _COUNTS = {term("dcat:byteSize"), term("c4o:hasGlobalCountValue")}
 
 
-def as_published(triples: Iterable[Triple], index: NodeIndex | None) -> Iterator[Triple]:
+def as_published(triples: Iterable[Triple], index: Contents | None) -> Iterator[Triple]:
     """A triple that is not in the release, or has none behind it, goes by its property."""
     pending = iter(triples)
     while batch := list(islice(pending, _TRIPLES_PER_LOOK_UP)):
@@ -46,7 +46,7 @@ def _is_typed(value: object) -> bool:
     return isinstance(value, Literal) and value.datatype not in _TEXTS
 
 
-def _by_stored_form(triples: set[Triple], index: NodeIndex) -> dict[Triple, list[Triple]]:
+def _by_stored_form(triples: set[Triple], index: Contents) -> dict[Triple, list[Triple]]:
     """One stored triple can stand for several, such as for `1.5` and `1.50`."""
     subjects = {one.subject.value for one in triples if isinstance(one.subject, NamedNode)}
     properties = {one.predicate for one in triples}

@@ -1,15 +1,16 @@
 """A worker's copy of the graph in memory, which answers most queries faster than the disk."""
 
 import logging
-import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import psutil
-from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, parse
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
 
+from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import TURTLE
-from scholarcat.release.nodes import NodeIndex
+from scholarcat.release.downloads import download_name
 from scholarcat.release.reader import Release
 from scholarcat.sparql.row_order import Layout
 
@@ -38,7 +39,7 @@ class MemoryCopy:
         before = self._process.memory_info().rss
         try:
             has_more = next(self._steps, False)
-        except (OSError, SyntaxError, sqlite3.Error) as error:
+        except (OSError, SyntaxError, zlib.error, ScholarcatError) as error:
             logger.warning("Queries read the disk, as the graph could not be copied: %s", error)
             has_more = False
         self.size_bytes = max(0, self.size_bytes + self._process.memory_info().rss - before)
@@ -48,7 +49,9 @@ class MemoryCopy:
         if _expected_bytes(release) > self._budget_bytes:
             return
         store = Store()
-        for batch in _by_node(release) if layout is Layout.BY_NODE else _by_property(release, disk):
+        # Parsing the dump is faster than reading the store.
+        is_by_node = layout is Layout.BY_NODE
+        for batch in _batches(release.triples()) if is_by_node else _by_property(release, disk):
             store.bulk_extend(batch)
             yield True
             if self.size_bytes > self._budget_bytes:
@@ -60,19 +63,13 @@ class MemoryCopy:
 
 
 def _expected_bytes(release: Release) -> int:
-    text_bytes = release.download_path(TURTLE).stat().st_size
+    text_bytes = release.downloads[download_name(TURTLE)].size
     return release.manifest.triples * _BYTES_PER_TRIPLE + text_bytes
-
-
-def _by_node(release: Release) -> Iterator[list[Quad]]:
-    # Parsing the dump is faster than reading the store. It was parsed strictly when validated.
-    return _batches(parse(path=release.download_path(TURTLE), format=TURTLE.syntax, lenient=True))
 
 
 def _by_property(release: Release, disk: Store) -> Iterator[list[Quad]]:
     """The disk only reads forwards, so a property is read whole, in steps that give nothing."""
-    with NodeIndex(release.path) as index:
-        counts = index.triples_by_property()
+    counts = release.triples_by_property()
     # The largest comes first, so that the others can reuse the memory that reading it took.
     for iri in sorted(counts, key=counts.__getitem__, reverse=True):
         held = []

@@ -13,6 +13,7 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.secrets import check_login, without_secrets
 from scholarcat.pipeline.manifest import MANIFEST, Manifest, parse_manifest
 from scholarcat.rdf.formats import N_TRIPLES
+from scholarcat.release.downloads import download_name
 from scholarcat.release.reader import Release
 from scholarcat.values.urls import is_iri
 
@@ -56,9 +57,7 @@ class Dump:
 
 def release_dump(release: Release) -> Dump:
     """The dump holds the release, which keeps it from being pruned."""
-    name = release.download_path(N_TRIPLES, packed=True).name
-    listed = release.checksums_path.read_text(errors="replace").splitlines()
-    checksum = next((line.split()[0] for line in listed if line.endswith(f"  {name}")), "")
+    name = download_name(N_TRIPLES, packed=True)
     return Dump(
         label=f"release {release.name}",
         digest=release.manifest.digest,
@@ -66,8 +65,8 @@ def release_dump(release: Release) -> Dump:
         resources=release.manifest.resources,
         triples=release.manifest.triples,
         counts_by_value=True,
-        files=[_File(name, checksum)],
-        open=lambda name: release.checksums_path.with_name(name).open("rb"),
+        files=[_File(name, release.downloads[name].checksum)],
+        open=release.open_download,
     )
 
 

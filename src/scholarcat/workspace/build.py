@@ -1,9 +1,11 @@
 """Building a release from the ledger, and switching to it once it is whole."""
 
 import errno
+import json
+import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,9 +15,11 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from scholarcat.base.databases import create_database
-from scholarcat.base.errors import ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
+from scholarcat.config.corrections import CORRECTIONS_FILE
 from scholarcat.ledger.ledger import Held, Ledger, Stored
+from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import PURGE_NOTE, scrub
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.local.run import Outcome, Run, start_run
@@ -23,17 +27,17 @@ from scholarcat.pipeline.mapping import Entry, map_pieces
 from scholarcat.pipeline.memo import MEMO_SCHEMA
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.pipeline.workers import batches, code_digest
-from scholarcat.release.contents import CONTENTS, Contents, contents_of
-from scholarcat.release.inventory import is_intact, write_inventory
+from scholarcat.release.contents import INDEX, Contents
+from scholarcat.release.inventory import is_intact
 from scholarcat.release.reader import Release, check_store_path, refuse_newer_format
-from scholarcat.release.write.assembly import assemble, require_content
+from scholarcat.release.write.assembly import assemble, require_content, seal, start_draft
 from scholarcat.release.write.redirects import Retirement
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.reading import Piece
 from scholarcat.workspace import switching
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.publishing import ROLLBACK_NOTE
+from scholarcat.workspace.publishing import ROLLBACK_NOTE, date_changes
 from scholarcat.workspace.recipe import (
     build_options,
     inputs_digest,
@@ -55,13 +59,12 @@ def feed(
 
     def take(held: Held, mapped: Entry | Finding, packed: bytes) -> None:
         run.add([mapped])
-        contents.db.execute("INSERT INTO inputs VALUES (?, ?, ?, ?)", (*held, packed))
+        contents.add_input(*held, packed)
 
     def unmapped() -> Iterator[Stored]:
-        query = "SELECT mapped FROM inputs WHERE source = ? AND id = ? AND digest = ?"
         for held in records:
-            if row := previous and previous.db.execute(query, held).fetchone():
-                take(held, _MAPPED.decode(row[0]), row[0])
+            if packed := previous and previous.mapped(*held):
+                take(held, _MAPPED.decode(zlib.decompress(packed)), packed)
             else:
                 waiting.append(held)
                 yield ledger.stored(held.source, held.id)
@@ -70,7 +73,7 @@ def feed(
     work = batches(unmapped(), lambda stored: _UNPACKED_PER_BYTE * len(stored.body))
     for batch in run.workers.map(partial(_map_stored, run.options.mapping), work):
         for mapped in batch:
-            take(waiting.popleft(), mapped, msgpack.encode(mapped))
+            take(waiting.popleft(), mapped, zlib.compress(msgpack.encode(mapped)))
         count += len(batch)
     return count
 
@@ -152,25 +155,28 @@ def build(
     If that fails, what was withdrawn still leaves the current release.
     """
     check_store_path(workspace.path)
-    options = build_options(workspace, jobs)
     with workspace.writing(), workspace.ledger() as ledger, _explaining_full_disk(workspace.path):
         latest = _latest(workspace.path)
         switching.clear_leftovers(workspace.path)
         intact = [path for path in latest if is_intact(path)]
         builder = _Builder(workspace, ledger, intact, progress, purging)
         failure = None
+        if intact and intact[0].name == switching.current_name(workspace.path):
+            date_changes(ledger, Release(intact[0]))
         try:
+            options = build_options(workspace, jobs)
             inputs = inputs_digest(ledger, options)
             built = None if full else _up_to_date(workspace.path, intact, inputs)
             built = built or builder.from_ledger(
                 options, inputs, on_outcome, full=full, is_guarded=not allow_withdrawals
             )
         except ScholarcatError as error:
-            if not (built := builder.without_withdrawn(options)):
+            if not (built := builder.without_withdrawn(jobs)):
                 raise
             failure = error
         if built.is_switched:
             switching.switch_to(workspace.path, built.release)
+            date_changes(ledger, switching.required_release(workspace.path))
         ledger.set_note(ROLLBACK_NOTE, None)
         switching.prune(workspace.path, workspace.config.build.keep_releases)
     if failure and not purging:
@@ -233,46 +239,52 @@ class _Builder:
         full: bool,
         is_guarded: bool,
     ) -> Built:
-        with self._drafting(options) as draft:
+        with self._drafting(options, self.workspace.path) as draft:
             draft.keep_to_recipe(reuse=not full)
             outcome, mapped = draft.run_on(self.ledger.current(), draft.reusable)
             if is_guarded and draft.earlier:
                 refuse_shrinkage(draft.earlier[0], outcome, self.ledger)
             # An empty release is right only when all that was published is withdrawn or hidden.
             is_wanted = options.corrections.of("hide") or is_withdrawn(outcome)
-            if not self.purging and not (is_wanted and _has_published(self.ledger)):
+            if not self.purging and (not is_wanted or Published(self.ledger).is_empty()):
                 require_content(outcome)
             name = self._install(draft, outcome, inputs)
             on_outcome(outcome)
         return Built(name, True, is_new=True, mapped=mapped, validated=outcome.validated)
 
-    def without_withdrawn(self, options: Options) -> Built | None:
+    def without_withdrawn(self, jobs: int | None) -> Built | None:
         """Make the last good release again, from its own records and shapes, if any must go."""
         if not self.earlier:
             return None
         good = Release(self.earlier[0])
-        with contents_of(good) as contents, ExitStack() as stack:
-            records = remaining_records(good, contents, self.ledger)
-            have_left = {one[:2] for one in contents.published()} - {one[:2] for one in records}
+        with TemporaryDirectory(prefix="scholarcat-", dir=good.path.parent) as folder:
+            corrections_from = self.workspace.path
+            try:
+                options = build_options(self.workspace, jobs)
+            except InputError:
+                # Without any corrections, all that they hide would be published.
+                if not _restore_corrections(good, corrections_from := Path(folder)):
+                    return None
+                options = build_options(self.workspace, jobs, corrections_from=corrections_from)
+            records = remaining_records(good, self.ledger)
+            have_left = {one[:2] for one in good.published()} - {one[:2] for one in records}
             if not (
                 self.purging or have_left or withdrawn_from(good, self.ledger, options.corrections)
             ):
                 return None
-            folder = stack.enter_context(
-                TemporaryDirectory(prefix="scholarcat-", dir=good.path.parent)
-            )
-            with self._drafting(replace(options, shapes=kept_shapes(contents, folder))) as draft:
+            options = replace(options, shapes=kept_shapes(good, folder))
+            with self._drafting(options, corrections_from) as draft:
                 # Other code cannot read what the release has mapped, and takes the ledger's copies.
-                is_readable = contents.note("code") == code_digest().hex()
-                outcome, _mapped = draft.run_on(records, contents if is_readable else None)
+                is_readable = good.note("code") == code_digest().hex()
+                outcome, _mapped = draft.run_on(records, good if is_readable else None)
                 return Built(self._install(draft, outcome, inputs=""), True, is_new=True)
 
     @contextmanager
-    def _drafting(self, options: Options) -> Iterator["_Draft"]:
+    def _drafting(self, options: Options, corrections_from: Path) -> Iterator["_Draft"]:
         folder = self.workspace.path / switching.RELEASES
         folder.mkdir(exist_ok=True)
         with start_run(options, self.progress, folder) as run:
-            yield _Draft(run, self.ledger, self.earlier)
+            yield _Draft(run, self.ledger, self.earlier, corrections_from)
 
     def _install(self, draft: "_Draft", outcome: Outcome, inputs: str) -> str:
         draft.finish(outcome, inputs, purging=self.purging)
@@ -283,15 +295,17 @@ class _Builder:
 class _Draft:
     """A release in the making, in the run's temporary folder."""
 
-    def __init__(self, run: Run, ledger: Ledger, earlier: list[Path]) -> None:
+    def __init__(
+        self, run: Run, ledger: Ledger, earlier: list[Path], corrections_from: Path
+    ) -> None:
         self._run = run
         self._ledger = ledger
-        self.folder = run.folder / "release"
-        self.folder.mkdir()
-        self._contents = run.stack.enter_context(closing(Contents.create(self.folder)))
+        self._contents = start_draft(run)
+        self.folder = self._contents.folder
         self._contents.set_note("code", code_digest().hex())
         keep_shapes(self._contents, run.options)
-        self.earlier = [run.stack.enter_context(closing(Contents.open(one))) for one in earlier]
+        _keep_corrections(self._contents, corrections_from)
+        self.earlier = list(map(Contents, earlier))
         self.reusable: Contents | None = None
 
     def keep_to_recipe(self, *, reuse: bool) -> None:
@@ -312,25 +326,33 @@ class _Draft:
         assemble(self._run, outcome, contents, self.reusable, inputs)
         retirement = Retirement(self._ledger, contents, outcome.directory, options.base_iri)
         retirement.record(self.earlier, purging=purging)
-        contents.close()
-        write_inventory(self.folder)
+        seal(contents)
 
     def _memo(self) -> Path:
         if self.reusable:
-            return self.reusable.folder / CONTENTS
+            return self.reusable.folder / INDEX
         empty = self._run.folder / "memo.sqlite"
         create_database(empty, MEMO_SCHEMA).close()
         return empty
 
 
-def _has_published(ledger: Ledger) -> bool:
-    return bool(ledger.column("SELECT 1 FROM published LIMIT 1"))
+def _keep_corrections(contents: Contents, folder: Path) -> None:
+    """A release must be made again without what is withdrawn, even if that file has gone bad."""
+    path = folder / CORRECTIONS_FILE
+    contents.set_note("corrections", json.dumps(path.read_bytes().hex() if path.exists() else ""))
+
+
+def _restore_corrections(release: Release, folder: Path) -> bool:
+    """Write the file that a release was built with into a folder, if the release has kept it."""
+    if kept := release.note("corrections"):
+        (folder / CORRECTIONS_FILE).write_bytes(bytes.fromhex(json.loads(kept)))
+    return bool(kept)
 
 
 def purge_derived(workspace: Workspace) -> None:
     """Replace all releases by one that is made from nothing but the ledger."""
     with workspace.ledger() as ledger:
-        has_published = _has_published(ledger)
+        has_published = not Published(ledger).is_empty()
     if not has_published and not switching.release_names(workspace.path):
         switching.clear_leftovers(workspace.path)
         return

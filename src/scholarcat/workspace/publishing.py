@@ -1,10 +1,14 @@
 """Rolling back to a release, or letting it leave the workspace, once it has been checked."""
 
 from contextlib import suppress
+from datetime import datetime
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.config.settings import CONFIG_FILE, OLD_TEMPLATE_COMMENT, CatalogSettings
+from scholarcat.ledger.ledger import Ledger
+from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import PURGE_NOTE
+from scholarcat.ledger.schema import timestamp
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.release.inventory import is_intact
 from scholarcat.release.reader import Release
@@ -39,8 +43,25 @@ def roll_back(workspace: Workspace, name: str | None) -> str:
             # With shapes that cannot be read, no build can undo the rollback either.
             with suppress(InputError):
                 ledger.set_note(ROLLBACK_NOTE, [chosen.name, inputs_digest(ledger, options)])
+        # A damaged release may be the very reason for the rollback.
+        with suppress(ScholarcatError):
+            if is_intact((current := required_release(path)).path):
+                date_changes(ledger, current)
         switching.switch_to(path, chosen.name)
+        date_changes(ledger, chosen)
     return chosen.name
+
+
+def date_changes(ledger: Ledger, served: Release) -> None:
+    """Note in the ledger what differs in the release that is now current.
+
+    This follows a switch, so that no change has a time at which it could not yet be seen. It also
+    precedes one, in case the last was interrupted, or made before the ledger kept such times.
+    """
+    published, manifest = Published(ledger), served.manifest
+    if (earlier := published.served()) != manifest.digest:
+        time = timestamp(None if earlier else datetime.fromisoformat(manifest.built))
+        published.serve(manifest.digest, served.digests(), served.unit_iris(), time)
 
 
 def held_release(workspace: Workspace) -> str | None:
@@ -49,8 +70,8 @@ def held_release(workspace: Workspace) -> str | None:
         name, inputs = ledger.note(ROLLBACK_NOTE) or (None, None)
         if name not in switching.release_names(workspace.path):
             return None
-        options = build_options(workspace)
         with suppress(ScholarcatError):
+            options = build_options(workspace)
             release = switching.required_release(workspace.path)
             is_same = (release.name, inputs_digest(ledger, options)) == (name, inputs)
             if is_same and is_intact(release.path):

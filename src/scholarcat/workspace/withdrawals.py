@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import product
 
-from pyoxigraph import NamedNode, Store
+from pyoxigraph import NamedNode
 
 from scholarcat.ledger.ledger import Held, Ledger
+from scholarcat.ledger.published import Published
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
 from scholarcat.model.findings import Finding, Remark
 from scholarcat.model.resource import Resource
 from scholarcat.rdf.minting import absolute, owner_key, resource_key
-from scholarcat.release.blocks import Blocks
-from scholarcat.release.contents import Contents, contents_of
+from scholarcat.release.contents import Contents
 from scholarcat.release.lookup import main_node, objects, subjects, term
 from scholarcat.release.reader import Release
 from scholarcat.sources.mapping import map_record
@@ -44,11 +44,11 @@ def note_obeyed(contents: Contents, corrections: Corrections, warnings: Iterable
 
 
 def broken_corrections(
-    release: Release, contents: Contents, ledger: Ledger, corrections: Corrections
+    release: Release, ledger: Ledger, corrections: Corrections
 ) -> Iterator[Correction]:
     """Those that withhold something which the release publishes."""
-    obeyed = set(contents.note(_OBEYED).split())
-    search = _Search(release, contents, ledger, corrections)
+    obeyed = set(release.note(_OBEYED).split())
+    search = _Search(release, ledger, corrections)
     for correction in _withholding(corrections):
         if _digest(correction) not in obeyed and search.finds(correction):
             yield correction
@@ -74,12 +74,9 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 class _Search:
-    def __init__(
-        self, release: Release, contents: Contents, ledger: Ledger, corrections: Corrections
-    ) -> None:
+    def __init__(self, release: Release, ledger: Ledger, corrections: Corrections) -> None:
         self._release = release
         self._base_iri = release.manifest.base_iri
-        self._contents = contents
         self._ledger = ledger
         self._corrections = corrections
         self._apart = corrections.taken_off_dois()
@@ -103,13 +100,14 @@ class _Search:
         spellings = map(_words, (*values, *self._values(values, *labels)))
         return not named.isdisjoint(spellings) if named else bool(values)
 
-    @cached_property
-    def _store(self) -> Store:
-        return Store.read_only(str(self._release.store_path))
-
     def _values(self, iris: Iterable[str], *properties: str) -> list[str]:
         nodes = map(NamedNode, iris)
-        return [one for node in nodes for p in properties for one in objects(self._store, node, p)]
+        return [
+            one
+            for node in nodes
+            for p in properties
+            for one in objects(self._release.store, node, p)
+        ]
 
     def _authors(self, works: set[str]) -> list[str]:
         """As the works print them. Earlier releases have only the names of the people's nodes."""
@@ -120,14 +118,14 @@ class _Search:
 
     def _may_be_person(self, iri: str) -> bool:
         """Without an identifier, it is only a guess that an author is an organisation."""
-        roles = subjects(self._store, "pro:isHeldBy", NamedNode(iri))
+        roles = subjects(self._release.store, "pro:isHeldBy", NamedNode(iri))
         is_guess = iri.startswith(self._base_iri) and bool(roles)
         return is_guess or term("foaf:Person").value in self._values([iri], "rdf:type")
 
     @cached_property
     def _contacts(self) -> set[tuple[str, ...]]:
         """Those of the works. The catalogue's own is a setting."""
-        links = self._store.quads_for_pattern(None, term("dcat:contactPoint"), None)
+        links = self._release.store.quads_for_pattern(None, term("dcat:contactPoint"), None)
         iris = (link.object.value for link in links if isinstance(link.object, NamedNode))
         owned = (iri for iri in iris if owner_key(iri, self._base_iri))
         return set(map(_words, self._values(owned, *_WITHHELD["contact"][1])))
@@ -138,7 +136,7 @@ class _Search:
             AND doi IN (SELECT doi FROM records WHERE source = 'openalex' AND id = ?1)"""
         carriers = self._ledger.connection.execute(query, (target.record_id,))
         return target.record_id not in self._apart and any(
-            self._contents.resource_from(source, id)
+            self._release.resource_from(source, id)
             for source, id in carriers
             if id not in self._apart
         )
@@ -148,12 +146,12 @@ class _Search:
         references = self._corrections.references(target)
         iris = {kin for one in references for kin in self._kin(absolute(one, self._base_iri))}
         records = product(("ckan", "crossref", "openalex"), target.record_ids)
-        iris.update(filter(None, (self._contents.resource_from(*one) for one in records)))
+        iris.update(filter(None, (self._release.resource_from(*one) for one in records)))
         return set(filter(None, map(self._described, iris)))
 
     def _described(self, iri: str) -> str | None:
         try:
-            main = main_node(self._store, NamedNode(iri)).value
+            main = main_node(self._release.store, NamedNode(iri)).value
         except ValueError:
             return None
         # A paper that is merely cited has neither.
@@ -170,8 +168,7 @@ class _Search:
     @cached_property
     def _moves(self) -> dict[str, set[str]]:
         moves = defaultdict(set)
-        query = "SELECT iri, successor FROM published WHERE successor NOT NULL"
-        for iri, successor in self._ledger.connection.execute(query):
+        for iri, successor in Published(self._ledger).moves():
             moves[iri].add(successor)
             moves[successor].add(iri)
         return moves
@@ -182,30 +179,27 @@ _NAMED = 3
 
 def withdrawn_from(release: Release, ledger: Ledger, corrections: Corrections) -> str:
     """In words, and empty if the release may be published."""
-    with contents_of(release) as contents:
-        records = contents.published()
-        found = {
-            id: f"{id} (removed or made private)"
-            for source, id, _iri in records
-            if ledger.is_suppressed(source, id)
-        }
-        for held in _closed(release, contents, ledger):
-            found.setdefault(held.id, f"{held.id} (its source has withdrawn it, or a file of it)")
-        for one in broken_corrections(release, contents, ledger, corrections):
-            found[one.place] = f"what {one.place} of corrections.toml withholds"
+    found = {
+        id: f"{id} (removed or made private)"
+        for source, id, _iri in release.published()
+        if ledger.is_suppressed(source, id)
+    }
+    for held in _closed(release, ledger):
+        found.setdefault(held.id, f"{held.id} (its source has withdrawn it, or a file of it)")
+    for one in broken_corrections(release, ledger, corrections):
+        found[one.place] = f"what {one.place} of corrections.toml withholds"
     more = f" and {len(found) - _NAMED:,} more" if len(found) > _NAMED else ""
     return ", ".join([*found.values()][:_NAMED]) + more
 
 
-def remaining_records(release: Release, contents: Contents, ledger: Ledger) -> list[Held]:
+def remaining_records(release: Release, ledger: Ledger) -> list[Held]:
     """Those of a release that may stay, in the versions that it has unless these show too much."""
-    closed = {held[:2]: held for held in _closed(release, contents, ledger)}
+    closed = {held[:2]: held for held in _closed(release, ledger)}
     current = {held[:2] for held in ledger.current()}
-    published = {record[:2] for record in contents.published()}
-    query = "SELECT source, id, digest FROM inputs ORDER BY source, id"
+    published = {record[:2] for record in release.published()}
     return [
         closed.get(held[:2], held)
-        for held in map(Held._make, contents.db.execute(query))
+        for held in map(Held._make, release.inputs())
         # A match in ORKG adds to a work, and is not listed as one of its records.
         if (held[:2] in published or held.source == "orkg")
         and held[:2] in current
@@ -213,21 +207,19 @@ def remaining_records(release: Release, contents: Contents, ledger: Ledger) -> l
     ]
 
 
-def _closed(release: Release, contents: Contents, ledger: Ledger) -> Iterator[Held]:
+def _closed(release: Release, ledger: Ledger) -> Iterator[Held]:
     """The newer versions that withhold their record, or restrict a file that the release offers."""
-    query = "SELECT 1 FROM inputs WHERE source = ? AND id = ? AND digest != ?"
-    changed = (held for held in ledger.current() if contents.db.execute(query, held).fetchone())
-    with Blocks(release.path) as blocks:
-        for held in changed:
-            iri = contents.resource_from(held.source, held.id)
-            resource = _mapped(ledger, held) if iri else None
-            if not (iri and resource):
-                continue
-            base_iri = release.manifest.base_iri
-            folder = f"{base_iri}distribution/{resource_key(iri, base_iri)}/"
-            files = (blocks.read(folder + digest(f.key)) for f in resource.files if f.restricted)
-            if resource.withheld or any(one and not one.value("dct:accessRights") for one in files):
-                yield held
+    base_iri = release.manifest.base_iri
+    for held in ledger.current():
+        if release.input_digest(held.source, held.id) in (None, held.digest):
+            continue
+        iri = release.resource_from(held.source, held.id)
+        if not (iri and (resource := _mapped(ledger, held))):
+            continue
+        folder = f"{base_iri}distribution/{resource_key(iri, base_iri)}/"
+        files = (release.views.node(folder + digest(f.key)) for f in resource.files if f.restricted)
+        if resource.withheld or any(one and not one.value("dct:accessRights") for one in files):
+            yield held
 
 
 def _mapped(ledger: Ledger, held: Held) -> Resource | None:

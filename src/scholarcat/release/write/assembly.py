@@ -1,6 +1,6 @@
 """Putting a release's files together from the outcome of a run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -8,20 +8,44 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
+from pyoxigraph import NamedNode, Quad, RdfFormat, serialize
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.pipeline.account import write_report
 from scholarcat.pipeline.local.run import Outcome, Run, start_run
+from scholarcat.pipeline.memo import MEMO_SCHEMA
 from scholarcat.pipeline.options import Options, Progress, no_progress
+from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.attributions import write_attributions
 from scholarcat.release.contents import Contents
 from scholarcat.release.dashboard import write_dashboard
+from scholarcat.release.inventory import write_inventory
 from scholarcat.release.reader import MANIFEST, REPORT, Manifest, Release, check_store_path
 from scholarcat.release.write.downloads import write_downloads
-from scholarcat.release.write.nodes import count_usage, index_dump
 from scholarcat.release.write.search_index import build_search_index
-from scholarcat.release.write.store import start_store
-from scholarcat.sources.reading import read_pieces
+from scholarcat.release.write.store import count_usage, start_store
+from scholarcat.sources.reading import Read, read_pieces
+
+_DATASET, _RECORD = (NamedNode(PREFIXES["dcat"] + name) for name in ("dataset", "record"))
+_TOPIC = NamedNode(PREFIXES["foaf"] + "primaryTopic")
+_MODIFIED = NamedNode(PREFIXES["dct"] + "modified")
+_END_OF_YEAR = "0000-12-31T23:59:59"
+
+
+def start_draft(run: Run) -> Contents:
+    """An empty release in the run's temporary folder."""
+    folder = run.folder / "release"
+    folder.mkdir()
+    return run.stack.enter_context(closing(Contents.create(folder, MEMO_SCHEMA)))
+
+
+def seal(contents: Contents) -> None:
+    """End the writing of a draft."""
+    contents.db.commit()
+    # This fills the index's pages, and leaves no trace of a deleted row.
+    contents.db.execute("VACUUM")
+    contents.close()
+    write_inventory(contents.folder)
 
 
 def assemble(
@@ -29,7 +53,7 @@ def assemble(
 ) -> None:
     """Write everything into the folder of `contents`, reusing what `previous` has."""
     folder, graph = contents.folder, outcome.graph
-    digest = write_downloads(graph, contents, previous, run.workers, run.progress)
+    digest = write_downloads(graph.units(), contents, previous, run.workers, run.progress)
     # Loading the store is the peak of memory, and the workers have nothing more to do.
     run.workers.close()
     with ThreadPoolExecutor(1) as threads:
@@ -38,7 +62,7 @@ def assemble(
         _write_beside_store(run, outcome, contents, previous)
         run.progress("Loading the store", 0, None)
         triples = loading.result()
-    count_usage(folder)
+    count_usage(contents)
     manifest = Manifest(
         digest=digest,
         built=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -57,16 +81,42 @@ def _write_beside_store(
     """All that needs the downloads but not the store, whose load leaves a core free."""
     graph = outcome.graph
     contents.db.executemany("INSERT INTO published VALUES (?, ?, ?)", graph.inputs())
-    contents.db.execute("CREATE INDEX published_by_record ON published (source, id)")
     contents.db.executemany("INSERT OR IGNORE INTO valid VALUES (?)", graph.valid_digests())
-    contents.db.commit()
+    index_catalogue(contents)
     run.progress("Indexing for search", 0, None)
-    index_dump(contents.folder)
     build_search_index(contents, previous)
     write_dashboard(contents, outcome)
     write_attributions(contents, run.credits(), outcome.findings)
     with (contents.folder / REPORT).open("wb") as file:
         write_report(outcome, file)
+
+
+def index_catalogue(contents: Contents) -> None:
+    """Part the catalogue's members from its other statements, and commit the index so far."""
+    db = contents.db
+    iri = contents.value("SELECT iri FROM units WHERE kind = 'catalog'")
+    quads = [quad for quad in contents.unit(iri) if quad.subject == NamedNode(iri)]
+    own = [quad for quad in quads if quad.predicate not in (_DATASET, _RECORD)]
+    statements = serialize(own, format=RdfFormat.N_TRIPLES)
+    db.execute("INSERT INTO catalogue VALUES (?, ?)", (iri, statements))
+    db.executemany("INSERT OR IGNORE INTO member (iri) VALUES (?)", zip(_values(quads, _DATASET)))
+    for record in _values(quads, _RECORD):
+        said = contents.statements([record])
+        for member, date in zip(_values(said, _TOPIC), _values(said, _MODIFIED), strict=False):
+            query = "UPDATE member SET record = ?, changed = ? WHERE iri = ?"
+            db.execute(query, (record, _last_second(date), member))
+    db.execute("INSERT INTO usage SELECT 'subject', '', count(DISTINCT iri) FROM block")
+    db.commit()
+
+
+def _values(quads: list[Quad], predicate: NamedNode) -> Iterator[str]:
+    return (getattr(quad.object, "value", "") for quad in quads if quad.predicate == predicate)
+
+
+def _last_second(date: str) -> str:
+    """A change "in 2024" may have been as late as the last second of that year. Dates are UTC."""
+    stated = date.removesuffix("Z")[: len(_END_OF_YEAR)]
+    return stated + _END_OF_YEAR[len(stated) :]
 
 
 def require_content(outcome: Outcome) -> None:
@@ -79,17 +129,22 @@ def require_content(outcome: Outcome) -> None:
 
 @contextmanager
 def temporary_release(
-    paths: list[Path], options: Options, progress: Progress = no_progress
+    paths: list[Path],
+    options: Options,
+    progress: Progress = no_progress,
+    watch: Callable[[Iterable[Read]], Iterable[Read]] = iter,
 ) -> Iterator[tuple[Release, Outcome]]:
-    """A release of the records in some files, which is deleted afterwards."""
+    """A release of the records in some files, which is deleted afterwards.
+
+    `watch` sees the records on their way in.
+    """
     options = replace(options, catalog=replace(options.catalog, has_downloads=True))
     with start_run(options, progress) as run:
         check_store_path(run.folder.parent)
-        run.add_pieces(read_pieces(paths, options.portal))
+        run.add_pieces(watch(read_pieces(paths, options.portal)))
         outcome = run.finish()
         require_content(outcome)
-        folder = run.folder / "release"
-        folder.mkdir()
-        with closing(Contents.create(folder)) as contents:
-            assemble(run, outcome, contents, None)
-        yield Release(folder), outcome
+        contents = start_draft(run)
+        assemble(run, outcome, contents, None)
+        contents.db.commit()
+        yield Release(contents.folder), outcome

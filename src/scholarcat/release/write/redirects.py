@@ -4,23 +4,21 @@ A name is no alias, since many people and organisations share one. But where a r
 a namesake in place of such a node, that is the same one with a better identifier.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import chain
 from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Quad
 
-from scholarcat.base.databases import create_database
 from scholarcat.ledger.ledger import Ledger
+from scholarcat.ledger.published import Published
 from scholarcat.merge.directory import Directory
 from scholarcat.rdf.minting import absolute, owner_key, relative, resource_key
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.release.changes import changes, triples_of
+from scholarcat.release.changes import changes
 from scholarcat.release.contents import Contents
-from scholarcat.release.reader import RETIRED, concealed, is_concealed
+from scholarcat.release.reader import concealed, is_concealed
 from scholarcat.values.references import fold
 
 _SAME_AS = NamedNode(f"{PREFIXES['owl']}sameAs")
@@ -39,7 +37,7 @@ _NAMING = {
 def aliases_of(contents: Contents, iri: str) -> list[str]:
     return [
         quad.object.value
-        for quad in triples_of(contents, iri)
+        for quad in contents.unit(iri)
         if quad.predicate == _SAME_AS and isinstance(quad.object, NamedNode)
     ]
 
@@ -48,15 +46,11 @@ def namesakes(
     old: Contents, resource: str, new: Contents, heir: str, base_iri: str
 ) -> Iterator[tuple[str, str]]:
     """(old IRI, new IRI) for the minted nodes that `resource` had, and that are gone."""
-    minted = re.compile(f"<({re.escape(base_iri)}[^>]*)>")
-    unlinked = set(minted.findall(old.turtle_of(resource)))
-    unlinked -= set(minted.findall(new.turtle_of(heir)))
+    before, after = _Links(old, resource), _Links(new, heir)
+    unlinked = {iri for iri in before.iris() - after.iris() if iri.startswith(base_iri)}
     people = {iri for iri in unlinked if iri.startswith(f"{base_iri}person/")}
     shared = {iri for iri in unlinked if not owner_key(iri, base_iri)}
     lost = {iri for iri in people | shared if not new.has_unit(iri)}
-    if not lost:
-        return
-    before, after = _Links(old, resource), _Links(new, heir)
     for predicate, iris in before.targets.items():
         if lost.isdisjoint(iris):
             continue
@@ -78,29 +72,25 @@ class _Links:
         self._contents = contents
         self.targets: dict[NamedNode, set[str]] = defaultdict(set)
         self._own: dict[str, set[Quad]] = defaultdict(set)
-        for quad in triples_of(contents, resource):
+        for quad in contents.unit(resource):
             if isinstance(quad.subject, NamedNode):
                 self._own[quad.subject.value].add(quad)
             if isinstance(quad.object, NamedNode):
                 self.targets[quad.predicate].add(quad.object.value)
 
+    def iris(self) -> set[str]:
+        return set(self._own).union(*self.targets.values())
+
     def by_name(self, predicate: NamedNode) -> dict[tuple[bool, str], set[str]]:
         """The targets under each of their names, in full and abridged as a person's can be."""
         found = defaultdict(set)
         for iri in self.targets.get(predicate, ()):
-            for quad in self._own.get(iri) or triples_of(self._contents, iri):
+            for quad in self._own.get(iri) or self._contents.unit(iri):
                 if quad.predicate in _NAMING and isinstance(quad.object, Literal):
                     name = fold(quad.object.value)
                     found[False, name].add(iri)
                     found[True, f"{name[:1]} {name.rpartition(' ')[2]}"].add(iri)
         return found
-
-
-_SCHEMA = """
-    CREATE TABLE retired (iri TEXT PRIMARY KEY, successor TEXT) WITHOUT ROWID;
-    -- The key in the IRIs of each resource's parts. A successor means that the resource has moved.
-    CREATE TABLE owners (key TEXT PRIMARY KEY, successor TEXT) WITHOUT ROWID;
-"""
 
 
 class _Gone(NamedTuple):
@@ -114,7 +104,7 @@ class Retirement:
 
     def __init__(self, ledger: Ledger, new: Contents, directory: Directory, base_iri: str) -> None:
         self._ledger = ledger
-        self._write = ledger.connection.executemany
+        self._published = Published(ledger)
         self._new = new
         self._directory = directory
         self._base_iri = base_iri
@@ -122,36 +112,22 @@ class Retirement:
     def record(self, earlier: list[Contents], *, purging: bool) -> None:
         """Bring the ledger up to date, and write the release's list."""
         with self._ledger.transaction():
-            self._remember_described()
+            self._published.remember(self._new.described())
             for old in earlier:
                 self._remember_successors(old)
-            gone = list(self._gone())
+            absent = self._published.absent_from(self._new.unit_iris())
+            gone = [_Gone(iri, is_resource, self._heir(iri)) for iri, is_resource in absent]
             # What led to a successor, such as an alias in a record, may be absent next time.
-            self._write(
-                "UPDATE published SET successor = ?2 WHERE iri = ?1 AND successor IS NOT ?2",
-                ((one.iri, one.successor) for one in gone if one.successor),
-            )
+            self._published.redirect((one.iri, one.successor) for one in gone if one.successor)
             if purging:
                 gone = self._conceal(gone)
         self._write_list(gone)
-
-    def _remember_described(self) -> None:
-        self._write(
-            """INSERT INTO published (iri, source, id) VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE
-            SET source = ?2, id = ?3, successor = NULL
-            WHERE (source, id, successor) IS NOT (?2, ?3, NULL)""",
-            self._new.described(),
-        )
 
     def _remember_successors(self, old: Contents) -> None:
         found: dict[str, set[str]] = defaultdict(set)
         for iri, successor in self._successors(old):
             found[iri].add(successor)
-        self._write(
-            "INSERT INTO published (iri, successor) VALUES (?1, ?2)"
-            " ON CONFLICT DO UPDATE SET successor = ?2",
-            ((iri, *successors) for iri, successors in found.items() if len(successors) == 1),
-        )
+        self._published.redirect((iri, one.pop()) for iri, one in found.items() if len(one) == 1)
 
     def _successors(self, old: Contents) -> Iterator[tuple[str, str]]:
         for iri, kind, how in changes(old, self._new):
@@ -162,17 +138,6 @@ class Retirement:
             if kind == "resource" and how != "added" and (heir := self._heir(iri)):
                 yield from namesakes(old, iri, self._new, heir, self._base_iri)
 
-    def _gone(self) -> Iterator[_Gone]:
-        # Both are sorted, which saves a look-up for each of the many that are still there.
-        described = self._new.unit_iris()
-        here = next(described, None)
-        query = "SELECT iri, source NOT NULL FROM published ORDER BY iri"
-        for iri, is_resource in self._ledger.connection.execute(query):
-            while here is not None and here < iri:
-                here = next(described, None)
-            if iri != here:
-                yield _Gone(iri, is_resource, self._heir(iri))
-
     def _heir(self, iri: str | None) -> str | None:
         """Follow an IRI to what the release describes, through as many moves as it takes."""
         seen = set()
@@ -180,12 +145,10 @@ class Retirement:
             seen.add(iri)
             if self._new.has_unit(iri):
                 return iri
-            query = "SELECT source, id, successor FROM published WHERE iri = ?"
-            row = self._ledger.connection.execute(query, (iri,)).fetchone()
-            source, id, noted = row or (None, None, None)
             if (main := self._main(iri)) != iri and self._new.has_unit(main):
                 return main
-            iri = self._new.resource_from(source, id) or noted
+            record = self._published.leading_record(iri)
+            iri = (record and self._new.resource_from(*record)) or self._published.successor(iri)
         return None
 
     def _main(self, iri: str) -> str:
@@ -199,10 +162,7 @@ class Retirement:
             name = iri if is_resource or is_concealed(iri) else concealed(iri)
             is_orphan = owner_key(iri, self._base_iri) in withdrawn
             kept.append(_Gone(name, is_resource, None if is_orphan else successor))
-            self._ledger.connection.execute(
-                "UPDATE OR REPLACE published SET iri = ?, successor = ? WHERE iri = ?",
-                (name, kept[-1].successor, iri),
-            )
+            self._published.rename(iri, name, kept[-1].successor)
         return kept
 
     def _key(self, iri: str) -> str:
@@ -212,6 +172,5 @@ class Retirement:
         listed = ((one.iri, one.successor) for one in gone)
         moved = ((self._key(one.iri), one.successor) for one in gone if one.is_resource)
         held = ((self._key(iri), None) for iri in self._new.resource_iris())
-        with closing(create_database(self._new.folder / RETIRED, _SCHEMA)) as db, db:
-            db.executemany("REPLACE INTO retired VALUES (?, ?)", listed)
-            db.executemany("REPLACE INTO owners VALUES (?, ?)", chain(moved, held))
+        self._new.db.executemany("REPLACE INTO retired VALUES (?, ?)", listed)
+        self._new.db.executemany("REPLACE INTO owners VALUES (?, ?)", chain(moved, held))

@@ -1,15 +1,20 @@
 """Making a release's Oxigraph store: from the dump, or from the previous store and the changes."""
 
+import gzip
+import shutil
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
-from pyoxigraph import Literal, RdfFormat, Store
+from pyoxigraph import Literal, QuerySolutions, RdfFormat, Store
 
 from scholarcat.base.errors import ScholarcatError
-from scholarcat.release.changes import Change, few_changes, triples_of
+from scholarcat.rdf.formats import TURTLE
+from scholarcat.release.changes import Change, few_changes
 from scholarcat.release.contents import Contents
+from scholarcat.release.downloads import DOWNLOADS, download_name
 from scholarcat.release.reader import STORE
 
 # Beyond this share of changed units, loading everything is the faster way.
@@ -24,12 +29,23 @@ def start_store(contents: Contents, previous: Contents | None, threads: Executor
     """Promise the number of triples. A load runs in a thread, outside Python's global lock."""
     path = contents.folder / STORE
     if not previous or (changed := _few_changes(previous, contents)) is None:
-        return threads.submit(_writing(path)(_load), path, contents.dump_path)
+        dump = contents.folder / DOWNLOADS / download_name(TURTLE, packed=True)
+        return threads.submit(_writing(path)(_load), path, dump)
     contents.set_note("patches", str(_patches(previous) + 1))
     patched: Future[int] = Future()
     with _writing(path):
         patched.set_result(_patch(path, previous, contents, changed))
     return patched
+
+
+def count_usage(contents: Contents) -> None:
+    """Index how often each class and property is used, once the store is whole."""
+    store = Store.read_only(str(contents.folder / STORE))
+    for kind, pattern in ("class", "?s a ?term"), ("property", "?s ?term ?o"):
+        counts = store.query(f"SELECT ?term (COUNT(*) AS ?count) {{ {pattern} }} GROUP BY ?term")
+        assert isinstance(counts, QuerySolutions)
+        rows = ((kind, term.value, int(count.value)) for term, count in counts)
+        contents.db.executemany("INSERT INTO usage VALUES (?, ?, ?)", rows)
 
 
 @contextmanager
@@ -55,8 +71,12 @@ def _few_changes(previous: Contents, contents: Contents) -> list[Change] | None:
 
 def _load(path: Path, dump: Path) -> int:
     store = Store(path)
-    # The triples were parsed strictly when they were validated.
-    store.bulk_load(path=dump, format=RdfFormat.TURTLE, lenient=True)
+    # Reading through Python would have to wait for the global lock again and again.
+    with gzip.open(dump) as packed, NamedTemporaryFile(dir=path.parent) as plain:
+        shutil.copyfileobj(packed, plain, 2**24)
+        plain.flush()
+        # The triples were parsed strictly when they were validated.
+        store.bulk_load(path=plain.name, format=RdfFormat.TURTLE, lenient=True)
     store.flush()
     triples = len(store)
     if triples > _TRIPLES_PER_BATCH:
@@ -69,7 +89,7 @@ def _patch(path: Path, previous: Contents, contents: Contents, changed: list[Cha
     Store.read_only(str(previous.folder / STORE)).backup(path)
     store = Store(path)
     for change in changed:
-        old, new = triples_of(previous, change.iri), triples_of(contents, change.iri)
+        old, new = set(previous.unit(change.iri)), set(contents.unit(change.iri))
         for quad in old - new:
             store.remove(quad)
         # The store holds two spellings of one value as one, so a removal may have taken both.
