@@ -52,7 +52,7 @@ def advised(tmp_path_factory):
 @pytest.mark.parametrize(
     ("property", "expected"),
     [
-        ("dcat:byteSize", [(GAUGES_ID, "resources[1].size|byte_size")]),
+        ("dcat:byteSize", [(GAUGES_ID, "resources[1].size|byte_size|resource_size")]),
         ("dcat:downloadURL", [(GAUGES_ID, "resources[1].url")]),
         # Crossref leads this work, but the language is from OpenAlex.
         ("dct:language", [("W1", "language")]),

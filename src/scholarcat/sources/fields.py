@@ -127,10 +127,12 @@ class Reading(NamedTuple):
 class LoggedFields(Fields):
     """The same, with a log of what is read. It is for `explain`: a build pays nothing for it."""
 
-    def __init__(self, data: dict[str, Any], log: list[Reading], at: Steps = ()) -> None:
-        super().__init__(data, [])
+    def __init__(
+        self, data: dict[str, Any], remarks: list[Remark], log: list[Reading], path: str = ""
+    ) -> None:
+        super().__init__(data, remarks, path)
         self._log = log
-        self._at = at
+        self._at: Steps = ()
 
     def one(self, key: str, cleaner: Cleaner[T]) -> T | None:
         return super().one(key, lambda raw: self._read(cleaner, raw, key))
@@ -143,8 +145,10 @@ class LoggedFields(Fields):
 
     def nested(self, key: str, raw: object) -> Fields:
         item = None if key in self.data else _ITEM.fullmatch(key)
-        steps = (item[1], int(item[2])) if item else (key,)
-        return LoggedFields(super().nested(key, raw).data, self._log, (*self._at, *steps))
+        plain = super().nested(key, raw)
+        child = LoggedFields(plain.data, self.remarks, self._log, plain._path)
+        child._at = (*self._at, item[1], int(item[2])) if item else (*self._at, key)
+        return child
 
     def _read(self, cleaner: Cleaner[T], raw: object, *steps: str | int) -> T | None:
         cleaned = None

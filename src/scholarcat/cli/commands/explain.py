@@ -15,9 +15,8 @@ from scholarcat.cli.output.terminal import (
     show,
 )
 from scholarcat.curation.explain.explanation import Explanation, Value
-from scholarcat.curation.explain.work import explain as explain_work
-from scholarcat.curation.locating import Located
-from scholarcat.curation.report.causes import advice_for
+from scholarcat.curation.explain.explanation import explain as explain_work
+from scholarcat.curation.explain.locating import Located
 from scholarcat.workspace.folder import Workspace
 
 
@@ -96,4 +95,4 @@ def _print_findings(heading: str, findings: list[Located], *, with_advice: bool 
         show(f"  {f'{one.severity}: ' if with_advice else ''}{finding_line(one)}")
         show(f"      {one_line(one.message)}")
         if with_advice and one.severity != "info":
-            show(f"      To do: {advice_for(one.code)}")
+            show(f"      To do: {one.code.advice}")

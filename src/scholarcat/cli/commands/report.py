@@ -20,9 +20,9 @@ from scholarcat.cli.output.terminal import (
     progress_display,
     show,
 )
-from scholarcat.curation.report.causes import Cause
 from scholarcat.curation.report.namesakes import Namesakes
 from scholarcat.curation.report.report import (
+    Cause,
     FillRate,
     MissingPaper,
     Report,

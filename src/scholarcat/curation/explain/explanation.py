@@ -1,41 +1,48 @@
 """Where each value of a work came from, what lost, and what the curator changed."""
 
+import dataclasses
 from collections.abc import Iterator
-from typing import Literal, Protocol
+from pathlib import Path
+from typing import Literal
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
+from pyoxigraph import NamedNode, Store
 
-from scholarcat.curation.explain.history import Change
-from scholarcat.curation.explain.provenance import CORRECTIONS, Provenance, Work
-from scholarcat.curation.leaves import Leaf, plain
-from scholarcat.curation.locating import (
-    Located,
-    focus_of,
-    locate,
-)
-from scholarcat.curation.work_index import WorkIndex
-from scholarcat.model.findings import Finding
-from scholarcat.model.resource import Link
+from scholarcat.base.errors import InputError
+from scholarcat.curation.explain.history import Change, Version, history
+from scholarcat.curation.explain.holdings import Holdings, Key, Provenance, Work
+from scholarcat.curation.explain.leaves import Leaf, plain
+from scholarcat.curation.explain.locating import Located, WorkIndex, locate
+from scholarcat.curation.explain.tracing import trace
+from scholarcat.ledger.packages import PackageHistory, could_be_a_name
+from scholarcat.ledger.schema import unpack_body, unpack_remarks
+from scholarcat.merge.corrections.rules import CORRECTIONS
+from scholarcat.model.findings import Code, Finding
+from scholarcat.model.resource import Link, Record
 from scholarcat.quality import score as quality
+from scholarcat.release.lookup import nodes_named
+from scholarcat.release.reader import REPORT, Release
+from scholarcat.sources.ckan.identity import is_uuid
+from scholarcat.sources.handles import parse_handle
+from scholarcat.values.dates import chronological
+from scholarcat.values.identifiers import doi_iri
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.recipe import build_options, inputs_digest
+from scholarcat.workspace.switching import current_release
 
 OTHER_RECORDS = "other records"
 """The source of what a shared node has from the records of other works."""
 
-_LOSSES = ("disagreement", "further-licence", "future-licence")
+_LOSSES = (Code.DISAGREEMENT, Code.FURTHER_LICENCE, Code.FUTURE_LICENCE)
 _VOTED_ON = ("name", "given", "family", "short_name")
 _COMPOSED = "a citation, composed because no record has a description"
-
-
-class Published(Protocol):
-    """The release. What it says of a shared node depends on the records of other works too."""
-
-    def absolute(self, reference: str) -> str: ...
-
-    def iri(self, reference: str) -> str:
-        """The main IRI of what a reference names."""
-
-    def values(self, iri: str, property: str) -> list[str]: ...
+_FOUND_AFTER_MERGING = (
+    *(Code.VIOLATION, Code.NODE_LEFT_OUT, Code.SHAPE_ADVICE),
+    *(Code.DANGLING_LINK, Code.SELF_LINK, Code.UNDATED),
+)
+_MOST_CHOICES = 10
 
 
 class Value(Struct, frozen=True, kw_only=True):
@@ -79,33 +86,141 @@ class Explanation(Struct, kw_only=True):
     history: list[Change] = []
 
 
-def explain_work(work: Work, later: list[Finding], published: Published) -> Explanation:
+def explain(workspace: Workspace, identifier: str) -> Explanation:
+    """`identifier` is a DOI in any spelling, an IRI, or a record's id at its source."""
+    release = current_release(workspace.path)
+    options = build_options(workspace)
+    store = Store.read_only(str(release.store_path)) if release else Store()
+    with workspace.ledger() as ledger:
+        is_built = bool(release and release.manifest.inputs == inputs_digest(ledger, options))
+        if release:
+            options = dataclasses.replace(options, base_iri=release.manifest.base_iri)
+        holdings = Holdings(ledger, store, options)
+        work = _find_work(holdings, release, identifier.strip())
+        later = list(_later_findings(release.path / REPORT, work)) if release else []
+        explanation = _explain_work(work, later, holdings)
+        explanation.is_up_to_date = is_built
+        if not any(map(holdings.is_current, work.keys)):
+            explanation = _withdrawn(explanation)
+        elif explanation.status == "published" and not holdings.values(explanation.iri, "rdf:type"):
+            explanation.status, explanation.reason = "not built", "no release holds it yet"
+        shown = [(one.source, one.record) for one in explanation.records]
+        is_discreet = not explanation.values
+        changes = (one for key in shown for one in _history(holdings, key, is_discreet))
+        explanation.history = sorted(changes, key=lambda one: chronological(one.date))
+    return explanation
+
+
+def _withdrawn(explanation: Explanation) -> Explanation:
+    return Explanation(
+        iri=explanation.iri,
+        status="withdrawn",
+        reason="it was removed, or its source no longer lists it",
+        is_up_to_date=explanation.is_up_to_date,
+        records=explanation.records,
+    )
+
+
+def _find_work(holdings: Holdings, release: Release | None, identifier: str) -> Work:
+    keys = _find_records(holdings, release, identifier) if identifier.isprintable() else []
+    keys = list(filter(holdings.is_current, keys)) or keys
+    works = list(
+        {work.keys[0]: work for work in filter(None, map(holdings.work_of, keys))}.values()
+    )
+    if (handle := parse_handle(identifier)) and handle.scheme == "doi":
+        # Packages may carry a DOI that names another work.
+        works = [one for one in works if doi_iri(handle.id) in one.resource.ids] or works
+    if len(works) > 1:
+        ids = ", ".join(work.keys[0][1] for work in works[:_MOST_CHOICES])
+        raise InputError(f"{len(works)} works go by {identifier}; give one of their ids: {ids}")
+    if not works and any(source != "orkg" for source, _ in keys):
+        raise InputError(f"the record {keys[0][1]} cannot be mapped; `scholarcat report` says why")
+    if not works:
+        raise InputError(
+            f"the ledger holds no paper or dataset under {identifier}; give its DOI, its IRI, or "
+            "its id at the source. For a person, use `scholarcat query --saved works-by-person`"
+        )
+    return works[0]
+
+
+def _find_records(holdings: Holdings, release: Release | None, text: str) -> list[Key]:
+    handle = parse_handle(text)
+    packages = PackageHistory(holdings.ledger)
+    if could_be_a_name(text) and not is_uuid(text) and (ids := packages.bearers(text)):
+        return [("ckan", id) for id in ([text] if text in ids else ids)]
+    name = handle.id if handle else text
+    found = holdings.with_id(name, "records") or holdings.with_id(name.lower(), "records")
+    if handle and handle.scheme == "doi":
+        found += holdings.keys("doi = ?", name, table="records")
+        found += holdings.named_by(doi_iri(name))
+    if found:
+        return found
+    nodes = nodes_named(holdings.store, text)
+    retired = release.retired(nodes[0].value) if release and nodes else None
+    if retired and retired.successor:
+        nodes = [NamedNode(retired.successor)]
+    found = [key for node in nodes for key in holdings.records_of(node)]
+    if found or (handle and handle.scheme != "ckan") or (nodes and not handle):
+        return found
+    return [("ckan", id) for id in packages.bearers(name, handle.portal if handle else "")]
+
+
+def _later_findings(report: Path, work: Work) -> Iterator[Finding]:
+    """The report has a finding on each line, so only a few of them need to be decoded."""
+    keys = set(work.keys)
+    marks = [b'"record":%s' % msgspec.json.encode(id) for _, id in keys]
+    marks.append(b'"source":%s' % msgspec.json.encode(CORRECTIONS))
+    with report.open("rb") as lines:
+        for line in lines:
+            if b'"severity":' in line and any(mark in line for mark in marks):
+                one = msgspec.json.decode(line.rstrip(b",\n"), type=Finding)
+                is_own = (one.source, one.record) in keys and one.code in _FOUND_AFTER_MERGING
+                if is_own or (one.source, one.code) == (CORRECTIONS, Code.CORRECTED):
+                    yield one
+
+
+def _history(holdings: Holdings, key: Key, is_discreet: bool) -> Iterator[Change]:
+    rows = holdings.ledger.connection.execute(
+        "SELECT modified, stored, portal, remarks, body, versions.key = current FROM versions"
+        " JOIN records ON records.key = record WHERE source = ? AND id = ? ORDER BY versions.key",
+        key,
+    ).fetchall()
+    rows.sort(key=lambda row: (chronological(row[0]), row[-1]))
+
+    def versions() -> Iterator[Version]:
+        for modified, stored, portal, remarks, body, _ in rows:
+            record = Record(key[0], unpack_body(body), portal, remarks=unpack_remarks(remarks))
+            traced = trace(record, holdings.options.mapping)
+            yield Version(record, traced and traced.resource, key[1], modified, stored)
+
+    return history(versions(), is_discreet=is_discreet)
+
+
+def _explain_work(work: Work, later: list[Finding], holdings: Holdings) -> Explanation:
     """`later` has what the build found once the works were merged, about this work or any node."""
     resource = work.resource
-    explanation = Explanation(iri=published.iri(plain(resource.ids[0])), status="published")
+    explanation = Explanation(iri=holdings.iri(resource.ids[0]), status="published")
     explanation.records = [
         SourceRecord(source=one.source, record=one.id, modified=one.modified, url=one.url)
         for one in (record.origin for record in work.records)
     ]
     if resource.withheld:
-        records = [] if resource.withheld.code == "hidden" else explanation.records
+        records = [] if resource.withheld.code == Code.HIDDEN else explanation.records
         reason = resource.withheld.message
         return replace(explanation, status="set aside", reason=reason, records=records)
-    index = WorkIndex(work, published.iri)
-    findings = [*work.findings, *_concerning(later, index, published)]
-    explanation.values = _values(index, findings, published, explanation.lost)
+    index = WorkIndex(work, holdings.iri)
+    findings = [*work.findings, *_concerning(later, index, holdings)]
+    explanation.values = _values(index, findings, holdings, explanation.lost)
     for located in (locate(one, index) for one in findings):
         if located.code in _LOSSES:
             explanation.lost.append(_with_precedence(located, work))
-        elif located.code in ("corrected", "unmatched-correction"):
+        elif located.code in (Code.CORRECTED, Code.UNMATCHED_CORRECTION):
             explanation.corrections.append(located)
         else:
             explanation.findings.append(located)
-    errors = [
-        one.message.removeprefix("Set aside: ") for one in findings if one.severity == "error"
-    ]
+    errors = [one.reason or one.message for one in findings if one.severity == "error"]
     if errors or not resource.titles:
-        reason = errors[0].rpartition(" (record ")[0] if errors else "it has no usable title"
+        reason = errors[0] if errors else "it has no usable title"
         return replace(explanation, status="set aside", reason=reason)
     return replace(explanation, quality=None if resource.is_grant else _score(work))
 
@@ -116,17 +231,16 @@ def _score(work: Work) -> Score:
     return Score(score=quality.score(missed), maximum=quality.MAXIMUM, fixes=fixes)
 
 
-def _concerning(later: list[Finding], index: WorkIndex, published: Published) -> Iterator[Finding]:
+def _concerning(later: list[Finding], index: WorkIndex, holdings: Holdings) -> Iterator[Finding]:
     """A correction of a shared node concerns each work that mentions the node."""
     for one in later:
-        references = filter(None, one.value.split(", "))
-        if one.source != CORRECTIONS or any(index.under(published.iri(r)) for r in references):
+        if one.source != CORRECTIONS or any(index.under(holdings.iri(r)) for r in one.references):
             yield one
 
 
 def _with_precedence(located: Located, work: Work) -> Located:
     origins = work.resource.origins
-    if located.code != "disagreement" or len(origins) < 2:
+    if located.code != Code.DISAGREEMENT or len(origins) < 2:
         return located
     labels = list(dict.fromkeys(origin.label for origin in origins))
     rules = [f"{' comes before '.join(labels)}."] if len(labels) > 1 else []
@@ -135,32 +249,32 @@ def _with_precedence(located: Located, work: Work) -> Located:
 
 
 def _values(
-    index: WorkIndex, findings: list[Finding], published: Published, lost: list[Located]
+    index: WorkIndex, findings: list[Finding], holdings: Holdings, lost: list[Located]
 ) -> list[Value]:
-    work, kept = index.work, list(_published_leaves(index, findings))
+    work = index.work
     renames = {
-        published.iri(one.value): one.record
+        holdings.iri(one.value): one.record
         for one in findings
         if (one.source, one.field) == (CORRECTIONS, "name")
     }
     values = []
-    for leaf, origin in zip(kept, work.provenance(kept), strict=True):
+    for leaf in _published_leaves(index, findings):
         owner, attribute, _ = leaf.steps[-1]
         # A name that a correction sets has no parts.
-        if attribute in ("given", "family") and any(published.iri(i) in renames for i in owner.ids):
+        if attribute in ("given", "family") and any(holdings.iri(i) in renames for i in owner.ids):
             continue
-        stated = _value(leaf, origin)
-        values.append(settled := _settled(stated, leaf, renames, published))
+        stated = _value(leaf, work.provenance(leaf))
+        values.append(settled := _settled(stated, leaf, renames, holdings))
         if settled.source == OTHER_RECORDS:
             lost.append(_overruled(stated, settled))
-    return [*values, *_lent_ids(work, published), *_added_in_the_graph(work, published, values)]
+    return [*values, *_lent_ids(work, holdings), *_added_in_the_graph(work, holdings, values)]
 
 
-def _added_in_the_graph(work: Work, published: Published, known: list[Value]) -> Iterator[Value]:
+def _added_in_the_graph(work: Work, holdings: Holdings, known: list[Value]) -> Iterator[Value]:
     resource = work.resource
-    iri = published.iri(resource.ids[0])
+    iri = holdings.iri(resource.ids[0])
     if not resource.abstract and not resource.descriptions:
-        for text in published.values(iri, "dct:description"):
+        for text in holdings.values(iri, "dct:description"):
             yield Value(
                 what="description",
                 property="dct:description",
@@ -170,13 +284,13 @@ def _added_in_the_graph(work: Work, published: Published, known: list[Value]) ->
             )
     # What ORKG holds on the paper behind a dataset is a record of that paper.
     property = "datacite:isDescribedBy"
-    for paper in sorted(set(published.values(iri, property)) - {one.value for one in known}):
+    for paper in sorted(set(holdings.values(iri, property)) - {one.value for one in known}):
         yield Value(what="ORKG paper", property=property, value=paper, source=OTHER_RECORDS)
 
 
 def _published_leaves(index: WorkIndex, findings: list[Finding]) -> Iterator[Leaf]:
-    dead_links = {one.value for one in findings if one.code in ("dangling-link", "self-link")}
-    nodes = {focus_of(one) or "" for one in findings if one.code == "node-left-out"}
+    dead_links = {one.value for one in findings if one.code in (Code.DANGLING_LINK, Code.SELF_LINK)}
+    nodes = {one.node for one in findings if one.code == Code.NODE_LEFT_OUT}
     left_out = {leaf.path for iri in nodes for leaf in index.standing_for(iri)}
     for leaf in index.work.leaves:
         owner, attribute, _ = leaf.steps[-1]
@@ -201,19 +315,19 @@ def _value(leaf: Leaf, origin: Provenance) -> Value:
     )
 
 
-def _settled(stated: Value, leaf: Leaf, renames: dict[str, str], published: Published) -> Value:
+def _settled(stated: Value, leaf: Leaf, renames: dict[str, str], holdings: Holdings) -> Value:
     """The value as the graph has it, where all records together decide."""
     owner, attribute, _ = leaf.steps[-1]
     if isinstance(owner, Link):
-        target = published.iri(stated.value)
+        target = holdings.iri(stated.value)
         note = "" if target == stated.value else f"the record calls it {stated.value}"
         return replace(stated, value=target, note=note)
     if len(leaf.steps) == 1 and attribute == "ids":
-        return replace(stated, value=published.absolute(stated.value))
+        return replace(stated, value=holdings.absolute(stated.value))
     if attribute not in _VOTED_ON or not getattr(owner, "ids", None):
         return stated
-    iri = published.iri(owner.ids[0])
-    chosen = published.values(iri, stated.property)
+    iri = holdings.iri(owner.ids[0])
+    chosen = holdings.values(iri, stated.property)
     if chosen and attribute == "name" and (place := renames.get(iri)):
         named = replace(stated, value=chosen[0], note="")
         return replace(named, source=CORRECTIONS, record=place, fields=("name",))
@@ -225,7 +339,7 @@ def _settled(stated: Value, leaf: Leaf, renames: dict[str, str], published: Publ
 def _overruled(stated: Value, settled: Value) -> Located:
     return Located(
         severity="info",
-        code="disagreement",
+        code=Code.DISAGREEMENT,
         source=stated.source,
         record=stated.record,
         field=", ".join(stated.fields),
@@ -234,11 +348,11 @@ def _overruled(stated: Value, settled: Value) -> Located:
     )
 
 
-def _lent_ids(work: Work, published: Published) -> Iterator[Value]:
+def _lent_ids(work: Work, holdings: Holdings) -> Iterator[Value]:
     """The better identifiers that people, organisations and venues have from elsewhere."""
     for leaf in work.leaves:
         if len(leaf.steps) > 1 and leaf.path[-2:] == ("ids", 0):
-            iri = published.iri(leaf.value)
-            if iri not in map(published.absolute, leaf.steps[-1].owner.ids):
+            iri = holdings.iri(leaf.value)
+            if iri not in map(holdings.absolute, leaf.steps[-1].owner.ids):
                 value = _value(leaf, Provenance(OTHER_RECORDS))
                 yield replace(value, value=iri, note="another record or a correction ties the ids")

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from scholarcat.curation.leaves import leaves, plain
-from scholarcat.curation.properties import MEANINGS
+from scholarcat.curation.explain.leaves import leaves, plain
+from scholarcat.model.attributes import MEANINGS
+from scholarcat.model.findings import excerpt
 from scholarcat.model.resource import Record, Resource
-from scholarcat.sources.fields import excerpt
 
 # These follow from the DOI, or change with every version.
 _UNSAID = ("ids", "modified")
@@ -70,7 +70,7 @@ def _differences(older: Version, newer: Version) -> list[str]:
         words
         for attribute, meaning in MEANINGS[Resource].items()
         if attribute not in _UNSAID and getattr(old, attribute) != getattr(new, attribute)
-        for words in _in_words(attribute, meaning.word, old, new)
+        for words in _in_words(attribute, meaning.label, old, new)
     ]
     return said or [_raw_difference(older.record.data, newer.record.data)]
 

@@ -1,27 +1,132 @@
 """The raw records behind a graph, mapped and merged again when somebody asks about them."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
-from typing import TypeAlias
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeAlias
 
+from msgspec.structs import replace
 from pyoxigraph import NamedNode, Store
 
-from scholarcat.curation.explain.provenance import Work, merge_works
-from scholarcat.curation.traced_record import TracedRecord
-from scholarcat.curation.work_index import WorkIndex
+from scholarcat.curation.explain.leaves import Copies, Leaf, general, leaves
+from scholarcat.curation.explain.tracing import TracedRecord, trace
 from scholarcat.ledger.ledger import Ledger
-from scholarcat.model.resource import Record
+from scholarcat.merge.corrections.rules import CORRECTIONS, Correction, Corrections
+from scholarcat.merge.corrections.works import Corrector
+from scholarcat.merge.records import merge_records
+from scholarcat.model.findings import Finding
+from scholarcat.model.resource import Agent, Contribution, Resource, Venue
 from scholarcat.pipeline.options import Options
 from scholarcat.rdf.minting import absolute
 from scholarcat.release.lookup import main_node, objects, subjects
 from scholarcat.sources.leads import lenient
-from scholarcat.sources.mapping import Mapped, map_record
 from scholarcat.sources.source import installed_sources
 from scholarcat.values.identifiers import clean_doi, doi_iri
 
 Key: TypeAlias = tuple[str, str]
 """A record's source and id."""
+
+
+class Provenance(NamedTuple):
+    source: str = ""
+    """Empty for a value that scholarcat supplied."""
+    record: str = ""
+    fields: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class Work:
+    """A merged resource, or a record that is withheld, with all that it was made from."""
+
+    resource: Resource
+    records: list[TracedRecord]
+    """The leading one first."""
+    findings: list[Finding]
+    """From mapping, merging and correcting."""
+    corrections: list[Correction]
+    """Those that name it and have had an effect."""
+
+    @property
+    def keys(self) -> list[tuple[str, str]]:
+        return [(one.origin.source, one.origin.id) for one in self.records]
+
+    @cached_property
+    def leaves(self) -> list[Leaf]:
+        return list(leaves(self.resource))
+
+    def provenance(self, leaf: Leaf) -> Provenance:
+        setting = [one for one in self.corrections if one.action == "set"]
+        correction = {one.attribute: one for one in setting}.get(str(leaf.path[0]))
+        original = self.original(leaf)
+        # An author, publisher or venue that a correction names again stays as the record has it.
+        is_kept = original and isinstance(leaf.steps[-1].owner, Agent | Contribution | Venue)
+        if correction and not is_kept:
+            return Provenance(CORRECTIONS, correction.place, (correction.field,))
+        if not original:
+            return Provenance()
+        record, own = original
+        return Provenance(record.origin.source, record.origin.id, record.fields_of(own))
+
+    def original(self, leaf: Leaf) -> tuple[TracedRecord, Leaf] | None:
+        """The record that a value is from, and the value there."""
+        if path := self._copies.original(leaf.path):
+            record = self.records[int(path[0])]
+            return record, record.leaves[path[1:]]
+        # The merge makes the IRI of a DOI anew.
+        for record in self.records:
+            if record.resource.doi and leaf.value == doi_iri(record.resource.doi):
+                return record, record.leaves["doi",]
+        return None
+
+    @cached_property
+    def _copies(self) -> Copies:
+        """Merging hands on the records' own values, so their identity tells whose each is."""
+        originals = [
+            ((number, *path), key)
+            for number, record in enumerate(self.records)
+            for path, leaf in record.leaves.items()
+            for key in _keys(leaf)
+        ]
+        known = {key for _, key in originals}
+        keys = {one.path: next(filter(known.__contains__, _keys(one)), None) for one in self.leaves}
+        return Copies(keys, originals)
+
+
+def _keys(leaf: Leaf) -> Iterator[Hashable]:
+    yield general(leaf.path), id(leaf.value)
+    if leaf.is_distinct:
+        # A text may have moved, as an author's name does that becomes the printed one.
+        yield id(leaf.value)
+
+
+def _merge_works(records: list[TracedRecord], corrections: Corrections) -> list[Work]:
+    """The works that a group of records makes."""
+    findings = [one.resource.finding(remark) for one in records for remark in one.remarks]
+    matched: set[Correction] = set()
+    resources = [one.resource for one in records]
+    public = [one for one in resources if not (one.withheld or one.orkg)]
+    corrector = Corrector(corrections, findings, matched)
+    merged = merge_records(public, findings, corrector)
+    findings = corrector.discreet(findings)
+    by_origin = {record.origin: record for record in records}
+    works = []
+    for resource in merged + [one for one in resources if one.withheld]:
+        supplements = [one for one in resources if one.orkg and one.ids[0] in resource.ids]
+        origins = [origin for one in (resource, *supplements) for origin in one.origins]
+        names = {(origin.source, origin.id) for origin in origins}
+        own = [one for one in findings if (one.source, one.record) in names]
+        named = corrections.concerning(resource, "set", "drop", "same")
+        own += (one.unmatched() for one in named if one not in matched)
+        works.append(
+            Work(
+                replace(resource, orkg=tuple(paper for one in supplements for paper in one.orkg)),
+                [by_origin[origin] for origin in origins],
+                list(dict.fromkeys(own)),
+                [one for one in named if one in matched],
+            )
+        )
+    return works
 
 
 class Holdings:
@@ -31,7 +136,6 @@ class Holdings:
         self.options = options
         self._traced = lru_cache(256)(self._trace)
         self._works = lru_cache(16)(self._merge)
-        self.index = lru_cache(16)(lambda work: WorkIndex(work, self.iri))
         self.iri = lru_cache(4096)(self._iri)
 
     def absolute(self, reference: str) -> str:
@@ -59,20 +163,10 @@ class Holdings:
     def is_current(self, key: Key) -> bool:
         return bool(self.keys("source = ? AND id = ?", *key))
 
-    def map(self, record: Record) -> Mapped | None:
-        try:
-            mapped = map_record(record, self.options.mapping)
-        except Exception:
-            # The build has set such a record aside, with the error as the reason.
-            return None
-        return mapped if isinstance(mapped, Mapped) else None
-
     def _trace(self, key: Key) -> TracedRecord | None:
         if not self.keys("source = ? AND id = ?", *key, table="records"):
             return None
-        record = self.ledger.read(*key)
-        mapped = self.map(record)
-        return TracedRecord(record, mapped, self.options.mapping) if mapped else None
+        return trace(self.ledger.read(*key), self.options.mapping)
 
     def records_of(self, node: NamedNode) -> list[Key]:
         """The records that the graph says a resource was made from."""
@@ -92,9 +186,9 @@ class Holdings:
     def _merge(self, group: frozenset[Key]) -> list[Work]:
         records = list(filter(None, map(self._traced, sorted(group))))
         try:
-            return merge_works(records, self.options.corrections)
+            return _merge_works(records, self.options.corrections)
         except Exception:
-            # As in `map`.
+            # The build has set these records aside, with the error as the reason.
             return []
 
     def _group(self, first: Key) -> frozenset[Key]:
@@ -102,19 +196,19 @@ class Holdings:
         group = [first]
         followed: set[str] = set()
         for key in group:
-            for reference in self._leads(key) - followed:
+            for reference in self._references(key) - followed:
                 followed.add(reference)
                 group += (one for one in self.named_by(reference) if one not in group)
         return frozenset(group)
 
-    def _leads(self, key: Key) -> set[str]:
+    def _references(self, key: Key) -> set[str]:
         if not (record := self._traced(key)):
             return set()
         resource = record.resource
-        leads = {*resource.ids, *([doi_iri(resource.doi)] if resource.doi else [])}
-        joins = self.options.corrections.naming([*leads, key[1]], "same")
+        own = {*resource.ids, *([doi_iri(resource.doi)] if resource.doi else [])}
+        joins = self.options.corrections.naming([*own, key[1]], "same")
         targets = [target for one in joins for target in one.targets]
-        return leads | {name for one in targets for name in (*one.references, *one.record_ids)}
+        return own | {name for one in targets for name in (*one.references, *one.record_ids)}
 
     def named_by(self, reference: str) -> Iterable[Key]:
         id = re.sub(r"^(?:https://openalex\.org/|/dataset/)", "", reference)

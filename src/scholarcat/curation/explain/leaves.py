@@ -1,11 +1,12 @@
 """The single values of a resource, and finding each again in what the resource was made from."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from scholarcat.curation.properties import MEANINGS, meaning_of
-from scholarcat.model.resource import Contribution
+from scholarcat.model.attributes import MEANINGS, RELATIONS, Meaning
+from scholarcat.model.resource import Contribution, Link, Statement
+from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.sources.fields import Steps
 
 
@@ -26,19 +27,29 @@ class Leaf(NamedTuple):
         return " ".join(step.word for step in self.steps if step.word)
 
     @property
+    def is_distinct(self) -> bool:
+        """Whether `id` tells it from an equal value. Python shares numbers, flags and letters."""
+        return isinstance(self.value, str) and len(self.value) > 1
+
+    @property
     def properties(self) -> list[tuple[str, ...]]:
         """For each step from the resource to the value, the properties that it is published by."""
-        found = (meaning_of(step.owner, step.attribute).properties for step in self.steps)
+        found = (_meaning(step.owner, step.attribute).properties for step in self.steps)
         return list(filter(None, found))
 
 
-def _is_stated(value: object) -> bool:
-    return value is not None and value is not False and value != ""
+def _meaning(owner: Any, attribute: str) -> Meaning:
+    """Links and the user's own statements carry their property with them."""
+    if isinstance(owner, Link):
+        return Meaning(owner.relation, RELATIONS[owner.relation])
+    if isinstance(owner, Statement):
+        return Meaning("", (abbreviate(owner.predicate),))
+    return MEANINGS[type(owner)][attribute]
 
 
 def leaves(part: Any, path: Steps = (), steps: tuple[Step, ...] = ()) -> Iterator[Leaf]:
     if type(part) not in MEANINGS:
-        if _is_stated(part):
+        if part is not None and part is not False and part != "":
             yield Leaf(path, part, steps)
         return
     for attribute in MEANINGS[type(part)]:
@@ -48,13 +59,13 @@ def leaves(part: Any, path: Steps = (), steps: tuple[Step, ...] = ()) -> Iterato
                 step = Step(part, attribute, word)
                 yield from leaves(value[index], (*path, attribute, index), (*steps, step))
         elif value is not None:
-            step = Step(part, attribute, meaning_of(part, attribute).word)
+            step = Step(part, attribute, _meaning(part, attribute).label)
             yield from leaves(value, (*path, attribute), (*steps, step))
 
 
 def _words(owner: Any, attribute: str) -> Iterator[str]:
     """Number the items that have several values, so that one can tell which belong together."""
-    items, word = getattr(owner, attribute), meaning_of(owner, attribute).word
+    items, word = getattr(owner, attribute), _meaning(owner, attribute).label
     positions: Counter[str] = Counter()
     for item in items:
         if isinstance(item, Contribution):
@@ -69,16 +80,6 @@ def _words(owner: Any, attribute: str) -> Iterator[str]:
 def general(path: Steps) -> tuple[str, ...]:
     """A path without its positions."""
     return tuple(step for step in path if isinstance(step, str))
-
-
-def value_at(part: Any, path: Steps) -> Any:
-    """Follow a path through the model or through JSON. None if it leads nowhere."""
-    for step in path:
-        if isinstance(step, int):
-            part = part[step] if isinstance(part, list | tuple) and step < len(part) else None
-        else:
-            part = part.get(step) if isinstance(part, dict) else getattr(part, step, None)
-    return part
 
 
 def plain(value: object) -> str:
@@ -98,21 +99,20 @@ class Copies:
     """
 
     def __init__(
-        self, copies: dict[Steps, Hashable], originals: Iterable[tuple[Steps, Hashable]]
+        self, copies: Mapping[Steps, Hashable], originals: Iterable[tuple[Steps, Hashable]]
     ) -> None:
         self._keys = copies
         self._first: dict[tuple[Hashable, Steps], Steps] = {}
-        counts: Counter[Hashable] = Counter()
+        self._counts: Counter[Hashable] = Counter()
         for path, key in dict.fromkeys(originals):
-            counts[key] += 1
+            self._counts[key] += 1
             for end in range(len(path) + 1):
                 self._first.setdefault((key, path[:end]), path)
         self.within: dict[Steps, list[Steps]] = defaultdict(list)
         """For each part, the originals of its values that are beyond doubt."""
         for path, key in copies.items():
-            for part in parts_around(path) if counts[key] == 1 else ():
+            for part in parts_around(path) if self._counts[key] == 1 else ():
                 self.within[part].append(self._first[key, ()])
-        self._counts = counts
 
     def neighbours(self, path: Steps) -> Iterator[Steps]:
         return (one for part in parts_around(path) for one in self.within.get(part, ()))
@@ -120,6 +120,6 @@ class Copies:
     def original(self, path: Steps) -> Steps | None:
         key = self._keys.get(path)
         near = self.neighbours(path) if self._counts[key] > 1 else ()
-        shared = (one[:end] for one in near for end in range(len(one)))
+        shared = (part for one in near for part in parts_around(one))
         nearest = max((one for one in shared if (key, one) in self._first), key=len, default=())
         return self._first.get((key, nearest))

@@ -7,8 +7,9 @@ from that field. Any other value was computed, and is credited through the sourc
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
-from itertools import takewhile
+from functools import cache, cached_property, partial, reduce
+from itertools import chain, takewhile
+from operator import getitem
 from typing import Any, TypeAlias
 
 from scholarcat.curation.explain.leaves import (
@@ -18,12 +19,12 @@ from scholarcat.curation.explain.leaves import (
     leaves,
     parts_around,
     plain,
-    value_at,
 )
+from scholarcat.model.findings import excerpt
 from scholarcat.model.resource import Record
 from scholarcat.sources.declarations import read_declarations
 from scholarcat.sources.fields import LoggedFields, Reading, Steps
-from scholarcat.sources.mapping import Mapped, map_fields, prepared
+from scholarcat.sources.mapping import Mapped, map_record
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.source import installed_sources
 
@@ -38,20 +39,45 @@ _SEPARATOR = re.compile(",? ")
 _table = cache(read_declarations)
 
 
+def trace(record: Record, own: OwnMapping) -> "TracedRecord | None":
+    """None for a record that cannot be mapped. The build has set it aside, and said why."""
+    readings: list[Reading] = []
+    try:
+        mapped = map_record(record, own, partial(LoggedFields, log=readings))
+    except Exception:
+        return None
+    return TracedRecord(record, mapped, readings) if isinstance(mapped, Mapped) else None
+
+
 class TracedRecord:
-    def __init__(self, record: Record, mapped: Mapped, own: OwnMapping) -> None:
-        self.mapped = mapped
+    def __init__(self, record: Record, mapped: Mapped, readings: list[Reading]) -> None:
         self.resource = mapped.resource
+        self.remarks = mapped.remarks
         self.origin = mapped.resource.origins[0]
         self._record = record
-        self._own = own
+        self._readings = readings
         self._source = installed_sources()[record.source]
-        self._table = _table(self._source.declarations)
+        table = _table(self._source.declarations)
+        self._mapped, self._credits = table["mapped"], table.get("credits", {})
+
+    @cached_property
+    def leaves(self) -> dict[Steps, Leaf]:
+        return {leaf.path: leaf for leaf in leaves(self.resource)}
+
+    @cached_property
+    def quoted(self) -> dict[str | int, dict[str, Leaf]]:
+        """The values under each attribute, by their text as a finding quotes it."""
+        quoted: dict[str | int, dict[str, Leaf]] = defaultdict(dict)
+        for leaf in self.leaves.values():
+            quoted[leaf.path[0]].setdefault(excerpt(plain(leaf.value)), leaf)
+        return quoted
 
     def fields_of(self, leaf: Leaf) -> tuple[str, ...]:
         """The fields behind a value of the resource; none for a value that we supplied."""
-        copied = self._log.copies.original(leaf.path)
-        return tuple(map(self._spelt, [copied] if copied else self._computed_from(leaf)))
+        is_declared = ".".join(general(leaf.path)) in self._credits
+        copied = None if is_declared else self._log.copies.original(leaf.path)
+        fields = [copied] if copied else _without_positions(self._computed_from(leaf))
+        return tuple(map(self._spelt, fields))
 
     def field_for(self, property: str, part: Steps) -> str:
         """The field that would give a part the property that it lacks, as `size|byte_size`."""
@@ -65,36 +91,38 @@ class TracedRecord:
 
     @cached_property
     def _log(self) -> "_Log":
-        readings: list[Reading] = []
-        fields = LoggedFields(prepared(self._record, self._own), readings)
-        resource = map_fields(fields, self._record, self._own)
-        return _Log(self._source.prepare(self._record.data), readings, list(leaves(resource)))
+        return _Log(self._source.prepare(self._record.data), self._readings, self.leaves.values())
 
-    def _computed_from(self, leaf: Leaf) -> list[Steps]:
-        near = next(self._log.copies.neighbours(leaf.path), ())
+    def _computed_from(self, leaf: Leaf) -> Iterable[Steps]:
+        # A top-level field, as the address that a file borrows from its dataset, marks no item.
+        near = next((one for one in self._log.copies.neighbours(leaf.path) if len(one) > 1), ())
         value = plain(leaf.value)
-        if joined := self._log.joined_into(value, near):
+        if joined := list(self._log.joined_into(value, near)):
             return joined
-        choices = [self._log.stated(pattern, near) for pattern in self._patterns(leaf, near)]
-        stated = {path: text for choice in choices for path, text in choice.items()}
-        return _quoted(value, stated) or _without_positions(next(filter(None, choices), {}))
+        choices = [self._log.stated(patterns, near) for patterns in self._choices(leaf, near)]
+        if not choices and leaf.value is not True:
+            return self._log.equal_to(value, near)
+        saying = (_saying(value, fields) for fields in choices)
+        return next(filter(None, chain(saying, choices)), [])
 
-    def _patterns(self, leaf: Leaf, near: Steps) -> list[str]:
-        """Those under `[credits]` for the value or a part around it, else those of its property."""
-        attributes, credits = general(leaf.path), self._table.get("credits", {})
+    def _choices(self, leaf: Leaf, near: Steps) -> list[list[str]]:
+        """The patterns of the fields that may give a value, in groups, the likeliest first."""
+        attributes = general(leaf.path)
         for end in range(len(attributes), 0, -1):
-            if (row := credits.get(".".join(attributes[:end]))) is not None:
-                return row.split()
-        properties = leaf.properties
-        inner = self._mapped_to(properties[-1])
+            if (row := self._credits.get(".".join(attributes[:end]))) is not None:
+                return [choice.split() for choice in row.split(",")]
+        if not (properties := leaf.properties):
+            return []
+        # A work and its parts share properties: the title of a file is not that of the work.
+        outer = self._mapped_to(properties[0])
         if len(properties) == 1:
-            return inner
-        # Parts share properties: the title of a file is not the title of the work.
+            return [[one] for one in [one for one in outer if "." not in one] or outer]
+        inner = [one for one in self._mapped_to(properties[-1]) if "." in one]
         own = [one for one in inner if near and near[0] in one.partition(".")[0].split("|")]
-        return own or self._mapped_to(properties[0])
+        return [[one] for one in own or outer or inner]
 
     def _mapped_to(self, properties: Iterable[str]) -> list[str]:
-        rows = self._table["mapped"].items()
+        rows = self._mapped.items()
         return [field for name in properties for field, target in rows if f"`{name}`" in target]
 
     def _spelt(self, field: Steps) -> str:
@@ -108,44 +136,54 @@ class TracedRecord:
 class _Log:
     """What a mapper read of a record, and what it made of it."""
 
-    def __init__(self, data: dict[str, Any], readings: list[Reading], made: list[Leaf]) -> None:
+    def __init__(self, data: dict[str, Any], readings: list[Reading], made: Iterable[Leaf]) -> None:
         self._data = data
         # The user's own mapping rewrites some fields before they are read.
-        readings = [one for one in readings if one.raw == value_at(data, one.path)]
+        readings = [one for one in readings if one.raw == _raw_at(data, one.path)]
         read = [(one.path, leaf.value) for one in readings for leaf in _values_in(one.cleaned)]
-        self._refused = {one.path for one in readings} - {path for path, _ in read}
+        self._refused = {one.path for one in readings if one.cleaned is None}
         self._objects: dict[Steps, _Texts] = defaultdict(dict)
-        self._holders: dict[str, list[Steps]] = defaultdict(list)
+        self._under: dict[Steps, _Texts] = defaultdict(dict)
+        self._by_text: dict[tuple[Steps, str], list[Steps]] = defaultdict(list)
         for path, value in read:
             self._objects[_holder(path)].setdefault(path, plain(value))
-            self._holders[plain(value)].append(_holder(path))
+            for part in path, *parts_around(path):
+                self._under[part].setdefault(path, plain(value))
+            for item in {(), _item(path)}:
+                self._by_text[item, plain(value)].append(path)
         # A mapper hands on the very text that a cleaner gave it, and that tells equal texts apart.
-        # It says nothing of numbers, flags and single letters, of which Python keeps one each.
-        texts = [one for one in made if isinstance(one.value, str) and len(one.value) > 1]
-        self.copies = Copies(
-            {leaf.path: id(leaf.value) for leaf in texts}, ((path, id(one)) for path, one in read)
-        )
+        texts = {leaf.path: id(leaf.value) for leaf in made if leaf.is_distinct}
+        self.copies = Copies(texts, ((path, id(value)) for path, value in read))
 
-    def joined_into(self, value: str, near: Steps) -> list[Steps]:
-        """The fields of one object that together spell a text, as a given and a family name do."""
+    def equal_to(self, value: str, near: Steps) -> list[Steps]:
+        return self._by_text.get((_item(near), value), [])
+
+    def joined_into(self, value: str, near: Steps) -> Iterator[Steps]:
+        """The fields of an object that together spell a text, as a given and a family name do."""
         starts = (value[: end.start()] for end in _SEPARATOR.finditer(value))
-        holders = [_holder(near)] if near else []
-        holders += (one for start in starts for one in self._holders.get(start, ()))
-        for holder in (one for one in holders if one[:2] == near[:2] or not near):
-            fields = self._objects[holder]
-            parts = {path: text for path, text in fields.items() if text in value != text}
-            if parts and _words(" ".join(parts.values())) == _words(value):
-                return sorted(parts, key=lambda path: value.index(parts[path]))
-        return []
+        holders = (_holder(field) for start in starts for field in self.equal_to(start, near))
+        for holder in dict.fromkeys(holders):
+            parts = {path: text for path, text in self._objects[holder].items() if text in value}
+            if value not in parts.values() and _words(" ".join(parts.values())) == _words(value):
+                yield from parts
 
-    def stated(self, pattern: str, near: Steps) -> _Texts:
-        """The usable fields that a pattern names. In a list that `near` passes, only its item."""
-        levels = [level.split("|") for level in pattern.split(".")]
-        return {
-            path: self._objects[_holder(path)].get(path) or plain(raw)
-            for path, raw in _fields(self._data, (), levels, near)
-            if path not in self._refused
-        }
+    def stated(self, patterns: list[str], near: Steps) -> _Texts:
+        """The fields that the patterns name. Of a list that `near` lies in, only its item."""
+        stated: _Texts = {}
+        for pattern in patterns:
+            levels = [level.split("|") for level in pattern.split(".")]
+            for path, raw in _fields(self._data, (), levels, near):
+                stated |= self._under.get(path) or {
+                    path: "" if isinstance(raw, dict) else plain(raw)
+                }
+        return {path: text for path, text in stated.items() if path not in self._refused} or stated
+
+
+def _raw_at(data: Any, path: Steps) -> Any:
+    try:
+        return reduce(getitem, path, data)
+    except (LookupError, TypeError):
+        return None
 
 
 def _values_in(cleaned: object) -> Iterator[Leaf]:
@@ -155,6 +193,11 @@ def _values_in(cleaned: object) -> Iterator[Leaf]:
 
 def _holder(field: Steps) -> Steps:
     return next(iter(parts_around(field)), ())
+
+
+def _item(field: Steps) -> Steps:
+    """The outermost object around a field, such as one author."""
+    return _holder(field)[:2]
 
 
 def _words(text: str) -> list[str]:
@@ -176,14 +219,16 @@ def _fields(
             yield from _fields(data.get(key), (*at, key), levels[1:], near)
 
 
-def _quoted(value: str, fields: _Texts) -> list[Steps]:
+def _saying(value: str, fields: _Texts) -> list[Steps]:
     """The field that says the value, else one that holds it or that it is built around."""
     value = value.casefold()
     texts = {path: text.casefold() for path, text in fields.items()}
     holding = [path for path, text in texts.items() if value in text]
     held = [path for path, text in texts.items() if len(text) > 3 and text in value]
-    closest = sorted(holding or held, key=lambda path: abs(len(texts[path]) - len(value)))
-    return closest[:1]
+    found = sorted(holding or held, key=lambda path: abs(len(texts[path]) - len(value)))
+    # If several items of a list say the same, it may be any of them.
+    alike = (one for one in found if general(one) == general(found[0]))
+    return [one for one in alike if texts[one] == texts[found[0]]]
 
 
 def _without_positions(fields: Iterable[Steps]) -> list[Steps]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +12,11 @@ from pyoxigraph import NamedNode, RdfFormat, Store
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.curation.explain.holdings import Holdings
-from scholarcat.curation.locating import (
-    Located,
-    as_it_is,
-    locate,
-    needs_locating,
-)
-from scholarcat.curation.report.causes import Cause, by_cause
+from scholarcat.curation.explain.locating import Located, WorkIndex, locate, needs_locating
 from scholarcat.curation.report.namesakes import Name, Namesakes, Person, find_namesakes
 from scholarcat.ledger import intake
 from scholarcat.ledger.ledger import Ledger, open_ledger
-from scholarcat.model.findings import Finding
+from scholarcat.model.findings import Code, Finding, Severity
 from scholarcat.model.resource import Record
 from scholarcat.pipeline.account import write_report
 from scholarcat.pipeline.local.run import start_run
@@ -37,6 +31,17 @@ from scholarcat.sparql.questions import SHIPPED
 from scholarcat.workspace.folder import LEDGER_FILE, Workspace
 from scholarcat.workspace.recipe import build_options, inputs_digest
 from scholarcat.workspace.switching import required_release
+
+
+class Cause(msgspec.Struct, frozen=True, kw_only=True):
+    severity: Severity
+    code: Code
+    source: str
+    about: str
+    """The field without its positions, the property, or what the sources disagree on."""
+    count: int
+    advice: str
+    findings: list[Located]
 
 
 class FieldCount(msgspec.Struct, frozen=True):
@@ -139,16 +144,41 @@ def _report(path: Path, holdings: Holdings, examples: int | None) -> Report:
         resources=run.resources,
         quality=run.quality,
         unknown_fields=sorted(run.unknown_fields, key=lambda one: -one.records),
-        causes=by_cause(run.findings, partial(_locate, holdings), examples),
+        causes=_causes(run.findings, holdings, examples),
         fill_rates=_fill_rates(run.filled),
         missing_papers=_missing_papers(holdings.store),
         namesakes=_namesakes(holdings),
     )
 
 
-def _locate(holdings: Holdings, finding: Finding) -> Located:
-    work = holdings.work_of((finding.source, finding.record)) if needs_locating(finding) else None
-    return locate(finding, holdings.index(work)) if work else as_it_is(finding)
+def _causes(findings: list[Finding], holdings: Holdings, examples: int | None) -> list[Cause]:
+    """The largest first."""
+    groups = defaultdict(list)
+    for one in findings:
+        groups[one.cause()].append(one)
+    listed = (one for group in groups.values() for one in group[:examples])
+    located = dict(_located(listed, holdings))
+    causes = [
+        Cause(
+            severity=severity,
+            code=code,
+            source=source,
+            about=about,
+            count=len(group),
+            advice=code.advice,
+            findings=[located[one] for one in group[:examples]],
+        )
+        for (severity, code, source, about), group in groups.items()
+    ]
+    return sorted(causes, key=lambda one: (-one.count, one.code, one.source, one.about))
+
+
+def _located(findings: Iterable[Finding], holdings: Holdings) -> Iterator[tuple[Finding, Located]]:
+    # Locating maps a record again, so the findings of one record are taken together.
+    index = lru_cache(16)(lambda work: WorkIndex(work, holdings.iri))
+    for one in sorted(findings, key=lambda one: (one.source, one.record)):
+        work = holdings.work_of((one.source, one.record)) if needs_locating(one) else None
+        yield one, locate(one, index(work)) if work else Located.of(one)
 
 
 def _fill_rates(counts: list[FieldCount]) -> list[FillRate]:

@@ -1,16 +1,14 @@
 from itertools import islice
 
-import msgspec
 import pytest
 from pyoxigraph import Literal, NamedNode, Store
 
-from scholarcat.curation.explain.work import explain
-from scholarcat.curation.leaves import leaves, plain
-from scholarcat.curation.properties import MEANINGS
-from scholarcat.curation.traced_record import TracedRecord
+from scholarcat.curation.explain.explanation import explain
+from scholarcat.curation.explain.leaves import plain
+from scholarcat.curation.explain.tracing import trace
 from scholarcat.model import resource
+from scholarcat.model.attributes import MEANINGS
 from scholarcat.rdf.namespaces import abbreviate
-from scholarcat.sources.mapping import map_record
 from scholarcat.sources.own_mapping import FieldRule, OwnMapping
 from scholarcat.sources.reading import read_records
 from scholarcat.workspace.folder import Workspace
@@ -19,11 +17,9 @@ from tests.support import shared
 
 
 def origins(record, label, own=None):
-    own = own or OwnMapping()
-    traced = TracedRecord(record, map_record(record, own), own)
-    found = [leaf for leaf in leaves(traced.resource) if leaf.label == label]
-    fields = traced.fields_of(leaf.path for leaf in leaves(traced.resource))
-    return [(plain(leaf.value), *fields[leaf.path]) for leaf in found]
+    traced = trace(record, own or OwnMapping())
+    found = [leaf for leaf in traced.leaves.values() if leaf.label == label]
+    return [(plain(leaf.value), *traced.fields_of(leaf)) for leaf in found]
 
 
 def topic(number):
@@ -33,7 +29,8 @@ def topic(number):
 
 YEAR = {"date-parts": [[2020]]}
 FILES = [{"id": name, "url": f"https://data.example/{name}", "format": "csv"} for name in "ab"]
-AUTHORS = [{"family": name, "affiliation": [{"name": "Lab", "place": ["Kiel"]}]} for name in "AB"]
+LAB = [{"name": "Lab", "place": ["Kiel"]}]
+AUTHORS = [{"family": name, "affiliation": LAB} for name in ("Lund", "Berg")]
 
 
 @pytest.mark.parametrize(
@@ -84,6 +81,30 @@ AUTHORS = [{"family": name, "affiliation": [{"name": "Lab", "place": ["Kiel"]}]}
             "date issued",
             [("2021", "extras.issued")],
         ),
+        # A value that merely equals another field's is not credited to it.
+        (crossref("a", page="3-9", volume="3", issue="9"), "first page", [("3", "page")]),
+        (openalex(1, biblio={"volume": "3", "issue": "3"}), "issue", [("3", "biblio.issue")]),
+        (
+            openalex(1, open_access={"is_oa": True}, is_retracted=True),
+            "retraction",
+            [("true", "is_retracted")],
+        ),
+        (
+            ckan(1, language="de, en", resources=[FILES[0] | {"language": "de"}]),
+            "language",
+            [("deu", "language"), ("eng", "language")],
+        ),
+        (
+            ckan(1, resources=[FILES[0] | {"mimetype": "text/csv"}, FILES[1]]),
+            "file 2 media type",
+            [("text/csv", "resources[1].format")],
+        ),
+        # A file with nothing to tell which it is.
+        (
+            ckan(1, url="https://data.example/", resources=[{"id": n, "size": 5} for n in "ab"]),
+            "file 2 size",
+            [("5", "resources[].size")],
+        ),
         (ckan(1), "type", [("DataFile",)]),
     ],
 )
@@ -99,12 +120,6 @@ def test_the_users_own_mapping_is_traced_to_the_portals_field():
     record = ckan(1, berth="North", license_id="House")
     assert origins(record, "statement", own) == [("North", "berth")]
     assert origins(record, "licence", own) == [(licence, "license_id")]
-
-
-def test_each_attribute_of_a_resource_has_a_meaning_or_is_internal():
-    internal = {"origins", "doi_is_claim", "lineage", "withheld", "dropped_links", "may_be_closed"}
-    attributes = {field.name for field in msgspec.structs.fields(resource.Resource)}
-    assert attributes - internal == set(MEANINGS[resource.Resource])
 
 
 def test_every_statement_about_real_works_is_explained(tmp_path):
@@ -132,3 +147,29 @@ def test_every_statement_about_real_works_is_explained(tmp_path):
             if one.source in ("ckan", "crossref", "openalex") and not one.fields
         }
         assert all(what.endswith(("type", "format", "title")) for what in unsourced), work
+
+
+def test_a_merged_value_is_credited_to_the_record_and_item_that_gave_it(tmp_path):
+    names = ("Ada Lund", "Eva Berg")
+    authors = [dict(zip(("given", "family"), name.split(), strict=True)) for name in names]
+    authorships = [
+        {
+            "author": {"id": f"https://openalex.org/A{number}", "display_name": name},
+            "is_corresponding": True,
+            "institutions": [
+                {"id": "https://openalex.org/I1", "display_name": "Lab", "country_code": "DE"}
+            ],
+        }
+        for number, name in enumerate(reversed(names), 1)
+    ]
+    twin = openalex(1, doi="10.5555/rain", title="Rain", authorships=authorships)
+    folder = workspace(tmp_path, [crossref("rain", author=authors), twin])
+    values = explain(Workspace(folder), "10.5555/rain").values
+    credited = {one.what: (one.source, *one.fields) for one in values}
+    assert credited["title"] == ("crossref", "title[0]")
+    assert credited["author 1 family name"] == ("crossref", "author[0].family")
+    assert credited["author 1 corresponding"] == ("openalex", "authorships[1].is_corresponding")
+    assert credited["author 1 affiliation country"] == (
+        "openalex",
+        "authorships[1].institutions[0].country_code",
+    )

@@ -1,0 +1,199 @@
+"""Naming the source field for findings that were made after the records had been mapped."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scholarcat.curation.explain.holdings import Provenance, Work
+from scholarcat.curation.explain.leaves import Leaf, parts_around, plain
+from scholarcat.curation.explain.tracing import TracedRecord
+from scholarcat.merge.contributors import minted_people
+from scholarcat.model.attributes import ATTRIBUTES, Merge
+from scholarcat.model.findings import Code, Finding, Severity
+from scholarcat.model.resource import Contact, Contribution, Event, File, Period, Place
+from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.values.references import digest
+
+_LITERAL = re.compile(r'"(.*)"(?:@[\w-]+|\^\^\S+)?', re.DOTALL)
+_PART = re.compile(r"/([a-z]+)/[0-9a-f]{20}/([\w-]+?)(?:-corresponding)?$")
+_NUMBERED_PARTS: dict[type, str] = {Contact: "contact", Period: "period", Place: "place"}
+_PROPERTY = re.compile(r"<([^<>]+)>|([\w-]+:[\w-]+)")
+_PAGES = [name for name, row in ATTRIBUTES.items() if row.merge is Merge.PAGES]
+_MOST_FIELDS = 5
+
+
+class Located(Struct, frozen=True, kw_only=True):
+    """A finding whose `field` is a field of the source record."""
+
+    severity: Severity
+    code: Code
+    source: str
+    record: str
+    field: str
+    value: str
+    message: str
+    property: str = ""
+    """The property of the graph, if the finding arose there."""
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Located":
+        return msgspec.convert(finding.reported(), cls)
+
+
+class Reached(NamedTuple):
+    leaf: Leaf
+    depth: int
+    """How many of the steps to the value lead to the node that it was reached from."""
+
+
+class WorkIndex:
+    """Finds a work's values by what the graph calls them: a node's IRI, or a literal."""
+
+    def __init__(self, work: Work, iri_of: Callable[[str], str]) -> None:
+        """`iri_of` gives the IRI that a reference is published under."""
+        self.work = work
+        self._iri_of = iri_of
+        self._people = minted_people(work.resource)
+        self._by_node: dict[str, list[Reached]] = defaultdict(list)
+        self._by_text: dict[str, list[Leaf]] = defaultdict(list)
+        for leaf in work.leaves:
+            self._by_text[plain(leaf.value).casefold()].append(leaf)
+            for depth in range(1, len(leaf.steps)):
+                if name := self._node_name(leaf, depth):
+                    self._by_node[name].append(Reached(leaf, depth))
+
+    def under(self, iri: str) -> list[Reached]:
+        """The values of a node, and of the nodes beyond it."""
+        if part := _PART.search(iri):
+            kind = "distribution" if part[1] == "checksum" else part[1]
+            return self._by_node.get(iri) or self._by_node.get(f"{kind}/{part[2]}", [])
+        return self._by_node.get(iri) or self._by_node.get("event" if "/event/" in iri else "", [])
+
+    def spelt(self, term: str) -> list[Leaf]:
+        """The values that are a term: as a literal, an address, or the code that ends its IRI."""
+        if literal := _LITERAL.fullmatch(term):
+            spellings = [literal[1].replace('\\"', '"').replace("\\n", "\n").replace("\\\\", "\\")]
+        else:
+            codes = term.partition("/media-types/")[2], re.split("[/:#]", term)[-1]
+            spellings = [term, *codes]
+        return [leaf for one in spellings for leaf in self._by_text.get(one.casefold(), ())]
+
+    def standing_for(self, term: str) -> list[Leaf]:
+        return [leaf for leaf, _ in self.under(term)] or self.spelt(term)
+
+    def _node_name(self, leaf: Leaf, depth: int) -> str | None:
+        """A node's IRI or, for a part without identifiers, what tells it from the work's others."""
+        part = leaf.steps[depth].owner
+        if ids := getattr(part, "ids", None):
+            return self._iri_of(ids[0])
+        if leaf.steps[depth - 1].attribute == "agent":
+            return self._iri_of(self._people[int(leaf.path[1])] or "")
+        if isinstance(part, File):
+            return f"distribution/{digest(part.key)}"
+        if isinstance(part, Contribution):
+            return f"authorship/{leaf.steps[0].word.replace(' ', '-')}"
+        if type(part) in _NUMBERED_PARTS:
+            return f"{_NUMBERED_PARTS[type(part)]}/{int(leaf.path[1]) + 1}"
+        return "event" if isinstance(part, Event) else None
+
+
+def needs_locating(finding: Finding) -> bool:
+    return _is_dispute(finding) or bool(finding.property or finding.node)
+
+
+def _is_dispute(finding: Finding) -> bool:
+    """A record that contradicts itself has no winner, and its mapper has named the field."""
+    return finding.code == Code.DISAGREEMENT and bool(finding.winner)
+
+
+def locate(finding: Finding, index: WorkIndex) -> Located:
+    if _is_dispute(finding):
+        return _in_merge(finding, index.work)
+    return _in_graph(finding, index) if needs_locating(finding) else Located.of(finding)
+
+
+def _in_merge(finding: Finding, work: Work) -> Located:
+    record = _record_of(finding, work)
+    attributes = _PAGES if finding.attribute in _PAGES else [finding.attribute]
+    by_text = [record.quoted[one] for one in attributes]
+    lost = [values[finding.value] for values in by_text if finding.value in values][:1]
+    lost = lost or [leaf for values in by_text for leaf in values.values()]
+    field = _listed(*map(record.fields_of, lost)) or finding.field
+    located = replace(Located.of(finding), field=field)
+    for one in work.corrections:
+        if one.field == finding.field and finding.winning_value:
+            said = f'{finding.winner} says "{finding.winning_value}"'
+            return replace(located, message=f"{said}, and that leads, but {one.place} corrects it.")
+    return located
+
+
+def _in_graph(finding: Finding, index: WorkIndex) -> Located:
+    work = index.work
+    located = replace(Located.of(finding), field="", property=finding.property)
+    named = _PROPERTY.findall(finding.property)
+    properties = [abbreviate(iri) if iri else name for iri, name in named]
+    if at_fault := _at_fault(index, finding.node, properties, finding.value):
+        return _attributed(located, list(map(work.provenance, _outermost(at_fault))))
+    # The value is missing, so name the field that would have given it.
+    record, part = _record_of(finding, work), None
+    for reached in index.under(finding.node)[:1]:
+        if original := work.original(reached.leaf):
+            record, leaf = original
+            part = next(iter(parts_around(leaf.path)[::-1][reached.depth - 1 :]), None)
+    field = record.field_for(properties[-1] if properties else "", part or ())
+    return _attributed(located, [Provenance(record.origin.source, record.origin.id, (field,))])
+
+
+def _at_fault(index: WorkIndex, focus: str, properties: list[str], term: str) -> list[Leaf]:
+    """The values that a result is about: the one that it names, else all on its path."""
+    named = index.standing_for(term) if term else []
+    if not focus:
+        found = [leaf for leaf in named if _follows(leaf, 0, properties)]
+        return found or [leaf for leaf in index.work.leaves if _follows(leaf, 0, properties)]
+    if not (reached := index.under(focus)):
+        # A term of a code list, or a page, is itself the value.
+        return index.spelt(focus)
+    on_path = [leaf for leaf, depth in reached if _follows(leaf, depth, properties)]
+    paths = {leaf.path for leaf in named} if len(on_path) > 1 else set()
+    return [leaf for leaf in on_path if leaf.path in paths] or on_path
+
+
+def _record_of(finding: Finding, work: Work) -> TracedRecord:
+    return next((one for one in work.records if one.origin.id == finding.record), work.records[0])
+
+
+def _follows(leaf: Leaf, depth: int, properties: list[str]) -> bool:
+    """Whether a value lies on a path from the node at `depth`."""
+    if not properties:
+        return depth > 0
+    beyond = leaf._replace(steps=leaf.steps[depth:]).properties
+    is_reached = bool(beyond) and properties[0] in beyond[0]
+    return is_reached and any(properties[-1] in step for step in beyond)
+
+
+def _outermost(values: list[Leaf]) -> list[Leaf]:
+    """An author stands for the affiliations too, and minted IRIs say nothing."""
+    named = [one for one in values if not plain(one.value).startswith("/")] or values
+    least = min(len(one.steps) for one in named)
+    return [one for one in named if len(one.steps) == least][:_MOST_FIELDS]
+
+
+def _attributed(located: Located, origins: list[Provenance]) -> Located:
+    own = [one for one in origins if (one.source, one.record) == (located.source, located.record)]
+    source, record, _ = (own or origins)[0]
+    field = _listed(*(one.fields for one in origins if one[:2] == (source, record)))
+    if own or not source:
+        return replace(located, field=field)
+    if located.severity == "error":
+        # Every record of the resource is set aside, and has to stay in the list.
+        return replace(located, field=f"{field} of {source} {record}")
+    return replace(located, source=source, record=record, field=field)
+
+
+def _listed(*groups: tuple[str, ...]) -> str:
+    return ", ".join(dict.fromkeys(field for fields in groups for field in fields))
