@@ -7,11 +7,11 @@ name when the correction was written, is kept in one of its notes while the corr
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import starmap
 from pathlib import Path
-from sqlite3 import DatabaseError
 from urllib.parse import unquote
 
 import msgspec
@@ -21,6 +21,7 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.config.corrections import CORRECTIONS_FILE, load_corrections, reference_of
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.packages import PackageHistory, could_be_a_name
+from scholarcat.ledger.published import Published
 from scholarcat.ledger.schema import timestamp
 from scholarcat.merge.contributors import MINTED_PERSON
 from scholarcat.merge.corrections.minted import (
@@ -86,6 +87,7 @@ class _Follower:
         self._ledger = ledger
         self._typed = typed
         self._apart = typed.taken_off_dois()
+        self._published = Published(ledger)
         self._packages = PackageHistory(ledger)
         noted = ledger.note(_TOPIC)
         self._is_first = noted is None
@@ -234,8 +236,8 @@ class _Follower:
         return [*heirs, *(alias for one in heirs for alias in self._merged_with(one))]
 
     def _leaders(self, iri: str) -> list[str]:
-        query = "SELECT source, id FROM published WHERE iri = ? AND source NOT NULL"
-        return self._references(query, iri)
+        record = self._published.leading_record(iri)
+        return [_own_reference(*record)] if record else []
 
     def _references(self, query: str, value: str) -> list[str]:
         return [_own_reference(*row) for row in self._ledger.connection.execute(query, (value,))]
@@ -244,9 +246,9 @@ class _Follower:
 
     def _successors(self, reference: str) -> Iterator[str]:
         """What a minted reference has become, by the IRIs that were published."""
-        query = "SELECT successor FROM published WHERE iri = ? AND successor NOT NULL"
         for base in self._new.bases if is_from_a_name(reference) else ():
-            yield from map(self._relative, self._ledger.column(query, absolute(reference, base)))
+            if successor := self._published.successor(absolute(reference, base)):
+                yield self._relative(successor)
         if reference.startswith(MINTED_PERSON):
             people, name = split_person(reference)
             for work in self._published_works.get(people, ()):
@@ -261,19 +263,17 @@ class _Follower:
             for correction in self._typed.listed
             for target in correction.targets
         }
-        query = "SELECT iri FROM published WHERE source NOT NULL"
         found: dict[str, set[str]] = defaultdict(set)
-        for (iri,) in self._ledger.connection.execute(query):
+        for iri in self._published.resource_iris():
             if (people := people_of(self._relative(iri))) in wanted:
                 found[people].update(self._lineage(iri))
         return found
 
     def _lineage(self, iri: str) -> Iterator[str]:
         iris = [iri]
-        query = """SELECT successor FROM published WHERE iri = ?1 AND successor NOT NULL
-            UNION SELECT iri FROM published WHERE successor = ?1 AND source NOT NULL"""
         for one in iris:
-            iris += set(self._ledger.column(query, one)) - set(iris)
+            moves = (self._published.successor(one), *self._published.predecessors(one))
+            iris += set(filter(None, moves)) - set(iris)
             yield self._relative(one)
             yield from self._leaders(one)
 
@@ -293,16 +293,11 @@ class _Follower:
         return [*works, *(alias for one in works for alias in self._merged_with(one))]
 
     def _search_releases(self, reference: str) -> list[str]:
-        query = "SELECT source, id FROM inputs WHERE instr(mapped, ?) LIMIT ?"
         for name in reversed(release_names(self._path)):
-            with (
-                suppress(DatabaseError),
-                closing(Contents.open(self._path / RELEASES / name)) as contents,
-            ):
-                if rows := contents.db.execute(
-                    query, (reference.encode(), _MOST_RECORDS)
-                ).fetchall():
-                    return [_own_reference(*row) for row in rows]
+            with suppress(ScholarcatError):
+                contents = Contents(self._path / RELEASES / name)
+                if records := contents.records_mentioning(reference, _MOST_RECORDS):
+                    return list(starmap(_own_reference, records))
         return []
 
     def _bases_of_releases(self) -> Iterator[str]:

@@ -67,9 +67,20 @@ class Graph:
     def _column(self, query: str, *parameters: str) -> Iterator[str]:
         return map(itemgetter(0), self._db.execute(query, parameters))
 
-    @property
-    def catalog_iri(self) -> str:
-        return self._catalog[0].iri
+    def units(self) -> Iterator[Unit]:
+        """In the order of `turtle`."""
+        catalog, *parts = self._catalog
+        whole = catalog.iri, "".join(self._with_members(catalog))
+        yield "catalog", [whole, *((part.iri, part.turtle) for part in parts)]
+        yield from self._resources_and_shared()
+
+    def turtle(self) -> Iterator[str]:
+        """All blocks without the prefixes, a piece at a time: the catalogue's can be huge."""
+        catalog, *parts = self._catalog
+        yield from self._with_members(catalog)
+        yield from (part.turtle for part in parts)
+        for _, blocks in self._resources_and_shared():
+            yield "".join([turtle for _, turtle in blocks])
 
     def _with_members(self, catalog: Node) -> Iterator[str]:
         return with_members(
@@ -78,38 +89,12 @@ class Graph:
             self._column("SELECT record FROM resources WHERE record NOT NULL"),
         )
 
-    def catalog_turtle(self) -> Iterator[str]:
-        catalog, *parts = self._catalog
-        yield from self._with_members(catalog)
-        yield from (part.turtle for part in parts)
-
-    def resource_turtle(self) -> Iterator[tuple[str, str]]:
-        """The IRI of each resource, and its Turtle with that of its parts."""
-        for _, blocks in self._resource_units():
-            yield blocks[0][0], "".join([turtle for _, turtle in blocks])
-
-    def _resource_units(self) -> Iterator[Unit]:
+    def _resources_and_shared(self) -> Iterator[Unit]:
         for (packed,) in self._db.execute("SELECT blocks FROM resources"):
             yield "resource", _BLOCKS.decode(packed)
-
-    def units(self) -> Iterator[Unit]:
-        """In the order of `turtle`."""
-        catalog, *parts = self._catalog
-        whole = catalog.iri, "".join(self._with_members(catalog))
-        yield "catalog", [whole, *((part.iri, part.turtle) for part in parts)]
-        yield from self._resource_units()
-        yield from (("shared", [block]) for block in self.shared_turtle())
-
-    def shared_turtle(self) -> Iterator[tuple[str, str]]:
         rows = self._db.execute("SELECT iri, turtle FROM shared ORDER BY iri, turtle")
         for iri, blocks in groupby(rows, itemgetter(0)):
-            yield iri, united([turtle for _, turtle in blocks])
-
-    def turtle(self) -> Iterator[str]:
-        """All blocks, a piece at a time, without the prefixes."""
-        yield from self.catalog_turtle()
-        yield from map(itemgetter(1), self.resource_turtle())
-        yield from map(itemgetter(1), self.shared_turtle())
+            yield "shared", [(iri, united([turtle for _, turtle in blocks]))]
 
     def valid_digests(self) -> Iterator[tuple[bytes]]:
         return self._db.execute("SELECT digest FROM resources WHERE digest NOT NULL")
