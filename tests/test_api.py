@@ -12,6 +12,7 @@ import scholarcat
 from tests.pipeline.conversions import iri, paper, write_lines
 from tests.standins.records import crossref_work, openalex_work, package
 from tests.support import EXAMPLES, run
+from tests.web.pages.records import package as work_package
 
 
 def counts(conversion):
@@ -19,7 +20,7 @@ def counts(conversion):
 
 
 def test_the_public_surface():
-    names = ["Conversion", "Finding", "InputError", "ScholarcatError", "convert"]
+    names = "Catalogue Conversion Finding InputError ScholarcatError Work convert".split()
     assert scholarcat.__all__ == names
     assert all(getattr(scholarcat, name).__doc__ for name in names)
     assert issubclass(scholarcat.InputError, scholarcat.ScholarcatError)
@@ -28,7 +29,7 @@ def test_the_public_surface():
 
 
 def test_completion_offers_the_public_names():
-    assert set(scholarcat.__all__) <= set(dir(scholarcat))
+    assert {*scholarcat.__all__, "open"} <= set(dir(scholarcat))
 
 
 def test_the_package_and_the_help_load_no_heavy_library():
@@ -138,3 +139,36 @@ def test_threads_may_convert_at_once():
         conversions = list(pool.map(scholarcat.convert, map(crossref_work, range(6))))
     for number, conversion in enumerate(conversions):
         assert list(conversion.graph.objects(None, iri("dcat:dataset"))) == [iri(paper(number))]
+
+
+def test_it_applies_corrections(tmp_path):
+    file = tmp_path / "mine.toml"
+    file.write_text('[[set]]\nid = "10.5555/a"\ntitle = "Mended"\n', encoding="utf-8-sig")
+    record = {"DOI": "10.5555/a", "type": "journal-article", "title": ["Broken"]}
+    graph = scholarcat.convert(record, corrections=file).graph
+    title = graph.value(rdflib.URIRef("https://doi.org/10.5555/a"), rdflib.DCTERMS.title)
+    assert str(title) == "Mended"
+
+
+def test_it_applies_mapping_rules_from_a_table_or_a_file(tmp_path):
+    file = tmp_path / "scholarcat.toml"
+    file.write_text('[mapping.fields]\naudience = "schema:audience"\n')
+    record = work_package(1, "Levels", audience="Pilots")
+    for mapping in ({"fields": {"audience": "schema:audience"}}, file):
+        graph = scholarcat.convert(record, mapping=mapping).graph
+        audience = graph.objects(None, rdflib.URIRef("http://schema.org/audience"))
+        assert list(audience) == [rdflib.Literal("Pilots")]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"corrections": "missing.toml"}, "no file missing.toml"),
+        ({"mapping": "missing.toml"}, "no file missing.toml"),
+        ({"mapping": {"feilds": {}}}, "feilds"),
+        ({"mapping": {"fields": {"audience": "no property"}}}, "audience"),
+    ],
+)
+def test_unusable_rules_are_refused(options, cause):
+    with pytest.raises(scholarcat.InputError, match=cause):
+        scholarcat.convert([], **options)

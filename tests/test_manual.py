@@ -54,7 +54,8 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_python_example_runs():
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "commands.md").read_text(), re.S)
+    manual = (ROOT / "docs" / "commands.md").read_text()
+    (code,) = re.findall(r"```python\n(import scholarcat.*?)```", manual, re.S)
     result = subprocess.run(
         [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=False
     )

@@ -1,6 +1,6 @@
-"""Publish Crossref, OpenAlex and CKAN records as one validated DCAT graph.
+"""Publish records of papers and datasets as one validated DCAT graph.
 
-The names in `__all__`, here and in `plugin`, are the public API. All other modules are private.
+`open` and the names in `__all__`, here and in `plugin`, are the public API. All else is private.
 """
 
 from typing import TYPE_CHECKING
@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING
 from scholarcat.base.errors import InputError, ScholarcatError
 
 if TYPE_CHECKING:
-    from scholarcat.api import Conversion, convert
+    from scholarcat.api import Catalogue, Conversion, convert
+    from scholarcat.api import open as open
     from scholarcat.model.findings import Finding
+    from scholarcat.release.views import Work
 
-__all__ = ["Conversion", "Finding", "InputError", "ScholarcatError", "convert"]
+# Without `open`, which `from scholarcat import *` would put in place of Python's own.
+__all__ = ["Catalogue", "Conversion", "Finding", "InputError", "ScholarcatError", "Work", "convert"]
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that the command line starts without rdflib.
-    if name not in __all__:
+    if name not in __dir__():
         raise AttributeError(f"module 'scholarcat' has no attribute {name!r}")
     from scholarcat import api
 
@@ -24,4 +27,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "open"]

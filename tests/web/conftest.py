@@ -7,6 +7,7 @@ from itertools import islice
 
 import pytest
 
+from scholarcat.release.reader import Release
 from scholarcat.release.write.search_index import write_index
 from tests.support import EXAMPLES, shared
 from tests.web.releases import numbered_works, write_release
@@ -16,7 +17,7 @@ from tests.web.servers import serving, serving_release
 @pytest.fixture(scope="session")
 def numbers_release(tmp_path_factory):
     release = write_release(tmp_path_factory.mktemp("numbers"), numbered_works(2500))
-    write_index(release)
+    write_index(Release(release))
     return release
 
 

@@ -7,14 +7,12 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from scholarcat.release.views import Contributor, Work, date_parts
 from scholarcat.sources.names import split_particles
 from scholarcat.sparql.formats import Offer
 from scholarcat.values.references import digest, slug
 from scholarcat.values.text.formulas import SUBSCRIPTS, SUPERSCRIPTS
 from scholarcat.values.text.tex import FORMULA, readable
-from scholarcat.web.pages.links import FILE_NAMES
-from scholarcat.web.pages.wording import date_parts
-from scholarcat.web.pages.work import Contributor, Work
 
 # BibTeX counts braces even after a backslash, so they are written as commands.
 _SIGNS = str.maketrans(
@@ -244,7 +242,8 @@ CITATIONS: dict[Offer, Callable[[Work], str]] = {
     _offer("application/x-research-info-systems", "ris"): ris,
     _offer("application/vnd.citationstyles.csl+json", "csl"): csl,
 }
+CITATION_FILES = {"bibtex": "cite.bib", "ris": "cite.ris", "csl": "cite.json"}
 
 
 def file_name(offer: Offer) -> str:
-    return FILE_NAMES[offer.names[0]]
+    return CITATION_FILES[offer.names[0]]

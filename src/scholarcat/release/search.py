@@ -2,21 +2,45 @@
 
 import json
 import re
+import unicodedata
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from pathlib import Path
+from functools import lru_cache
+from hashlib import blake2b
 from typing import NamedTuple
 
+import msgspec
+
 from scholarcat.base.databases import read_database
-from scholarcat.release.write.search_index import (
-    FACETS,
-    IDS_PER_YEAR,
-    LAST_YEAR,
-    NODE,
-    SEARCH_INDEX,
-    searchable,
-    token,
-)
+from scholarcat.base.errors import ScholarcatError
+from scholarcat.release.reader import Release
+from scholarcat.release.views import Card
+
+SEARCH_INDEX = "search.sqlite"
+IDS_PER_MONTH = 2**46
+IDS_PER_YEAR = 13 * IDS_PER_MONTH
+LAST_YEAR = 9999
+
+FACETS = {
+    "type": "Type",
+    "year": "Year",
+    "access": "Open access",
+    "source": "Source",
+    "licence": "Licence",
+    "organisation": "Organisation",
+    "topic": "Topic",
+}
+NODE = "node"
+"""Stands for a facet in the token of any node that a work links to."""
+
+_ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
+# These letters have a stroke or lack a dot, which Unicode does not count as an accent.
+_PLAIN_LETTERS = dict(zip("øłđħıðæœþ", [*"oldhid", "ae", "oe", "th"], strict=True))
+_STROKED = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
+# Thai, kana and Han are written without spaces, so each character counts as a word.
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
+_FOREIGN_PUNCTUATION = re.compile(r"[^\w\x00-\x7f]")
 
 MOST_RANKED = 500
 """Of more matches, the newest are ranked, and facets are counted on a sample."""
@@ -26,6 +50,10 @@ MOST_VALUES = 20
 
 _WORD = re.compile(r"[^\W_]+")
 _WEIGHTS = "8, 4, 3, 1, 0"
+
+
+class UnindexedError(ScholarcatError):
+    """The release has the graph, but not what pages need."""
 
 
 class Count(NamedTuple):
@@ -43,6 +71,25 @@ class Found(NamedTuple):
     """Whether the facets were counted on a sample."""
 
 
+def searchable(text: str) -> str:
+    """Take case and accents off a text. The index splits it further at ASCII punctuation."""
+    if text.isascii():
+        return text
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    plain = _STROKED.sub(lambda letter: _PLAIN_LETTERS[letter[0]], plain)
+    return _FOREIGN_PUNCTUATION.sub(" ", _UNSPACED.sub(r" \g<0> ", plain))
+
+
+@lru_cache(maxsize=16384)
+def token(facet: str, value: str) -> str:
+    """A word that stands for a value. The final digit keeps the stemmer off it."""
+    return f"{facet[:2]}{blake2b(value.encode(errors='replace'), digest_size=7).hexdigest()}0"
+
+
+def packed(card: Card) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(card), wbits=-zlib.MAX_WBITS)
+
+
 def _phrases(text: str) -> str:
     """Each run of letters is quoted, so nothing that is typed can be FTS5's syntax."""
     phrases, room = [], MOST_WORDS
@@ -56,8 +103,13 @@ def _phrases(text: str) -> str:
 class SearchIndex:
     """Cheap to open, and for one thread."""
 
-    def __init__(self, release_folder: Path) -> None:
-        self._db = read_database(release_folder / SEARCH_INDEX)
+    def __init__(self, release: Release) -> None:
+        if not (path := release.folder / SEARCH_INDEX).exists():
+            raise UnindexedError(
+                f"release {release.name} was built without the site; run `scholarcat build --full`"
+            )
+        self._db = read_database(path)
+        self._views = release.views
 
     def close(self) -> None:
         self._db.close()
@@ -82,6 +134,15 @@ class SearchIndex:
             in_title = " AND ".join([f"title:({words})", *required])
             ids = self._ranked(match, in_title, total, offset, limit)
         return Found(total, self._iris(ids), self._facets(match, total), total > MOST_RANKED)
+
+    def cards(self, iris: list[str]) -> list[Card]:
+        """They are stored, as a list's works lie all over the graph. Format 1 has none."""
+        if not self._db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'card'").fetchone():
+            return [self._views.work(iri).card for iri in iris]
+        query = "SELECT packed FROM work JOIN card USING (id) WHERE iri = ?"
+        stored = (self._db.execute(query, (iri,)).fetchone()[0] for iri in iris)
+        inflated = (zlib.decompress(one, -zlib.MAX_WBITS) for one in stored)
+        return [msgspec.msgpack.decode(one, type=Card) for one in inflated]
 
     def all_works(self, offset: int, limit: int) -> list[str]:
         query = "SELECT iri FROM work ORDER BY id LIMIT ? OFFSET ?"

@@ -23,7 +23,7 @@ from pyoxigraph import (
 from scholarcat.base.errors import RefusalError, bad_request, over_limit
 from scholarcat.config.tables import ServerSettings
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.release.nodes import NodeIndex
+from scholarcat.release.reader import Release
 from scholarcat.sparql.federation import check_federation, may_federate
 from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS, not_acceptable
 from scholarcat.sparql.literals import as_published
@@ -63,14 +63,14 @@ def evaluate(
     query: Query,
     base_iri: str,
     settings: ServerSettings,
-    index: NodeIndex | None = None,
+    release: Release | None = None,
 ) -> tuple[str, bytearray]:
     """Give the media type and the whole body of the answer, or raise a refusal."""
     try:
         check_federation(query.text, base_iri, settings.federation)
         result = _run(store, query, base_iri)
         if isinstance(result, QueryTriples):
-            result = as_published(result, index)
+            result = as_published(result, release)
         return write_result(result, query, settings)
     except (SyntaxError, OSError, RuntimeError) as error:
         raise _explain(error, query, settings) from None

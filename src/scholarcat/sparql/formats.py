@@ -1,4 +1,4 @@
-"""Choosing a format by the `format` parameter or the `Accept` header."""
+"""The formats of an answer, and choosing one by the `format` parameter or the `Accept` header."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,6 +24,13 @@ class Offer(NamedTuple):
     """Values of the `format` parameter; the first is the documented one."""
     aliases: tuple[str, ...] = ()
     """Other media types that clients use for it. No wildcard selects these."""
+
+
+class Answer(NamedTuple):
+    body: bytes
+    media_type: str
+    links: str = ""
+    """The value of the `Link` header."""
 
 
 def _graph_offer(format: Format, aliases: tuple[str, ...], *names: str) -> Offer:

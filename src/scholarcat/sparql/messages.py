@@ -9,6 +9,7 @@ from scholarcat.sparql.formats import Offer
 from scholarcat.sparql.row_order import Layout
 
 LENGTH = struct.Struct("!Q")
+MEGABYTE = 2**20
 
 
 class Setup(Struct, frozen=True, array_like=True):
@@ -16,6 +17,7 @@ class Setup(Struct, frozen=True, array_like=True):
 
     settings: ServerSettings
     layout: Layout
+    is_external: bool
 
 
 class Query(Struct, frozen=True, array_like=True):

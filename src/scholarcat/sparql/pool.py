@@ -8,22 +8,141 @@ import asyncio
 import logging
 import os
 import signal
+import socket
+import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from itertools import cycle, islice
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeAlias
+
+import msgspec
+import psutil
 
 from scholarcat.base.errors import RefusalError, bad_request, busy, over_limit
 from scholarcat.config.tables import ServerSettings
 from scholarcat.release.reader import Release
 from scholarcat.sparql.admission import Admission, Ticket
-from scholarcat.sparql.messages import Query
-from scholarcat.sparql.process import WorkerDiedError, WorkerProcess
+from scholarcat.sparql.formats import Answer
+from scholarcat.sparql.messages import LENGTH, MEGABYTE, CopyState, Job, Query, Reply, Setup
 from scholarcat.sparql.row_order import Layout, layouts_for
-from scholarcat.web.answers import Answer
-from scholarcat.web.edition import Edition
+from scholarcat.stores.live_graph import LiveGraph
+
+# A fresh interpreter shares no thread, lock or socket with the server. -P keeps the current
+# folder off its import path.
+_COMMAND = (sys.executable, "-P", "-m", f"{__package__}.worker")
+_READ_BUFFER_BYTES = MEGABYTE
+_FROM_WORKER = msgspec.msgpack.Decoder(CopyState | Reply)
+
+
+Served: TypeAlias = Release | LiveGraph
+"""One state of the graph: a release, or the live graph of an external store."""
+
+
+class WorkerDiedError(Exception):
+    pass
+
+
+class WorkerProcess:
+    """The server's end of one worker."""
+
+    def __init__(
+        self,
+        process: asyncio.subprocess.Process,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        layout: Layout,
+    ) -> None:
+        self._process = process
+        self._reader = reader
+        self._writer = writer
+        self.layout = layout
+        self.source: bytes | None = None
+        """What it reads, from its first query to its end."""
+        self.copy = CopyState()
+        self._copy_may_have_grown = False
+
+    @classmethod
+    async def start(cls, layout: Layout) -> Self:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            reader, writer = await asyncio.open_unix_connection(sock=ours, limit=_READ_BUFFER_BYTES)
+            try:
+                # In a session of its own, it does not get the terminal's Ctrl-C.
+                process = await asyncio.create_subprocess_exec(
+                    *_COMMAND,
+                    stdin=theirs.fileno(),
+                    env=_environment(),
+                    start_new_session=True,
+                )
+            except BaseException:
+                writer.close()
+                raise
+        return cls(process, reader, writer, layout)
+
+    async def configure(self, settings: ServerSettings, *, is_external: bool) -> None:
+        """Return once the worker is ready for queries."""
+        self._send(Setup(settings, self.layout, is_external))
+        await self._receive()
+
+    def can_serve(self, source: bytes) -> bool:
+        return self.source in (None, source)
+
+    def ask(self, source: bytes, query: Query, *, may_use_copy: bool) -> asyncio.Task[Answer]:
+        """The worker starts at once, and not when the task has its first turn."""
+        self.source = source
+        self._copy_may_have_grown = not self.copy.is_final
+        self._send(Job(source, query, may_use_copy))
+        return asyncio.create_task(self._answer())
+
+    async def _answer(self) -> Answer:
+        while isinstance(reply := _FROM_WORKER.decode(await self._receive()), CopyState):
+            self.copy, self._copy_may_have_grown = reply, False
+        body = await self._receive()
+        if reply.status != HTTPStatus.OK:
+            raise RefusalError(reply.status, body.decode())
+        return Answer(body, reply.media_type)
+
+    def memory_mb(self) -> float:
+        """What it uses besides its copy of the graph."""
+        if self._copy_may_have_grown:
+            # It reports the copy's size first, so the query has not begun.
+            return 0.0
+        try:
+            resident = psutil.Process(self._process.pid).memory_info().rss
+        except psutil.Error:
+            return 0.0
+        return (resident - self.copy.size_bytes) / MEGABYTE
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        self._writer.close()
+
+    async def ended(self) -> int:
+        """Wait for the exit status: minus the number of the signal, if one ended it."""
+        return await self._process.wait()
+
+    def _send(self, message: msgspec.Struct) -> None:
+        """If the worker is gone, that shows when its reply is read."""
+        if not self._writer.is_closing():
+            content = msgspec.msgpack.encode(message)
+            self._writer.write(LENGTH.pack(len(content)) + content)
+
+    async def _receive(self) -> bytes:
+        try:
+            header = await self._reader.readexactly(LENGTH.size)
+            return await self._reader.readexactly(*LENGTH.unpack(header))
+        except (EOFError, OSError):
+            raise WorkerDiedError from None
+
+
+def _environment() -> dict[str, str]:
+    """Queries jump all over the heap, and run faster on huge pages. The operator's choice wins."""
+    return {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **os.environ}
+
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +181,7 @@ class _SlowOnCopyError(Exception):
 class WorkerPool:
     def __init__(self, settings: ServerSettings, *, is_external: bool = False) -> None:
         self._settings = settings
-        self._program = f"{__package__}.{'store_worker' if is_external else 'worker'}"
+        self._is_external = is_external
         self._patience = min(_COPY_PATIENCE_SECONDS, settings.query_timeout / 2)
         self.admission = Admission(settings.workers, settings.queue)
         self.alive: set[WorkerProcess] = set()
@@ -80,15 +199,15 @@ class WorkerPool:
                 keeper.cancel()
             await asyncio.wait(keepers)
 
-    async def run(self, edition: Edition, query: Query, visitor: Visitor) -> Answer:
+    async def run(self, served: Served, query: Query, visitor: Visitor) -> Answer:
         async with self.admission.place(visitor.address) as ticket:
-            task = _Task(_source(edition), query, ticket, visitor, layouts_for(query.text))
+            task = _Task(_source(served), query, ticket, visitor, layouts_for(query.text))
             with suppress(_SlowOnCopyError):
                 return await self._attempt(task)
             task.layouts = ()
             return await self._attempt(task)
 
-    def let_go_of_old_releases(self, current: Edition) -> None:
+    def let_go_of_old_releases(self, current: Served) -> None:
         """A worker that holds an old release keeps it from being pruned."""
         for worker in [one for one in self._idle if not one.can_serve(_source(current))]:
             self._discard(worker)
@@ -97,14 +216,14 @@ class WorkerPool:
         """Keep one worker alive: start another whenever it ends."""
         while True:
             try:
-                await self._see_worker_through(await WorkerProcess.start(self._program, layout))
+                await self._see_worker_through(await WorkerProcess.start(layout))
             except (OSError, WorkerDiedError) as error:
                 logger.error("A query worker could not start: %r", error)
                 await asyncio.sleep(_RESTART_PAUSE_SECONDS)
 
     async def _see_worker_through(self, worker: WorkerProcess) -> None:
         try:
-            await worker.configure(self._settings)
+            await worker.configure(self._settings, is_external=self._is_external)
             self.alive.add(worker)
             self._make_idle(worker)
             await worker.ended()
@@ -208,8 +327,8 @@ def _aptness(worker: WorkerProcess, task: _Task) -> list[bool]:
     return [worker.layout is layout for layout in task.layouts]
 
 
-def _source(edition: Edition) -> bytes:
-    return os.fsencode(edition.path) if isinstance(edition, Release) else edition.address
+def _source(served: Served) -> bytes:
+    return os.fsencode(served.path) if isinstance(served, Release) else served.address
 
 
 def _warmth(worker: WorkerProcess) -> tuple[bool, int, bool]:

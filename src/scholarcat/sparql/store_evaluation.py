@@ -48,16 +48,6 @@ from scholarcat.stores.results import (
     Value,
 )
 
-ON_OFFER = (
-    "This server answers from an external store. It offers SPARQL at /sparql, nodes as RDF at "
-    "their addresses and at /describe?iri=, and saved questions at /query?format=csv&question=. "
-    "It has no pages, citations, search, feed or downloads."
-)
-
-
-def not_on_offer() -> RefusalError:
-    return RefusalError(HTTPStatus.NOT_IMPLEMENTED, ON_OFFER)
-
 
 def sentence(error: ScholarcatError) -> str:
     return f"{str(error)[:1].upper()}{str(error)[1:]}"

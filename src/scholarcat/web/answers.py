@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Mapping
 from hashlib import blake2b
 from http import HTTPStatus
 from importlib.metadata import version
-from typing import NamedTuple
 
 import msgspec
 from cachetools import LRUCache
@@ -14,9 +13,10 @@ from starlette.types import Receive, Scope, Send
 
 from scholarcat.base.errors import busy
 from scholarcat.config.tables import ServerSettings
-from scholarcat.web.edition import Edition
+from scholarcat.sparql.formats import Answer
+from scholarcat.sparql.messages import MEGABYTE
+from scholarcat.sparql.pool import Served
 
-MEGABYTE = 2**20
 VERSION = version("scholarcat")
 # The next release can come at any time, so a client must ask before it reuses an answer.
 REVALIDATE = {"Cache-Control": "no-cache"}
@@ -26,16 +26,9 @@ _ENTRY_BYTES = 512
 _MIN_OUTBOX_BYTES = 256 * MEGABYTE
 
 
-class Answer(NamedTuple):
-    body: bytes
-    media_type: str
-    links: str = ""
-    """The value of the `Link` header."""
-
-
-def entity_tag(edition: Edition, *question: object) -> str:
+def entity_tag(served: Served, *question: object) -> str:
     """Name an answer by what determines it. The tag is weak, as the order of rows is not fixed."""
-    key = msgspec.msgpack.encode((VERSION, edition.manifest.digest, question))
+    key = msgspec.msgpack.encode((VERSION, served.manifest.digest, question))
     return f'W/"{blake2b(key, digest_size=16).hexdigest()}"'
 
 

@@ -1,28 +1,177 @@
-"""The ASGI application."""
+"""The ASGI application, and what happens around every request."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import lru_cache
 from http import HTTPStatus
+from urllib.parse import unquote, urlsplit
 
 from fastapi import APIRouter, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from scholarcat.base.errors import RefusalError, ScholarcatError, bad_request
+from scholarcat.base.errors import RefusalError, ScholarcatError, bad_request, busy
 from scholarcat.config.tables import ServerSettings
 from scholarcat.release.reader import Release
+from scholarcat.sparql.pool import Served
 from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.web.answers import VERSION
-from scholarcat.web.edition import Edition
-from scholarcat.web.middleware import OneRelease, PublicAccess, Shortcut, refusal_response
-from scholarcat.web.pages import routes as pages
+from scholarcat.web.linked_data.addresses import as_uri
 from scholarcat.web.pages.look import Look
-from scholarcat.web.pages.responding import refusal_page, wants_page
-from scholarcat.web.routes import about, downloads, external, feed, nodes, sparql
-from scholarcat.web.site import Site, site_of
+from scholarcat.web.routes import about, downloads, external, linked_data, pages, sparql
+from scholarcat.web.routes.pages import refusal_page, wants_page
+from scholarcat.web.site import RELEASE_KEY, Site, site_of
+
+logger = logging.getLogger(__name__)
+access_logger = logging.getLogger("scholarcat.web.access")
+
+_RETRY_AFTER_SECONDS = 1
+_MAX_LOGGED_ADDRESS = 500
+_COMMON_HEADERS = (
+    # Everything is public, so the answer is the same for any origin and needs no Vary for it.
+    (b"access-control-allow-origin", b"*"),
+    (b"access-control-expose-headers", b"*"),
+    (b"x-content-type-options", b"nosniff"),
+)
+_POLICY = (b"content-security-policy", b"default-src 'none'; base-uri 'none'")
+_PREFLIGHT_HEADERS = {
+    "Access-Control-Allow-Methods": "GET, HEAD, POST, OPTIONS",
+    "Access-Control-Allow-Headers": "*, Authorization",
+    "Access-Control-Max-Age": "86400",
+}
+
+
+def refusal_response(refusal: RefusalError) -> Response:
+    headers = {"Cache-Control": "no-store"}
+    if refusal.status == HTTPStatus.SERVICE_UNAVAILABLE:
+        headers["Retry-After"] = str(_RETRY_AFTER_SECONDS)
+    return PlainTextResponse(f"{refusal.message}\n", refusal.status, headers)
+
+
+class PublicAccess:
+    """Opens every answer to other origins, keeps it inert in a browser, and logs it."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        started = time.perf_counter()
+        status, size = 0, 0
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal status, size
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = headers = [*message.get("headers", ()), *_COMMON_HEADERS]
+                if all(name != _POLICY[0] for name, _ in headers):
+                    headers.append(_POLICY)
+            size += len(message.get("body", b""))
+            await send(message)
+
+        preflight = scope["method"] == "OPTIONS"
+        app = Response(None, HTTPStatus.NO_CONTENT, _PREFLIGHT_HEADERS) if preflight else self._app
+        try:
+            await app(scope, receive, send_and_note)
+        except asyncio.CancelledError:
+            # This is how uvicorn ends what outlasts the grace period of a shutdown.
+            if not status:
+                await refusal_response(busy("The server is stopping"))(
+                    scope, receive, send_and_note
+                )
+        finally:
+            _log_access(
+                scope,
+                status or HTTPStatus.INTERNAL_SERVER_ERROR,
+                size,
+                time.perf_counter() - started,
+            )
+
+
+def _log_access(scope: Scope, status: int, size: int, seconds: float) -> None:
+    target = b"?".join(filter(None, (scope["raw_path"], scope["query_string"])))
+    access_logger.info(
+        '%s "%s %s" %d %d %.1fms',
+        as_uri(scope["client"][0]) if scope.get("client") else "-",
+        scope["method"],
+        as_uri(target[:_MAX_LOGGED_ADDRESS]),
+        status,
+        0 if scope["method"] == "HEAD" else size,
+        seconds * 1000,
+    )
+
+
+class OneRelease:
+    """Gives a request the release that is current now, and takes its base path off the address."""
+
+    def __init__(self, app: ASGIApp, current_release: Callable[[], Served]) -> None:
+        self._app = app
+        self._current_release = current_release
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        try:
+            release = self._current_release()
+        except (ScholarcatError, OSError) as error:
+            logger.error("There is no release to serve: %s", error)
+            await refusal_response(busy("The catalogue is not available"))(scope, receive, send)
+            return
+        inner = {**scope, RELEASE_KEY: release, **_paths(scope, release.manifest.base_iri)}
+        try:
+            await self._app(inner, receive, send)
+        finally:
+            # A refusal's traceback may keep the scope alive until the next garbage collection.
+            del inner[RELEASE_KEY]
+
+
+class Shortcut:
+    """Calls one route's function directly, if all that it takes is the request.
+
+    FastAPI's routing and parsing of arguments take longer than a small query does.
+    """
+
+    def __init__(
+        self, app: ASGIApp, path: str, endpoint: Callable[[Request], Awaitable[Response]]
+    ) -> None:
+        self._app = app
+        self._path = path
+        self._endpoint = endpoint
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path") != self._path or scope.get("method") not in ("GET", "HEAD", "POST"):
+            await self._app(scope, receive, send)
+            return
+        try:
+            response = await self._endpoint(Request(scope, receive))
+            # A large answer may still be refused here, before its first byte.
+            await response(scope, receive, send)
+        except RefusalError as refusal:
+            await refusal_response(refusal)(scope, receive, send)
+
+
+def _paths(scope: Scope, base_iri: str) -> dict[str, object]:
+    """A proxy may pass the sub-path on or take it off; both must work."""
+    base_path = _base_path(base_iri)
+    raw_path = as_uri(scope["raw_path"])
+    if raw_path.startswith(base_path):
+        raw_path = raw_path[len(base_path) - 1 :]
+    return {"raw_path": raw_path.encode(), "path": unquote(raw_path)}
+
+
+@lru_cache(maxsize=1)
+def _base_path(base_iri: str) -> str:
+    return as_uri(urlsplit(base_iri).path)
+
 
 _FOLLOW_SECONDS = 1.0
 
@@ -31,9 +180,8 @@ def create_app(
     current_release: Callable[[], Release], settings: ServerSettings, look: Look | None = None
 ) -> FastAPI:
     """Serve whichever release is current. The app's lifespan starts and stops the workers."""
-    site = Site(settings)
-    routers = [module.router for module in (sparql, downloads, feed, about, pages)]
-    return _assemble(site, routers, current_release, look)
+    routers = [sparql.router, downloads.router, linked_data.feed_router, about.router, pages.router]
+    return _assemble(Site(settings), routers, current_release, look)
 
 
 def create_store_app(follower: LiveFollower, settings: ServerSettings, look: Look) -> FastAPI:
@@ -47,7 +195,7 @@ def create_store_app(follower: LiveFollower, settings: ServerSettings, look: Loo
 def _assemble(
     site: Site,
     routers: list[APIRouter],
-    current: Callable[[], Edition],
+    current: Callable[[], Served],
     look: Look | None,
     refresh: Callable[[], None] | None = None,
 ) -> FastAPI:
@@ -72,7 +220,7 @@ def _assemble(
     app.state.site = site
     app.state.look = look or Look()
     # Look-ups come last: they take every address that is left.
-    for router in (*routers, nodes.router):
+    for router in (*routers, linked_data.router):
         app.include_router(router)
     for kind in (RefusalError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
@@ -84,7 +232,7 @@ def _assemble(
 
 
 async def _follow(
-    current: Callable[[], Edition], refresh: Callable[[], None] | None, site: Site
+    current: Callable[[], Served], refresh: Callable[[], None] | None, site: Site
 ) -> None:
     """Even a server that nobody visits must let old releases be pruned."""
     while True:

@@ -1,7 +1,7 @@
 """What all requests to one server share, and what a route asks of it."""
 
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Sequence
+from http import HTTPStatus
 from typing import TypeVar, cast
 
 from anyio import to_thread
@@ -9,18 +9,16 @@ from pyoxigraph import Quad
 from starlette.requests import Request
 from starlette.responses import Response
 
+from scholarcat.base.errors import RefusalError
 from scholarcat.config.tables import ServerSettings
 from scholarcat.release.reader import Release
 from scholarcat.sparql.admission import Admission, visitor_at
-from scholarcat.sparql.formats import GRAPH_OFFERS, Offer, negotiate
-from scholarcat.sparql.pool import WorkerPool
-from scholarcat.web.answers import Answer, Answers, entity_tag
-from scholarcat.web.edition import Edition
-from scholarcat.web.linked_data.nodes import Nodes
-from scholarcat.web.linked_data.reader import Reader, reading
-from scholarcat.web.linked_data.store_reader import reading_store
-from scholarcat.web.linked_data.writing import graph_answer
-from scholarcat.web.protocol import accept_header
+from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, negotiate
+from scholarcat.sparql.messages import Query
+from scholarcat.sparql.pool import Served, Visitor, WorkerPool
+from scholarcat.web.answers import Answers, entity_tag
+from scholarcat.web.linked_data.graphs import Graph, reading_store
+from scholarcat.web.linked_data.terms import graph_answer
 
 RELEASE_KEY = "scholarcat.release"
 
@@ -29,6 +27,17 @@ _DOCUMENT_THREADS = 3
 _DOCUMENT_QUEUE = 256
 
 _Result = TypeVar("_Result")
+
+
+ON_OFFER = (
+    "This server answers from an external store. It offers SPARQL at /sparql, nodes as RDF at "
+    "their addresses and at /describe?iri=, and saved questions at /query?format=csv&question=. "
+    "It has no pages, citations, search, feed or downloads."
+)
+
+
+def not_on_offer() -> RefusalError:
+    return RefusalError(HTTPStatus.NOT_IMPLEMENTED, ON_OFFER)
 
 
 class Site:
@@ -49,60 +58,64 @@ def site_of(request: Request) -> Site:
     return cast(Site, request.app.state.site)
 
 
-def edition_of(request: Request) -> Edition:
+def served_to(request: Request) -> Served:
     """The one state of the graph that this request reads, held until its answer is sent."""
-    return cast(Edition, request.scope[RELEASE_KEY])
+    return cast(Served, request.scope[RELEASE_KEY])
 
 
 def release_of(request: Request) -> Release:
     """The same, for a route that exists only where a release is served."""
-    return cast(Release, edition_of(request))
+    return cast(Release, served_to(request))
 
 
 def visitor_address(request: Request) -> str:
     return visitor_at(request.client.host if request.client else "")
 
 
-def graph_offer(request: Request) -> Offer:
-    return negotiate(GRAPH_OFFERS, accept_header(request), request.query_params.getlist("format"))
+def accept_header(request: Request) -> str:
+    return ",".join(request.headers.getlist("accept"))
 
 
-async def with_nodes(request: Request, work: Callable[[Nodes], _Result]) -> _Result:
+def offer_for(request: Request, offers: Sequence[Offer] = GRAPH_OFFERS) -> Offer:
+    return negotiate(offers, accept_header(request), request.query_params.getlist("format"))
+
+
+async def in_thread(
+    request: Request, work: Callable[[], _Result], queue: Admission | None = None
+) -> _Result:
+    async with (queue or site_of(request).documents).place(visitor_address(request)):
+        return await to_thread.run_sync(work)
+
+
+async def run_in_worker(request: Request, query: Query) -> Answer:
+    visitor = Visitor(visitor_address(request), request.is_disconnected)
+    return await site_of(request).workers.run(served_to(request), query, visitor)
+
+
+async def with_graph(request: Request, work: Callable[[Graph], _Result]) -> _Result:
     """Read the graph in a thread, wherever it is kept."""
-    site, edition = site_of(request), edition_of(request)
+    site, served = site_of(request), served_to(request)
 
     def read() -> _Result:
-        with _reading(edition, site.settings) as nodes:
-            return work(nodes)
+        if isinstance(served, Release):
+            return work(served)
+        with reading_store(served, site.settings.query_timeout) as graph:
+            return work(graph)
 
-    async with site.documents.place(visitor_address(request)):
-        return await to_thread.run_sync(read)
-
-
-def _reading(edition: Edition, settings: ServerSettings) -> AbstractContextManager[Nodes]:
-    if isinstance(edition, Release):
-        return reading(edition)
-    return reading_store(edition, settings.query_timeout)
-
-
-async def respond_from_nodes(
-    request: Request, question: object, write: Callable[[Nodes], Answer]
-) -> Response:
-    """`question` and the edition must determine the document."""
-    tag = entity_tag(edition_of(request), question)
-    return await site_of(request).answers.respond(request, tag, lambda: with_nodes(request, write))
+    return await in_thread(request, read)
 
 
 async def respond_with_document(
-    request: Request, question: object, write: Callable[[Reader], Answer]
+    request: Request, question: object, write: Callable[[Graph], Answer]
 ) -> Response:
-    """The same, for a route that exists only where a release is served."""
-    return await respond_from_nodes(request, question, lambda nodes: write(cast(Reader, nodes)))
+    """`question` and the state of the graph must determine the document."""
+    tag = entity_tag(served_to(request), question)
+    return await site_of(request).answers.respond(request, tag, lambda: with_graph(request, write))
 
 
-async def respond_with_graph(
-    request: Request, question: object, offer: Offer, state: Callable[[Reader], Iterable[Quad]]
+async def respond_with_triples(
+    request: Request, question: object, offer: Offer, state: Callable[[Graph], Iterable[Quad]]
 ) -> Response:
     return await respond_with_document(
-        request, (question, offer), lambda reader: graph_answer(state(reader), offer)
+        request, (question, offer), lambda graph: graph_answer(state(graph), offer)
     )

@@ -1,7 +1,6 @@
 from pyoxigraph import NamedNode
 
-from scholarcat.web.linked_data.descriptions import Description
-from scholarcat.web.linked_data.signposting import signposts
+from scholarcat.web.linked_data.descriptions import Description, signposts
 from scholarcat.web.linked_data.terms import about
 from tests.web.releases import BASE
 

@@ -1,7 +1,7 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from scholarcat.web.pages.notes import notes_as_html, notes_excerpt
+from scholarcat.web.pages.wording import notes_as_html, notes_excerpt
 from tests.web.pages.browsing import addresses_in
 from tests.web.pages.records import MARKUP, SCRIPT_URL
 

@@ -174,7 +174,7 @@ def test_a_paper_shows_what_orkg_holds_on_it(tmp_path):
         block(f"{orkg}3", f"orkgp:P32 <{orkg}4>"),
         block(f"{orkg}4", 'rdfs:label "Tide prediction"'),
     ]
-    write_index(write_release(tmp_path, blocks))
+    write_index(Release(write_release(tmp_path, blocks)))
     with visiting(Release(tmp_path), Look(), Links(CATALOGUE, "")) as visit:
         page = LexborHTMLParser(node_page(visit, work))
     assert texts(page, ".facts dd")[-3:] == ["R1", "Oceanography", "Tide prediction"]

@@ -7,13 +7,13 @@ import pytest
 UNCHECKED_QUERY = """
 import sys
 from pyoxigraph import Store
-from scholarcat.web.sparql.confinement import confine
+from scholarcat.sparql.worker import confine
 confine(allow_network=sys.argv[1] == "True")
 print(bool(Store().query(f"ASK {{ SERVICE <{sys.argv[2]}> {{ ?s ?p ?o }} }}")))
 """
 ENDLESS_QUERY = """
 from pyoxigraph import Store
-from scholarcat.web.sparql.confinement import confine, die_after
+from scholarcat.sparql.worker import confine, die_after
 confine(allow_network=False)
 die_after(0.2)
 digits = " ".join(f"VALUES ?d{n} {{ 0 1 2 3 4 5 6 7 8 9 }}" for n in range(15))

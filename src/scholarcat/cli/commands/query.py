@@ -5,26 +5,19 @@ import re
 import zlib
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from pyoxigraph import QueryBoolean, QuerySolutions, Store, Variable
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import STANDARD_STREAM, display_name, open_input
 from scholarcat.cli.options import WorkspaceOption
 from scholarcat.cli.output.results import print_result
 from scholarcat.cli.output.terminal import printable, say, show
-from scholarcat.cli.query_guard import ask, run_guarded
-from scholarcat.config.tables import ServerSettings
-from scholarcat.release.lookup import find_node
-from scholarcat.release.nodes import NodeIndex
-from scholarcat.release.reader import Release
-from scholarcat.sparql.literals import as_published
+from scholarcat.sparql.local import run_query
 from scholarcat.sparql.questions import (
     LONGEST_QUERY,
     Question,
-    bind,
     find_question,
     query_text,
     question_files,
@@ -82,7 +75,9 @@ def query(
     question = read_query(text, file) if saved is None else find_question(opened.path, saved)
     values = read_parameters(parameters or [])
     release = required_release(opened.path)
-    run_query(question, values, release, opened.config.server, format)
+    given = {one.name: one.name in values for one in question.parameters}
+    write = partial(print_result, format=format, parameters=given)
+    run_query(release, question, values, opened.config.server, write)
 
 
 def print_questions(workspace: Path) -> None:
@@ -96,25 +91,6 @@ def print_questions(workspace: Path) -> None:
         helps = (f"{one.name}: {one.help}" for one in question.parameters if one.help)
         for line in filter(None, (question.asks, *helps)):
             show(f"    {line}")
-
-
-def run_query(
-    question: Question,
-    values: dict[str, str],
-    release: Release,
-    settings: ServerSettings,
-    format: str | None,
-) -> None:
-    def run() -> None:
-        store = Store.read_only(str(release.store_path))
-        terms: dict[Variable, Any] = bind(question, values, partial(find_node, store))
-        result = ask(store, question.text, release.manifest.base_iri, settings, terms)
-        if not isinstance(result, QuerySolutions | QueryBoolean):
-            with NodeIndex(release.path) as index:
-                result = iter(list(as_published(result, index)))
-        print_result(result, format, {one.name: one.name in values for one in question.parameters})
-
-    run_guarded(question, run)
 
 
 _SPARQL = re.compile(r"[{<\n]|^\s*(?i:SELECT|ASK|CONSTRUCT|DESCRIBE|PREFIX)\s+[?$*(\w]*[?$*:]")

@@ -3,48 +3,35 @@
 import re
 import shutil
 import sqlite3
-import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
-from functools import lru_cache
-from hashlib import blake2b
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from scholarcat.base.databases import create_database
 from scholarcat.base.errors import ScholarcatError
-from scholarcat.release.blocks import (
-    Block,
-    Blocks,
-    access_of,
-    containers_of,
-    date_of,
-    kind_label,
-    kind_of,
-    licence_label,
-    source_records,
-)
-from scholarcat.release.changes import Change, few_changes
+from scholarcat.release.changes import few_changes
 from scholarcat.release.contents import Contents
+from scholarcat.release.search import (
+    IDS_PER_MONTH,
+    IDS_PER_YEAR,
+    LAST_YEAR,
+    NODE,
+    SEARCH_INDEX,
+    packed,
+    searchable,
+    token,
+)
+from scholarcat.release.views import Node, Views, Work
 from scholarcat.values.references import digest
 from scholarcat.values.text.formulas import SUBSCRIPTS, SUPERSCRIPTS
 from scholarcat.values.text.tex import readable
 
-FACETS = {
-    "type": "Type",
-    "year": "Year",
-    "access": "Open access",
-    "source": "Source",
-    "licence": "Licence",
-    "organisation": "Organisation",
-    "topic": "Topic",
-}
-NODE = "node"
-"""Stands for a facet in the token of any node that a work links to."""
-
-ACCESS = {"open": "Open", "restricted": "Restricted", "closed": "Closed", "unknown": "Not stated"}
+_ACCESS = {"open": "Open", "restricted": "Restricted", "closed": "Closed", "unknown": "Not stated"}
+_NAMES = ("foaf:name", "dct:title", "skos:altLabel")
+_SCHEME = re.compile(r"^https?://(www\.)?")
 _OTHER_LINKS = (
     "dct:publisher",
     "frbr:partOf",
@@ -53,13 +40,6 @@ _OTHER_LINKS = (
     "frapo:hasFundingAgency",
     "frapo:isFundedBy",
 )
-_ACCENTS = re.compile("[\u0300-\u036f\u00ad]")
-# These letters have a stroke or lack a dot, which Unicode does not count as an accent.
-_PLAIN_LETTERS = dict(zip("øłđħıðæœþ", [*"oldhid", "ae", "oe", "th"], strict=True))
-_STROKED = re.compile(f"[{''.join(_PLAIN_LETTERS)}]")
-# Thai, kana and Han are written without spaces, so each character counts as a word.
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
-_FOREIGN_PUNCTUATION = re.compile(r"[^\w\x00-\x7f]")
 _SCRIPT = re.compile(f"[{SUBSCRIPTS}{SUPERSCRIPTS}]")
 _SUPERSCRIPT = re.compile(f"[{SUPERSCRIPTS}]+")
 _MULTIPLIER = re.compile(rf"[)\]][{SUBSCRIPTS}]+")
@@ -72,59 +52,45 @@ class Term(NamedTuple):
 
 
 class Entry(NamedTuple):
-    title: str
-    names: str
-    keywords: str
-    abstract: str
+    texts: tuple[str, ...]
+    """For the columns of the table `text`."""
     terms: list[Term]
-    nodes: list[str]
-    """All that it is listed under, and all whose names went into it."""
 
 
-def searchable(text: str) -> str:
-    """Take case and accents off a text. The index splits it further at ASCII punctuation."""
-    if text.isascii():
-        return text
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    plain = _STROKED.sub(lambda letter: _PLAIN_LETTERS[letter[0]], plain)
-    return _FOREIGN_PUNCTUATION.sub(" ", _UNSPACED.sub(r" \g<0> ", plain))
-
-
-@lru_cache(maxsize=16384)
-def token(facet: str, value: str) -> str:
-    """A word that stands for a value. The final digit keeps the stemmer off it."""
-    return f"{facet[:2]}{blake2b(value.encode(errors='replace'), digest_size=7).hexdigest()}0"
-
-
-def entry_of(work: Block, blocks: Blocks) -> Entry:
-    agents = blocks.linked(work, "dct:creator", "dct:contributor")
-    roles = list(map(blocks.read, work.values("pro:isDocumentContextFor")))
-    organisations = _organisations(work, agents, roles, blocks)
-    topics = blocks.linked(work, "dct:subject", "dcat:theme")
-    licences = _licences(work, blocks)
+def _entry(work: Work, views: Views) -> Entry:
+    node, people = work.node, [one for role in work.roles.values() for one in role]
+    agents = views.linked(node, "dct:creator", "dct:contributor")
+    organisations, licences = _organisations(work, agents), _licences(work, views)
     # A work can be part of another, which is found under its own name.
-    others = [one for one in blocks.linked(work, *_OTHER_LINKS) if one and not one.is_work]
+    others = [one for one in views.linked(node, *_OTHER_LINKS) if one and not one.is_work]
     named = (*agents, *organisations, *others)
-    names = (one.values("foaf:name", "dct:title", "skos:altLabel") for one in named)
-    # A person who asked not to be listed holds no role, and is not found by name.
-    printed = [role.value("schema:name") for role in roles if role.value("pro:isHeldBy")]
-    printed += (one.title for one in containers_of(work, blocks))
-    return Entry(
-        title=_text(work.values("dct:title", "fabio:hasSubtitle", "dct:alternative")),
-        names=_text([*(name for some in names for name in some), *filter(None, printed)]),
-        keywords=_text([*work.values("dcat:keyword"), *(one.label for one in topics)]),
-        abstract=_text(work.values("dct:description")),
-        terms=[
-            *dict.fromkeys(_plain_terms(work, blocks)),
-            *(Term("licence", one.iri, licence_label(one)) for one in licences),
-            *(Term("organisation", one.iri, one.label) for one in organisations),
-            *(Term("topic", one.iri, one.label or one.iri) for one in topics),
-        ],
-        nodes=[
-            *dict.fromkeys(one.iri for one in (*named, *licences, *with_broader(topics, blocks))),
-            *work.values("dct:isPartOf", "frapo:isFundedBy"),
-        ],
+    names = [name for one in named for name in one.values(*_NAMES)]
+    # A person who asked not to be listed has no node, and is not found by name.
+    names += (one.name for one in people if one.node.iri)
+    names += work.container.title, work.series.title
+    terms = [
+        *dict.fromkeys(_plain_terms(work, views)),
+        *(Term("licence", one.iri, one.label or _SCHEME.sub("", one.iri)) for one in licences),
+        *(Term("organisation", one.iri, one.label) for one in organisations),
+        *(Term("topic", one.iri, one.label or one.iri) for one in work.topics),
+    ]
+    # All that it is listed under, and all whose names went into it.
+    nodes = [
+        *dict.fromkeys(one.iri for one in (*named, *licences, *_with_broader(work.topics, views))),
+        *node.values("dct:isPartOf", "frapo:isFundedBy"),
+    ]
+    texts = (
+        _text(node.values("dct:title", "fabio:hasSubtitle", "dct:alternative")),
+        _text(filter(None, names)),
+        _text([*work.keywords, *(one.label for one in work.topics)]),
+        _text(node.values("dct:description")),
+        " ".join([_tokens(terms), *(token(NODE, iri) for iri in nodes)]),
     )
+    return Entry(texts, terms)
+
+
+def _tokens(terms: list[Term]) -> str:
+    return " ".join(token(term.facet, term.value) for term in terms)
 
 
 def _text(parts: Iterable[str]) -> str:
@@ -144,56 +110,46 @@ def _other_spellings(text: str) -> Iterator[str]:
             yield from dict.fromkeys(one for one in spellings if one != word)
 
 
-def _licences(work: Block, blocks: Blocks) -> list[Block]:
+def _licences(work: Work, views: Views) -> list[Node]:
     """Some portals state a dataset's licence on each file only. A paper's files are copies."""
-    iris = work.values("dct:license")
-    if not iris and not work.value("dct:type").endswith("/Text"):
-        files = map(blocks.read, work.values("dcat:distribution"))
-        iris = [iri for file in files for iri in file.values("dct:license")]
-    return list(map(blocks.node, dict.fromkeys(iris)))
+    iris = work.node.values("dct:license")
+    if not iris and work.genre != "Text":
+        iris = [iri for file in work.files for iri in file.node.values("dct:license")]
+    return views.nodes(iris)
 
 
-def _organisations(
-    work: Block, agents: list[Block], roles: list[Block], blocks: Blocks
-) -> list[Block]:
+def _organisations(work: Work, agents: list[Node]) -> list[Node]:
     """Where the work was made. A dataset's publisher is such a place, and a journal's is not."""
-    iris = [iri for role in roles for iri in role.values("pro:relatesToOrganization")]
-    iris += (agent.iri for agent in agents if "foaf:Organization" in agent.classes)
-    if not work.value("dct:type").endswith("/Text"):
-        iris += work.values("dct:publisher")
-    return list(map(blocks.node, dict.fromkeys(iris)))
+    found = [*work.affiliations.values(), *(o for o in agents if "foaf:Organization" in o.classes)]
+    if work.genre != "Text" and work.publisher.iri:
+        found.append(work.publisher)
+    return list({one.iri: one for one in found}.values())
 
 
-def _plain_terms(work: Block, blocks: Blocks) -> Iterator[Term]:
-    kind, access = kind_of(work), access_of(work, blocks)
-    yield Term("type", kind, kind_label(kind))
-    yield Term("access", access, ACCESS[access])
-    if year := date_of(work)[:4]:
+def _plain_terms(work: Work, views: Views) -> Iterator[Term]:
+    yield Term("type", work.kind, work.type)
+    yield Term("access", work.access, _ACCESS[work.access])
+    if year := work.date[:4]:
         yield Term("year", year, year)
-    for record in source_records(work, blocks):
-        source = blocks.first(record, "prov:wasAttributedTo")
+    for record in views.source_records(work.node):
+        source = views.first(record, "prov:wasAttributedTo")
         yield Term("source", source.iri.rpartition("/")[2], source.label)
 
 
-def with_broader(topics: list[Block], blocks: Blocks) -> list[Block]:
+def _with_broader(topics: list[Node], views: Views) -> list[Node]:
     found = {topic.iri: topic for topic in topics}
     for topic in topics:
         while (broader := topic.value("skos:broader")) and broader not in found:
-            topic = found[broader] = blocks.node(broader)
+            topic = found[broader] = views.node(broader)
     return list(found.values())
 
 
-SEARCH_INDEX = "search.sqlite"
-IDS_PER_MONTH = 2**46
-IDS_PER_YEAR = 13 * IDS_PER_MONTH
-LAST_YEAR = 9999
-
-_SCHEMA = """
+_COLUMNS = "title, names, keywords, abstract, links"
+_SCHEMA = f"""
     -- `terms` has the tokens of its facets, and `links` has those and the tokens of its nodes.
-    CREATE TABLE work (id INTEGER PRIMARY KEY, iri TEXT UNIQUE, terms TEXT);
-    CREATE VIRTUAL TABLE text USING fts5 (
-        title, names, keywords, abstract, links, tokenize = 'porter ascii'
-    );
+    CREATE TABLE work (id INTEGER PRIMARY KEY, iri TEXT UNIQUE, terms TEXT, checksum INTEGER);
+    CREATE TABLE card (id INTEGER PRIMARY KEY, packed BLOB);
+    CREATE VIRTUAL TABLE text USING fts5 ({_COLUMNS}, content = '', tokenize = 'porter ascii');
     CREATE TABLE term (
         token TEXT PRIMARY KEY, facet TEXT, value TEXT, label TEXT, works INTEGER
     ) WITHOUT ROWID;
@@ -205,83 +161,99 @@ _WORKS_PER_BATCH = 2000
 
 
 def build_search_index(contents: Contents, previous: Contents | None) -> None:
-    """Index a release whose node index is complete."""
+    """Index a release whose graph can be read."""
     try:
-        if previous and (changed := _few_changes(previous, contents)) is not None:
-            _update_index(contents.folder, previous.folder, [one.iri for one in changed])
-        else:
-            write_index(contents.folder)
+        changes = few_changes(previous, contents, _MOST_CHANGED) if previous else None
+        if not (
+            previous
+            and changes is not None
+            and _update_index(contents, previous, [one.iri for one in changes])
+        ):
+            write_index(contents)
     except sqlite3.OperationalError as error:
         message = f"cannot write the search index ({error}); check the free space"
         raise ScholarcatError(message) from None
 
 
-def _few_changes(previous: Contents, contents: Contents) -> list[Change] | None:
-    if not (previous.folder / SEARCH_INDEX).exists():
-        return None
-    return few_changes(previous, contents, _MOST_CHANGED)
-
-
-def write_index(folder: Path) -> None:
-    with closing(create_database(folder / SEARCH_INDEX, _SCHEMA)) as db, Blocks(folder) as blocks:
-        # FTS5 writes a segment whenever an id is lower than the one before.
-        db.execute("CREATE TEMP TABLE queue (id INTEGER, iri TEXT)")
-        works = map(blocks.read, blocks.work_iris())
-        db.executemany("INSERT INTO queue VALUES (?, ?)", ((_id(one), one.iri) for one in works))
-        _add(db, blocks, (iri for (iri,) in db.execute("SELECT iri FROM queue ORDER BY id, iri")))
+def write_index(contents: Contents) -> None:
+    views, path = Views(contents), contents.folder / SEARCH_INDEX
+    path.unlink(missing_ok=True)
+    with closing(create_database(path, _SCHEMA)) as db:
+        # Works are read in the order of the graph, but FTS5 writes a segment whenever an id is
+        # lower than the one before.
+        db.execute(f"CREATE TEMP TABLE queue ({_COLUMNS})")
+        _add(db, views, contents.member_iris(), "queue")
+        db.execute(
+            f"INSERT INTO text (rowid, {_COLUMNS}) SELECT rowid, * FROM queue ORDER BY rowid"
+        )
         db.execute("INSERT INTO text (text) VALUES ('optimize')")
         db.commit()
+        db.execute("VACUUM")
 
 
-def _update_index(folder: Path, earlier: Path, changed: Collection[str]) -> None:
-    shutil.copyfile(earlier / SEARCH_INDEX, folder / SEARCH_INDEX)
-    with closing(create_database(folder / SEARCH_INDEX, "")) as db, Blocks(folder) as blocks:
-        stale = {row for iri in changed for row in _works_resting_on(db, iri)}
-        for id, _, terms in sorted(stale):
+def _update_index(contents: Contents, previous: Contents, changed: Collection[str]) -> bool:
+    """False if the earlier entries cannot be taken out, as other code has made them."""
+    shutil.copyfile(previous.folder / SEARCH_INDEX, contents.folder / SEARCH_INDEX)
+    earlier = Views(previous)
+    with closing(create_database(contents.folder / SEARCH_INDEX, "")) as db:
+        stale = sorted({row for iri in changed for row in _works_resting_on(db, iri)})
+        for id, iri, terms, checksum in stale:
+            # The index keeps no text, so it must be told exactly what to forget.
+            texts = _entry(earlier.work(iri), earlier).texts
+            if _checksum(texts) != checksum:
+                return False
+            forget = f"INSERT INTO text (text, rowid, {_COLUMNS}) VALUES ('delete', ?,?,?,?,?,?)"
+            db.execute(forget, (id, *texts))
             db.execute("DELETE FROM work WHERE id = ?", (id,))
-            db.execute("DELETE FROM text WHERE rowid = ?", (id,))
+            db.execute("DELETE FROM card WHERE id = ?", (id,))
             db.executemany("UPDATE term SET works = works - 1 WHERE token = ?", zip(terms.split()))
-        members = blocks.members_among({*changed, *(iri for _, iri, _ in stale)})
-        _add(db, blocks, sorted((one.iri for one in members), key=lambda i: _id(blocks.read(i))))
+        views, members = Views(contents), contents.members_among({*changed, *(r[1] for r in stale)})
+        iris = sorted((one.iri for one in members), key=lambda iri: _id(views.node(iri)))
+        _add(db, views, iris, "text")
         db.execute("DELETE FROM term WHERE works = 0")
         db.commit()
+    return True
 
 
-def _works_resting_on(db: sqlite3.Connection, iri: str) -> Iterable[tuple[int, str, str]]:
+def _works_resting_on(db: sqlite3.Connection, iri: str) -> Iterable[tuple[int, str, str, int]]:
     return db.execute(
         "SELECT * FROM work WHERE iri = ? OR id IN (SELECT rowid FROM text WHERE text MATCH ?)",
         (iri, f"links:{token(NODE, iri)}"),
     )
 
 
-def _id(work: Block) -> int:
+def _checksum(texts: tuple[str, ...]) -> int:
+    return zlib.crc32("\0".join(texts).encode())
+
+
+def _id(work: Node) -> int:
     """Ids put the newest month first, and do not depend on the order in which works arrive."""
-    date = date_of(work)
-    year, month = int(date[:4] or 0), int(date[5:7] or 0)
+    year, month = int(work.date[:4] or 0), int(work.date[5:7] or 0)
     spread = int(digest(work.iri), 16) % IDS_PER_MONTH
     return (LAST_YEAR - year) * IDS_PER_YEAR + (12 - month) * IDS_PER_MONTH + spread
 
 
-def _add(db: sqlite3.Connection, blocks: Blocks, iris: Iterable[str]) -> None:
-    pending = iter(iris)
-    while batch := list(islice(pending, _WORKS_PER_BATCH)):
-        uses = Counter(term for iri in batch for term in _add_work(db, blocks, blocks.read(iri)))
+def _add(db: sqlite3.Connection, views: Views, iris: Iterable[str], table: str) -> None:
+    """The texts go into `table`."""
+    works = map(views.work, iris)
+    while uses := Counter(
+        term
+        for work in islice(works, _WORKS_PER_BATCH)
+        for term in _add_work(db, views, work, table)
+    ):
         db.executemany(
             "INSERT INTO term VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET label = excluded.label, works = works + excluded.works",
-            ((token(term.facet, term.value), *term, works) for term, works in uses.items()),
+            ((token(term.facet, term.value), *term, count) for term, count in uses.items()),
         )
 
 
-def _add_work(db: sqlite3.Connection, blocks: Blocks, work: Block) -> list[Term]:
-    entry, id = entry_of(work, blocks), _id(work)
-    terms = " ".join(token(term.facet, term.value) for term in entry.terms)
+def _add_work(db: sqlite3.Connection, views: Views, work: Work, table: str) -> list[Term]:
+    (texts, terms), id = _entry(work, views), _id(work.node)
     while db.execute("SELECT 1 FROM work WHERE id = ?", (id,)).fetchone():
         id += 1
-    db.execute("INSERT INTO work VALUES (?, ?, ?)", (id, work.iri, terms))
-    links = " ".join([terms, *(token(NODE, iri) for iri in entry.nodes)])
-    db.execute(
-        "INSERT INTO text (rowid, title, names, keywords, abstract, links) VALUES (?,?,?,?,?,?)",
-        (id, entry.title, entry.names, entry.keywords, entry.abstract, links),
-    )
-    return entry.terms
+    row = id, work.iri, _tokens(terms), _checksum(texts)
+    db.execute("INSERT INTO work VALUES (?, ?, ?, ?)", row)
+    db.execute("INSERT INTO card VALUES (?, ?)", (id, packed(work.card)))
+    db.execute(f"INSERT INTO {table} (rowid, {_COLUMNS}) VALUES (?,?,?,?,?,?)", (id, *texts))
+    return terms

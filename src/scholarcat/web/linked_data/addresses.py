@@ -2,10 +2,9 @@
 
 from urllib.parse import quote, unquote
 
-from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, ROR, doi_iri
+from scholarcat.values.identifiers import DOI, REGISTRIES, doi_iri
 from scholarcat.values.urls import is_iri
 
-REGISTRIES = {"doi": DOI, "orcid": ORCID, "ror": ROR, "openalex": OPENALEX}
 _URI_PUNCTUATION = "!#$%&'()*+,/:;=?@[]"
 _PATH_PUNCTUATION = "!$&'()*+,/:;=@"
 

@@ -1,5 +1,6 @@
-"""The description of one node: its statements with their details, and a page of its links."""
+"""The description of one node: its statements, a page of its links, and its signposts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from http import HTTPStatus
 from itertools import islice
@@ -8,8 +9,12 @@ from typing import NamedTuple
 from pyoxigraph import NamedNode, Quad
 
 from scholarcat.base.errors import RefusalError, not_found
-from scholarcat.release.nodes import Member
-from scholarcat.web.linked_data.nodes import Nodes, linked_iris, subject_iris
+from scholarcat.rdf.formats import FORMATS
+from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.release.contents import Member
+from scholarcat.values.identifiers import ORCID
+from scholarcat.web.linked_data.addresses import address_of, as_uri, with_parameter
+from scholarcat.web.linked_data.graphs import Graph, linked_iris, subject_iris, with_details
 from scholarcat.web.linked_data.terms import about, term
 
 LINKS_PER_PAGE = 1000
@@ -31,35 +36,35 @@ class MovedError(Exception):
         self.successor = successor
 
 
-def find_node(reader: Nodes, candidates: Sequence[str]) -> str:
+def find_node(graph: Graph, candidates: Sequence[str]) -> str:
     """The first of these IRIs that the graph describes, or else mentions."""
     for iri in candidates:
-        if reader.describes(iri):
+        if graph.describes(iri):
             return iri
-    for retired in filter(None, map(reader.retired, candidates)):
+    for retired in filter(None, map(graph.retired, candidates)):
         if retired.successor:
             raise MovedError(retired.successor)
         raise RefusalError(HTTPStatus.GONE, "This was withdrawn from the catalogue.")
     for iri in candidates:
-        if reader.links_to(iri, 0, 1) or reader.is_property(iri):
+        if graph.links_to(iri, 0, 1) or graph.is_property(iri):
             return iri
     raise not_found("The graph holds nothing at this address.")
 
 
-def describe(reader: Nodes, iri: str, page: int) -> Description:
+def describe(graph: Graph, iri: str, page: int) -> Description:
     offset = (page - 1) * LINKS_PER_PAGE
-    incoming = reader.links_to(iri, offset, LINKS_PER_PAGE + 1)
-    is_catalogue = iri == reader.catalogue
-    members = reader.members(offset, LINKS_PER_PAGE + 1) if is_catalogue else []
+    incoming = graph.links_to(iri, offset, LINKS_PER_PAGE + 1)
+    is_catalogue = iri == graph.catalogue
+    members = graph.members(offset, LINKS_PER_PAGE + 1) if is_catalogue else []
     if page > 1 and not (incoming or members):
         raise not_found(f"This description has no page {page}.")
     has_next_page = max(len(incoming), len(members)) > LINKS_PER_PAGE
     del incoming[LINKS_PER_PAGE:], members[LINKS_PER_PAGE:]
 
-    quads = _own_statements(reader, iri, incoming)
+    quads = _own_statements(graph, iri, incoming)
     quads += member_links(iri, members)
     mentioned = dict.fromkeys([*subject_iris(incoming), *linked_iris(quads)])
-    quads += reader.titles(list(islice(mentioned, _MAX_TITLES)))
+    quads += graph.titles(list(islice(mentioned, _MAX_TITLES)))
     return Description(iri, quads + incoming, page, has_next_page)
 
 
@@ -69,11 +74,74 @@ def member_links(catalogue: str, members: Sequence[Member]) -> Iterator[Quad]:
     yield from about(catalogue, *(("dcat:record", NamedNode(record)) for record in records))
 
 
-def _own_statements(reader: Nodes, iri: str, incoming: list[Quad]) -> list[Quad]:
-    if reader.describes(iri):
-        return reader.with_details([iri])
-    if reader.is_property(iri):
+def _own_statements(graph: Graph, iri: str, incoming: list[Quad]) -> list[Quad]:
+    if graph.describes(iri):
+        return with_details(graph, [iri])
+    if graph.is_property(iri):
         return list(about(iri, ("rdf:type", term("rdf:Property"))))
     # Whoever looks up an alias wants the thing that it stands for.
     same_as = term("owl:sameAs")
-    return reader.with_details(subject_iris(quad for quad in incoming if quad.predicate == same_as))
+    return with_details(graph, subject_iris(quad for quad in incoming if quad.predicate == same_as))
+
+
+# By default nginx fails an answer whose headers pass 4 kB. The body has every link anyway.
+_MAX_HEADER_BYTES = 3000
+_IANA_MEDIA_TYPE = re.compile(r"https?://www\.iana\.org/assignments/media-types/([\w.+/-]+)", re.A)
+_GENERAL_CLASSES = {
+    term(name).value for name in ("fabio:Expression", "foaf:Agent", "dcat:Resource")
+}
+
+
+def link(target: str, relation: str, media_type: str | None = None) -> str:
+    typed = f'; type="{media_type}"' if media_type else ""
+    return f'<{as_uri(target)}>; rel="{relation}"{typed}'
+
+
+def signposts(description: Description, base_iri: str, address: str | None = None) -> str:
+    """As many links as fit, the most useful first. A preview's lead to its `address`."""
+    graph = _Links(description)
+    kept, room = [], _MAX_HEADER_BYTES
+    for one in (*_document_links(description, base_iri), *_content_links(description.iri, graph)):
+        if len(one) + 2 <= room:
+            kept.append(one)
+            room -= len(one) + 2
+    return ", ".join(kept).replace(f"<{base_iri}", f"<{address or base_iri}")
+
+
+class _Links:
+    def __init__(self, description: Description) -> None:
+        self._targets: dict[tuple[object, NamedNode], list[str]] = {}
+        for quad in description.quads:
+            if isinstance(value := quad.object, NamedNode):
+                self._targets.setdefault((quad.subject, quad.predicate), []).append(value.value)
+
+    def targets(self, subject: str, name: str) -> list[str]:
+        return self._targets.get((NamedNode(subject), term(name)), [])
+
+
+def _document_links(description: Description, base_iri: str) -> Iterator[str]:
+    iri, page = description.iri, description.page
+    address = base_iri + address_of(iri, base_iri)
+    if description.has_next_page:
+        yield link(with_parameter(address, "page", page + 1), "next")
+    if page > 1:
+        yield link(with_parameter(address, "page", page - 1), "prev")
+    # cite-as promises that the identifier leads here, which a publisher's DOI does not.
+    yield link(iri, "cite-as" if iri.startswith(base_iri) else "related")
+    yield link(iri, "describes")
+    for format in FORMATS:
+        yield link(with_parameter(address, "format", format.name), "describedby", format.media_type)
+
+
+def _content_links(iri: str, graph: _Links) -> Iterator[str]:
+    yield link(term("schema:AboutPage").value, "type")
+    classes = [one for one in graph.targets(iri, "rdf:type") if one not in _GENERAL_CLASSES]
+    classes.sort(key=lambda one: not one.startswith(PREFIXES["fabio"]))
+    yield from (link(one, "type") for one in classes[:1])
+    yield from (link(one, "license") for one in graph.targets(iri, "dct:license")[:1])
+    for file in graph.targets(iri, "dcat:distribution"):
+        named = _IANA_MEDIA_TYPE.fullmatch(next(iter(graph.targets(file, "dcat:mediaType")), ""))
+        for url in graph.targets(file, "dcat:downloadURL"):
+            yield link(url, "item", named[1] if named else None)
+    authors = sorted(graph.targets(iri, "dct:creator"), key=lambda one: not one.startswith(ORCID))
+    yield from (link(author, "author") for author in authors)

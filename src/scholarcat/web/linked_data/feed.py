@@ -12,16 +12,19 @@ from itertools import islice
 from pyoxigraph import NamedNode, Quad
 
 from scholarcat.base.errors import bad_request, not_found
-from scholarcat.release.nodes import Member
+from scholarcat.release.contents import Member
+from scholarcat.release.reader import Release
 from scholarcat.web.linked_data.addresses import with_parameter
 from scholarcat.web.linked_data.descriptions import member_links
-from scholarcat.web.linked_data.portal_limits import licences_for_ckan, within_ckan_limits
-from scholarcat.web.linked_data.reader import Reader
+from scholarcat.web.linked_data.graphs import with_details
+from scholarcat.web.linked_data.portal_limits import (
+    ENOUGH_TRIPLES,
+    licences_for_portals,
+    within_portal_limits,
+)
 from scholarcat.web.linked_data.terms import about, term
 
 RESOURCES_PER_PAGE = 100
-# CKAN's harvester gives up at a page of 50 MB, which papers with thousands of authors would fill.
-_ENOUGH_TRIPLES = 60_000
 _RESOURCES_PER_STEP = 5
 
 # DCAT-AP wants the targets of these to be fully described datasets.
@@ -72,57 +75,57 @@ def parse_since(text: str) -> str:
     return moment.replace(tzinfo=None).isoformat(timespec="seconds")
 
 
-def feed_page(reader: Reader, page: FeedPage) -> list[Quad]:
-    catalogue = reader.catalogue
-    listed = list(islice(_listing(reader, page), RESOURCES_PER_PAGE + 1))
+def feed_page(release: Release, page: FeedPage) -> list[Quad]:
+    catalogue = release.catalogue
+    listed = list(islice(_listing(release, page), RESOURCES_PER_PAGE + 1))
     if not listed and (page.number or 1) > 1:
-        last = _page_of(reader.index.count_members(page.since))
+        last = _page_of(release.count_members(page.since))
         raise not_found(f"The feed has no page {page.number}; its last is {last}.")
-    described, taken = reader.with_details([catalogue]), 0
+    described, taken = with_details(release, [catalogue]), 0
     # Whoever counts pages relies on their size.
-    enough = math.inf if page.number else _ENOUGH_TRIPLES
+    enough = math.inf if page.number else ENOUGH_TRIPLES
     while taken < min(len(listed), RESOURCES_PER_PAGE) and len(described) < enough:
         step = listed[taken : taken + _RESOURCES_PER_STEP]
-        described += _with_required_datasets(reader, {member.iri for _, member in step})
+        described += _with_required_datasets(release, {member.iri for _, member in step})
         taken += len(step)
     return [
-        *_paging(reader, page, listed[taken - 1][0] if taken < len(listed) else None),
+        *_paging(release, page, listed[taken - 1][0] if taken < len(listed) else None),
         *member_links(catalogue, [member for _, member in listed[:taken]]),
-        *within_ckan_limits(described),
-        *licences_for_ckan(described, catalogue),
+        *within_portal_limits(described),
+        *licences_for_portals(described, catalogue),
     ]
 
 
-def _listing(reader: Reader, page: FeedPage) -> Iterator[tuple[str, Member]]:
+def _listing(release: Release, page: FeedPage) -> Iterator[tuple[str, Member]]:
     """The resources from the start of the page on, each with its key."""
     offset = ((page.number or 1) - 1) * RESOURCES_PER_PAGE
-    members = reader.index.members(offset, RESOURCES_PER_PAGE + 1, page.since, page.after)
+    members = release.members(offset, RESOURCES_PER_PAGE + 1, page.since, page.after)
     listed = ((member.iri, member) for member in members)
-    if page.release in ("", _mark(reader)):
+    if page.release in ("", _mark(release)):
         return listed
     # A resource with a new IRI may have jumped behind the harvester, so it keeps its old place too.
     moved = (
         (old, member)
-        for old, new in reader.moves_across(page.after)
-        for member in reader.index.members_among([new], page.since)
+        for old, new in release.moves_across(page.after)
+        for member in release.members_among([new], page.since)
     )
     return heapq.merge(listed, moved, key=lambda entry: entry[0])
 
 
-def _mark(reader: Reader) -> str:
-    return reader.manifest.digest[:12]
+def _mark(release: Release) -> str:
+    return release.manifest.digest[:12]
 
 
 def _page_of(position: int) -> int:
     return max(1, math.ceil(position / RESOURCES_PER_PAGE))
 
 
-def _with_required_datasets(reader: Reader, iris: set[str]) -> list[Quad]:
+def _with_required_datasets(release: Release, iris: set[str]) -> list[Quad]:
     """A harvester would take a mere stub of a linked dataset for the dataset, so it comes whole."""
     quads: list[Quad] = []
     seen, pending = set(iris), iris
     while pending:
-        found = reader.with_details(pending)
+        found = with_details(release, pending)
         quads += found
         targets = (quad.object for quad in found if quad.predicate in _DATASET_LINKS)
         pending = {one.value for one in targets if isinstance(one, NamedNode)} - seen
@@ -130,9 +133,9 @@ def _with_required_datasets(reader: Reader, iris: set[str]) -> list[Quad]:
     return quads
 
 
-def _paging(reader: Reader, page: FeedPage, next_after: str | None) -> Iterator[Quad]:
+def _paging(release: Release, page: FeedPage, next_after: str | None) -> Iterator[Quad]:
     """Older harvesters know only Hydra's earlier terms, which take the addresses as text."""
-    total = reader.index.count_members(page.since)
+    total = release.count_members(page.since)
     yield from about(
         page.url,
         ("rdf:type", term("hydra:PagedCollection")),
@@ -143,11 +146,11 @@ def _paging(reader: Reader, page: FeedPage, next_after: str | None) -> Iterator[
     other = partial(FeedPage, page.address, page.since)
     links = {"first": other(1), "last": other(_page_of(total))}
     if page.after:
-        links["previous"] = other(_page_of(reader.index.count_members(page.since, page.after)))
+        links["previous"] = other(_page_of(release.count_members(page.since, page.after)))
     elif page.number and page.number > 1:
         links["previous"] = other(page.number - 1)
     if next_after:
-        links["next"] = other(after=next_after, release=page.release or _mark(reader))
+        links["next"] = other(after=next_after, release=page.release or _mark(release))
     for name, linked in links.items():
         url = linked.url
         yield from about(page.url, (f"hydra:{name}", NamedNode(url)), (f"hydra:{name}Page", url))

@@ -16,6 +16,9 @@ from scholarcat.values.references import digest
 from scholarcat.values.tables import EU
 from scholarcat.web.linked_data.terms import about, term
 
+# CKAN's harvester gives up at a page of 50 MB, which papers with thousands of authors would fill.
+ENOUGH_TRIPLES = 60_000
+
 _CC = "https://creativecommons.org/"
 _ODC = "https://opendatacommons.org/licenses/"
 # CKAN's entries name no version, so each stands for all versions of its licence.
@@ -39,7 +42,7 @@ _FILE, _PAGE = term("dcat:distribution"), term("dcat:landingPage")
 _FOLLOWED = {_TYPE, _LICENCE, _FILE, _PAGE}
 
 
-def licences_for_ckan(quads: Iterable[Quad], catalogue: str) -> Iterator[Quad]:
+def licences_for_portals(quads: Iterable[Quad], catalogue: str) -> Iterator[Quad]:
     links: dict[NamedNode, dict[str, list[NamedNode]]] = {
         one: defaultdict(list) for one in _FOLLOWED
     }
@@ -84,7 +87,7 @@ _VERSIONS = {term("dcat:version"), term("owl:versionInfo")}
 _LIMITED = {_KEYWORD, _TITLE, _SIZE, *_VERSIONS}
 
 
-def within_ckan_limits(quads: Collection[Quad]) -> Iterator[Quad]:
+def within_portal_limits(quads: Collection[Quad]) -> Iterator[Quad]:
     dataset = term("dcat:Dataset")
     datasets = {quad.subject for quad in quads if quad.object == dataset}
     for quad in quads:

@@ -8,10 +8,10 @@ from pyoxigraph import NamedNode, Quad
 
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import abbreviate
-from scholarcat.release.reader import download_name
+from scholarcat.release.downloads import download_name
+from scholarcat.release.reader import Release
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE
-from scholarcat.web.linked_data.nodes import Nodes, subject_iris
-from scholarcat.web.linked_data.reader import Reader
+from scholarcat.web.linked_data.graphs import Graph, subject_iris, with_details
 from scholarcat.web.linked_data.terms import FORMATS_NAMESPACE, about, term
 
 _GRAPH_FORMATS = [
@@ -26,29 +26,29 @@ _COPIED_FROM_CATALOGUE = {
 }
 
 
-def void_description(reader: Reader) -> Iterator[Quad]:
-    base, index = reader.address, reader.index
+def void_description(release: Release) -> Iterator[Quad]:
+    base = release.address
     document, dataset = f"{base}.well-known/void", _void_dataset(base)
-    classes, properties = index.instances_by_class(), index.triples_by_property()
+    classes, properties = release.instances_by_class(), release.triples_by_property()
     vocabularies = sorted({_vocabulary_of(iri) for iri in (*classes, *properties)})
     yield from about(
         document, ("rdf:type", term("void:DatasetDescription")), ("foaf:primaryTopic", dataset)
     )
-    for quad in index.statements([index.catalogue]):
+    for quad in release.statements([release.catalogue]):
         if quad.predicate in _COPIED_FROM_CATALOGUE:
             yield Quad(dataset, quad.predicate, quad.object)
     yield from about(
         dataset.value,
         ("rdf:type", term("void:Dataset")),
-        ("void:rootResource", NamedNode(index.catalogue)),
+        ("void:rootResource", NamedNode(release.catalogue)),
         ("void:sparqlEndpoint", NamedNode(f"{base}sparql")),
         ("void:uriLookupEndpoint", NamedNode(f"{base}describe?iri=")),
         *(("void:dataDump", NamedNode(base + download_name(format))) for format in FORMATS),
         *(("void:feature", format) for format in _GRAPH_FORMATS),
-        *(("void:exampleResource", NamedNode(one.iri)) for one in index.members(0, 1)),
+        *(("void:exampleResource", NamedNode(one.iri)) for one in release.members(0, 1)),
         *(("void:vocabulary", NamedNode(iri)) for iri in vocabularies),
-        ("void:triples", reader.manifest.triples),
-        ("void:distinctSubjects", index.count_subjects()),
+        ("void:triples", release.manifest.triples),
+        ("void:distinctSubjects", release.count_subjects()),
         ("void:classes", len(classes)),
         ("void:properties", len(properties)),
     )
@@ -56,14 +56,14 @@ def void_description(reader: Reader) -> Iterator[Quad]:
     yield from _partitions(dataset, "property", "void:triples", properties)
 
 
-def service_description(reader: Nodes, *, federates: bool) -> Iterator[Quad]:
+def service_description(graph: Graph, *, federates: bool) -> Iterator[Quad]:
     """The endpoint in SPARQL's own vocabulary, and the catalogue's data service that it is."""
-    endpoint = f"{reader.base_iri}sparql"
-    dataset, graph = NamedNode(f"{endpoint}#dataset"), _void_dataset(reader.address)
+    endpoint = f"{graph.manifest.base_iri}sparql"
+    dataset, graph = NamedNode(f"{endpoint}#dataset"), _void_dataset(graph.address)
     yield from about(
         endpoint,
         ("rdf:type", term("sd:Service")),
-        ("sd:endpoint", NamedNode(f"{reader.address}sparql")),
+        ("sd:endpoint", NamedNode(f"{graph.address}sparql")),
         ("sd:supportedLanguage", term("sd:SPARQL11Query")),
         *(("sd:resultFormat", format) for format in (*_RESULTS_FORMATS, *_GRAPH_FORMATS)),
         ("sd:defaultDataset", dataset),
@@ -71,11 +71,11 @@ def service_description(reader: Nodes, *, federates: bool) -> Iterator[Quad]:
     if federates:
         yield from about(endpoint, ("sd:feature", term("sd:BasicFederatedQuery")))
     yield from about(dataset.value, ("rdf:type", term("sd:Dataset")), ("sd:defaultGraph", graph))
-    triples = reader.manifest.triples
+    triples = graph.manifest.triples
     yield from about(graph.value, ("rdf:type", term("sd:Graph")), ("void:triples", triples))
-    links = reader.links_to(endpoint, 0, LINKS_PER_PAGE)
+    links = graph.links_to(endpoint, 0, LINKS_PER_PAGE)
     services = (link for link in links if link.predicate == term("dcat:endpointURL"))
-    yield from reader.with_details(subject_iris(services))
+    yield from with_details(graph, subject_iris(services))
 
 
 def _void_dataset(base_iri: str) -> NamedNode:

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from scholarcat.release.blocks import Block, Blocks, Container
+from scholarcat.release.views import Contributor, File, Node, Venue, Views, Work, outside
 from scholarcat.values.text.tex import readable
-from scholarcat.web.pages.links import outside
 from scholarcat.web.pages.wording import shortened
-from scholarcat.web.pages.work import Contributor, File, Work
 
 # Google Dataset Search takes a description of 50 to 5,000 characters.
 _SHORTEST_DESCRIPTION, _LONGEST_DESCRIPTION = 50, 4999
@@ -34,7 +32,7 @@ def _stated(values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in ("", [], None)}
 
 
-def schema_org(work: Work, blocks: Blocks, address: str, catalogue: str) -> dict[str, Any]:
+def schema_org(work: Work, views: Views, address: str, catalogue: str) -> dict[str, Any]:
     node = work.node
     kind = _SCHEMA_TYPES.get(work.kind) or _SCHEMA_TYPES.get(work.genre, "ScholarlyArticle")
     common = {
@@ -54,11 +52,11 @@ def schema_org(work: Work, blocks: Blocks, address: str, catalogue: str) -> dict
         "keywords": work.keywords or [one.label for one in work.topics],
         "license": outside(work.licence.iri),
         "isAccessibleForFree": None if work.access == "unknown" else work.access == "open",
-        "funder": list(map(_organisation, blocks.linked(node, "frapo:hasFundingAgency"))),
+        "funder": list(map(_organisation, views.linked(node, "frapo:hasFundingAgency"))),
         "creativeWorkStatus": "Retracted" if work.is_retracted else "",
     }
     if kind == "Dataset":
-        return _stated(common | _dataset(work, blocks, catalogue))
+        return _stated(common | _dataset(work, views, catalogue))
     series = _container(work.series, None) if work.series_title else None
     text = {
         "isPartOf": _container(work.container, series),
@@ -69,7 +67,7 @@ def schema_org(work: Work, blocks: Blocks, address: str, catalogue: str) -> dict
     return _stated(common | text)
 
 
-def _container(container: Container, series: dict[str, Any] | None) -> dict[str, Any] | None:
+def _container(container: Venue, series: dict[str, Any] | None) -> dict[str, Any] | None:
     stated = {
         "@type": "Book" if container.isbns else "CreativeWork",
         "name": container.title,
@@ -87,13 +85,13 @@ def _description(work: Work, catalogue: str) -> str:
     return shortened(text, _LONGEST_DESCRIPTION)
 
 
-def _dataset(work: Work, blocks: Blocks, catalogue: str) -> dict[str, Any]:
-    periods = blocks.linked(work.node, "dct:temporal")
+def _dataset(work: Work, views: Views, catalogue: str) -> dict[str, Any]:
+    periods = views.linked(work.node, "dct:temporal")
     return {
         "includedInDataCatalog": {"@type": "DataCatalog", "name": catalogue},
         "distribution": [_download(file) for file in work.files if outside(file.url)],
         "citation": list(filter(outside, work.node.values("cito:isDescribedBy"))),
-        "spatialCoverage": [o.label for o in blocks.linked(work.node, "dct:spatial") if o.label],
+        "spatialCoverage": [o.label for o in views.linked(work.node, "dct:spatial") if o.label],
         "temporalCoverage": [
             f"{one.value('dcat:startDate') or '..'}/{one.value('dcat:endDate') or '..'}"
             for one in periods
@@ -112,7 +110,7 @@ def _download(file: File) -> dict[str, Any]:
     )
 
 
-def _organisation(node: Block) -> dict[str, Any]:
+def _organisation(node: Node) -> dict[str, Any]:
     return {"@type": "Organization", "@id": node.iri, "name": node.label}
 
 

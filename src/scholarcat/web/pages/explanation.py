@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scholarcat.release.attributions import CORRECTED, GAVE, LOST, read_attributions
-from scholarcat.release.blocks import Block, Blocks
+from scholarcat.release.views import Node, Views, Work
 from scholarcat.web.pages.visit import Visit
-from scholarcat.web.pages.work import Work
 
 _SHOWN_ITEMS = 3
 _VALUES = (
@@ -45,11 +44,11 @@ class Explained(NamedTuple):
     is_corrected: bool
 
 
-def explain(visit: Visit, work: Work, records: list[Block]) -> list[Explained]:
-    names = _names(records, visit.blocks)
-    attributions = read_attributions(visit.release.path, work.node.iri)
+def explain(visit: Visit, work: Work, records: list[Node]) -> list[Explained]:
+    names = _names(records, visit.views)
+    attributions = read_attributions(visit.release, work.node.iri)
     explained = []
-    for heading, attributes, value in _values(work, visit.blocks):
+    for heading, attributes, value in _values(work, visit.views):
         own = [one for one in attributions if one.attribute in attributes.split()]
         named = [(names.get((one.source, one.record), one.source), one) for one in own]
         givers = list(dict.fromkeys(name for name, one in named if one.role == GAVE))
@@ -61,9 +60,9 @@ def explain(visit: Visit, work: Work, records: list[Block]) -> list[Explained]:
     return explained
 
 
-def _names(records: list[Block], blocks: Blocks) -> dict[tuple[str, str], str]:
+def _names(records: list[Node], views: Views) -> dict[tuple[str, str], str]:
     """A record goes by its source, and by its id too where that does not tell which it is."""
-    sources = [blocks.first(record, "prov:wasAttributedTo") for record in records]
+    sources = [views.first(record, "prov:wasAttributedTo") for record in records]
     shares = Counter(source.iri for source in sources)
     names = {}
     for record, source in zip(records, sources, strict=True):
@@ -73,13 +72,13 @@ def _names(records: list[Block], blocks: Blocks) -> dict[tuple[str, str], str]:
     return names
 
 
-def _values(work: Work, blocks: Blocks) -> Iterator[tuple[str, str, str]]:
+def _values(work: Work, views: Views) -> Iterator[tuple[str, str, str]]:
     yield "Type", "kind", work.type
     yield "People", "contributions", _some([o.name for role in work.roles.values() for o in role])
     yield "Description", "abstract descriptions", work.summary
     for heading, attributes, properties in _VALUES:
         values = work.node.values(*properties.split())
-        values[:_SHOWN_ITEMS] = (blocks.node(one).label or one for one in values[:_SHOWN_ITEMS])
+        values[:_SHOWN_ITEMS] = (views.node(one).label or one for one in values[:_SHOWN_ITEMS])
         yield heading, attributes, _some(values)
     yield "Files", "files", _some([file.node.label or file.url for file in work.files])
     yield "Standing", "retracted", "Retracted" if work.is_retracted else ""

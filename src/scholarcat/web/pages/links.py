@@ -3,30 +3,19 @@
 import re
 from urllib.parse import urlencode
 
+from scholarcat.exports.citations import CITATION_FILES
 from scholarcat.rdf.minting import owner_key
 from scholarcat.rdf.namespaces import abbreviate
-from scholarcat.release.blocks import Block
+from scholarcat.release.views import Node, outside
 from scholarcat.values.references import digest
 from scholarcat.web.linked_data.addresses import address_of, with_parameter
 from scholarcat.web.pages.wording import without_scheme
 
-FILE_NAMES = {
-    "turtle": "index.ttl",
-    "jsonld": "index.jsonld",
-    "bibtex": "cite.bib",
-    "ris": "cite.ris",
-    "csl": "cite.json",
-}
+FILE_NAMES = {"turtle": "index.ttl", "jsonld": "index.jsonld", **CITATION_FILES}
 """In a static site, what a node's folder calls each format."""
 
-_FOLLOWABLE = re.compile(r"(?i)(https?|ftps?)://|mailto:")
 _PLAIN_SEGMENT = re.compile(r"[\w-]([\w.-]{0,98}[\w-])?", re.ASCII)
 _OWN_FILE = re.compile(r"(?i)(index|cite|page-[0-9]+)\.\w+")
-
-
-def outside(url: str) -> str:
-    """The address if a link to it is harmless, which one to `javascript:` is not."""
-    return url if _FOLLOWABLE.match(url) else ""
 
 
 class Links:
@@ -38,14 +27,14 @@ class Links:
         self.base_iri = base_iri
         self.root = "../" * path.count("/") or "./"
 
-    def to(self, node: Block) -> str:
+    def to(self, node: Node) -> str:
         """A node's page here, or else the place that its IRI names."""
         is_elsewhere = not node or not self.has_page(node)
         if is_elsewhere and not node.iri.startswith(self.base_iri):
             return outside(node.iri)
         return self.node(node.iri) if self.has_page(node) else ""
 
-    def has_page(self, node: Block) -> bool:
+    def has_page(self, node: Node) -> bool:
         return True
 
     def text(self, iri: str) -> str:
@@ -86,7 +75,7 @@ class StaticLinks(Links):
 
     is_static = True
 
-    def has_page(self, node: Block) -> bool:
+    def has_page(self, node: Node) -> bool:
         """The parts of a work and the pages that it names are shown, and described, with it."""
         is_part = owner_key(node.iri, self.base_iri) and "foaf:Agent" not in node.classes
         return bool(node) and not is_part and node.classes != ["foaf:Document"]

@@ -12,12 +12,11 @@ from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.config.tables import LOGO_TYPES, SiteSettings
 from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.release.views import outside
+from scholarcat.sparql.formats import Answer
 from scholarcat.sparql.questions import SHIPPED, Question, question_files, read_question
 from scholarcat.values.text.tex import readable
-from scholarcat.web.answers import Answer
-from scholarcat.web.pages import notes, wording
-from scholarcat.web.pages.links import outside
-from scholarcat.web.pages.work import terms_of_use
+from scholarcat.web.pages import wording
 
 _Colour = tuple[float, ...]
 
@@ -69,9 +68,8 @@ _FILTERS = (
     abbreviate,
     outside,
     readable,
-    terms_of_use,
-    notes.notes_as_html,
-    notes.notes_excerpt,
+    wording.notes_as_html,
+    wording.notes_excerpt,
     wording.counted,
     wording.file_size,
     wording.in_words,

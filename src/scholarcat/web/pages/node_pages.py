@@ -1,20 +1,129 @@
-"""The page of a node: a work, something that has works, or a plain table of statements."""
+"""The page of a node: a work with its links, something that has works, or a table of statements."""
 
+import re
+from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode
 
 from scholarcat.base.errors import not_found
-from scholarcat.release.blocks import Block, kind_label, kind_of, source_records
+from scholarcat.rdf.describe.links import RELATIONS
+from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.release.views import Node, Views, Work
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE, Description
-from scholarcat.web.pages.charts import spokes, years_chart
 from scholarcat.web.pages.embedded import citation_tags, schema_org
 from scholarcat.web.pages.explanation import explain
-from scholarcat.web.pages.listing import PER_PAGE, Pager, cards, last_page, pager
-from scholarcat.web.pages.relations import Relations, relations_of
+from scholarcat.web.pages.figures import (
+    PER_PAGE,
+    Pager,
+    last_page,
+    pager,
+    spokes,
+    years_chart,
+)
 from scholarcat.web.pages.visit import Visit
-from scholarcat.web.pages.work import Work, read_work
+from scholarcat.web.pages.wording import in_words
+
+_ORKG = re.compile(r"https?://(?:[\w-]+\.)?orkg\.org/")
+_SHOWN_ELSEWHERE = {"cito:cites", "cito:isDescribedBy", "cito:describes", "frapo:isFundedBy"}
+_OTHERS = [
+    name
+    for name in dict.fromkeys(names[0] for names in RELATIONS.values())
+    if name not in _SHOWN_ELSEWHERE
+]
+_HEADINGS = {
+    "datacite:isDescribedBy": "Described by",
+    "dcat:hasVersion": "Versions",
+    "dct:hasPart": "Parts",
+    "dct:references": "Refers to",
+    "dct:relation": "Related",
+    "prov:specializationOf": "Version of",
+    "cito:hasReplyFrom": "Replies",
+}
+_INVERSES = [
+    ("cito:retracts", "cito:isRetractedBy"),
+    ("cito:corrects", "cito:isCorrectedBy"),
+    ("cito:updates", "cito:isUpdatedBy"),
+    ("cito:reviews", "cito:isReviewedBy"),
+    ("cito:discusses", "cito:isDiscussedBy"),
+    ("cito:documents", "cito:isDocumentedBy"),
+    ("cito:describes", "cito:isDescribedBy"),
+    ("cito:repliesTo", "cito:hasReplyFrom"),
+    ("dct:hasPart", "dct:isPartOf"),
+    ("dct:replaces", "dct:isReplacedBy"),
+    ("dcat:hasVersion", "prov:specializationOf"),
+    ("frbr:supplement", "frbr:supplementOf"),
+    ("frbr:translation", "frbr:translationOf"),
+    ("dct:relation", "dct:relation"),
+    ("schema:sameAs", "schema:sameAs"),
+]
+_INVERSE = dict(_INVERSES) | {second: first for first, second in _INVERSES}
+
+
+class OrkgEntry(NamedTuple):
+    url: str
+    fields: list[Node]
+    problems: list[Node]
+
+
+class Relations(NamedTuple):
+    references: list[Node]
+    citing: list[Node]
+    papers: list[Node]
+    """Those that describe it."""
+    datasets: list[Node]
+    """What it describes."""
+    retractions: list[Node]
+    others: dict[str, list[Node]]
+    orkg: list[OrkgEntry]
+    is_cut: bool
+    """Whether more links lead to it than a page reads."""
+
+
+def relations_of(work: Node, visit: Visit) -> Relations:
+    views = visit.views
+    incoming = visit.release.links_to(work.iri, 0, LINKS_PER_PAGE + 1)
+    sources = defaultdict(list)
+    for quad in incoming[:LINKS_PER_PAGE]:
+        sources[abbreviate(quad.predicate.value)].append(str(quad.subject)[1:-1])
+
+    def both_ways(name: str) -> list[Node]:
+        iris = [*work.values(name), *sorted(sources[_INVERSE.get(name, "")])]
+        return views.nodes(iris)
+
+    papers, datasets = both_ways("cito:isDescribedBy"), both_ways("cito:describes")
+    candidates = views.linked(work, "owl:sameAs", "datacite:isDescribedBy")
+    in_orkg = [one for one in candidates if "orkgc:Paper" in one.classes or _ORKG.match(one.iri)]
+    shown = {one.iri for one in (*papers, *in_orkg)}
+    others = {
+        _HEADINGS.get(name) or in_words(name): found
+        for name in _OTHERS
+        # A book that the work is in is described, and is shown as where it appeared.
+        if (found := [o for o in both_ways(name) if o.iri not in shown and (o.is_work or not o)])
+    }
+    citing = sorted(
+        views.nodes(sorted(sources["cito:cites"])), key=lambda one: one.date, reverse=True
+    )
+    return Relations(
+        references=sorted(views.linked(work, "cito:cites"), key=lambda one: not one.is_work),
+        citing=citing,
+        papers=papers,
+        datasets=datasets,
+        retractions=both_ways("cito:isRetractedBy"),
+        others=others,
+        orkg=[_orkg_entry(paper, views) for paper in in_orkg],
+        is_cut=len(incoming) > LINKS_PER_PAGE,
+    )
+
+
+def _orkg_entry(paper: Node, views: Views) -> OrkgEntry:
+    contributions = views.linked(paper, "orkgp:P31")
+    problems = (iri for one in contributions for iri in one.values("orkgp:P32"))
+    # ORKG's RDF names a resource otherwise than its web pages do.
+    url = paper.iri.replace("http://orkg.org/orkg/resource/", "https://orkg.org/resource/")
+    return OrkgEntry(url, views.linked(paper, "orkgp:P30"), views.nodes(problems))
+
 
 _HUBS = {
     "foaf:Person": "Person",
@@ -28,11 +137,11 @@ _HUBS = {
 
 class Statement(NamedTuple):
     property: str
-    value: Block | Literal
+    value: Node | Literal
 
 
 def node_page(visit: Visit, iri: str, page: int = 1) -> bytes:
-    node = visit.blocks.node(iri)
+    node = visit.views.node(iri)
     if node.is_work:
         if page > 1:
             raise not_found(f"This work has no page {page}.")
@@ -44,18 +153,18 @@ def node_page(visit: Visit, iri: str, page: int = 1) -> bytes:
 
 def outline(visit: Visit, iri: str) -> Description:
     """As much of a node's description as its signposts need."""
-    files = visit.blocks.node(iri).values("dcat:distribution")
-    return Description(iri, visit.blocks.statements([iri, *files]), 1, has_next_page=False)
+    files = visit.views.node(iri).values("dcat:distribution")
+    return Description(iri, visit.release.statements([iri, *files]), 1, has_next_page=False)
 
 
-def count_pages(visit: Visit, node: Block) -> int:
+def count_pages(visit: Visit, node: Node) -> int:
     """Of a static site, which gives the links to a node only as far as one page holds them."""
     return 1 if node.is_work else last_page(sum(visit.index.years_of(node.iri).values()))
 
 
-def _work_page(visit: Visit, node: Block) -> bytes:
-    work, related = read_work(node, visit.blocks), relations_of(node, visit)
-    records = source_records(node, visit.blocks)
+def _work_page(visit: Visit, node: Node) -> bytes:
+    work, related = visit.views.work(node.iri), relations_of(node, visit)
+    records = visit.views.source_records(node)
     address = visit.release.address + visit.links.address(node.iri)
     return visit.render(
         "work.html",
@@ -66,7 +175,7 @@ def _work_page(visit: Visit, node: Block) -> bytes:
         spokes=spokes(_link_groups(work, related)),
         records=records,
         explained=explain(visit, work, records),
-        schema_org=schema_org(work, visit.blocks, address, visit.release.manifest.title),
+        schema_org=schema_org(work, visit.views, address, visit.release.manifest.title),
         citation_tags=citation_tags(work),
     )
 
@@ -86,32 +195,31 @@ def _link_groups(work: Work, related: Relations) -> list[tuple[int, str, str]]:
     ]
 
 
-def _hub_page(visit: Visit, node: Block, years: dict[int, int], page: int) -> bytes:
+def _hub_page(visit: Visit, node: Node, years: dict[int, int], page: int) -> bytes:
     total = sum(years.values())
     paging = pager(page, total, partial(visit.links.node, node.iri))
     kinds = (label for name, label in _HUBS.items() if name in node.classes)
-    kind = kind_of(node)
     return visit.render(
         "hub.html",
         node=node,
-        kind=next(kinds, "Venue" if kind.startswith("Expression") else kind_label(kind)),
+        kind=next(kinds, "Venue" if node.kind.startswith("Expression") else node.type),
         total=total,
         years=years_chart(years),
-        cards=cards(visit.index.works_of(node.iri, paging.offset, PER_PAGE), visit.blocks),
+        cards=visit.index.cards(visit.index.works_of(node.iri, paging.offset, PER_PAGE)),
         pager=paging,
     )
 
 
-def _statements_page(visit: Visit, node: Block, page: int) -> bytes:
-    blocks = visit.blocks
-    incoming = visit.reader.links_to(node.iri, (page - 1) * LINKS_PER_PAGE, LINKS_PER_PAGE + 1)
+def _statements_page(visit: Visit, node: Node, page: int) -> bytes:
+    views = visit.views
+    incoming = visit.release.links_to(node.iri, (page - 1) * LINKS_PER_PAGE, LINKS_PER_PAGE + 1)
     if page > 1 and not incoming:
         raise not_found(f"This description has no page {page}.")
     is_cut = len(incoming) > LINKS_PER_PAGE
 
-    def shown(term: object) -> Block | Literal:
+    def shown(term: object) -> Node | Literal:
         assert isinstance(term, NamedNode | Literal)
-        return blocks.node(term.value) if isinstance(term, NamedNode) else term
+        return views.node(term.value) if isinstance(term, NamedNode) else term
 
     last = page + (is_cut and not visit.links.is_static)
     return visit.render(
@@ -119,7 +227,7 @@ def _statements_page(visit: Visit, node: Block, page: int) -> bytes:
         node=node,
         statements=[
             Statement(quad.predicate.value, shown(quad.object))
-            for quad in blocks.statements([node.iri])
+            for quad in visit.release.statements([node.iri])
         ],
         incoming=[
             Statement(quad.predicate.value, shown(quad.subject))

@@ -9,10 +9,10 @@ from scholarcat.curation.report.causes import advice_for
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.dashboard import read_dashboard
+from scholarcat.release.downloads import download_name
 from scholarcat.values.tables import dcmi_type
 from scholarcat.web.linked_data.addresses import as_uri
-from scholarcat.web.pages.charts import years_chart
-from scholarcat.web.pages.listing import PER_PAGE, cards, pager
+from scholarcat.web.pages.figures import PER_PAGE, pager, years_chart
 from scholarcat.web.pages.visit import Visit
 
 _BARS = 8
@@ -20,20 +20,21 @@ _CAUSES = 40
 
 
 def home_page(visit: Visit) -> bytes:
-    index, blocks = visit.index, visit.blocks
+    index, views = visit.index, visit.views
     types, access = index.counts("type"), index.counts("access")
     genres: Counter[str] = Counter()
     for one in types:
         genres[dcmi_type(one.value)] += one.works
     years = {int(one.value): one.works for one in index.counts("year")}
-    instances = blocks.instances_by_class()
-    catalogue = blocks.node(blocks.catalogue)
-    files = ((one, visit.release.download_path(one, packed=True)) for one in FORMATS)
+    instances = visit.release.instances_by_class()
+    catalogue = views.node(visit.release.catalogue)
+    sizes = visit.release.downloads
+    files = ((one, download_name(one, packed=True)) for one in FORMATS)
     return visit.render(
         "home.html",
         description=catalogue.value("dct:description"),
-        publisher=blocks.first(catalogue, "dct:publisher").label,
-        contact=blocks.first(catalogue, "dcat:contactPoint").value("vcard:hasEmail"),
+        publisher=views.first(catalogue, "dct:publisher").label,
+        contact=views.first(catalogue, "dcat:contactPoint").value("vcard:hasEmail"),
         holdings=[
             (genres["Text"], "publication", ""),
             (genres["Dataset"], "dataset", ""),
@@ -45,12 +46,12 @@ def home_page(visit: Visit) -> bytes:
         types=types[:_BARS],
         topics=index.counts("topic", _BARS),
         access=access,
-        downloads=[(format, path.stat().st_size) for format, path in files if path.exists()],
+        downloads=[(format, sizes[name].size) for format, name in files if name in sizes],
     )
 
 
 def quality_page(visit: Visit) -> bytes:
-    dashboard = read_dashboard(visit.release.path)
+    dashboard = read_dashboard(visit.release)
     # Warnings first: they mean that something was left out.
     causes = sorted(dashboard.causes, key=lambda one: one.severity != "warning")
     severities: Counter[str] = Counter()
@@ -70,7 +71,7 @@ def quality_page(visit: Visit) -> bytes:
 def browse_page(visit: Visit, total: int, page: int) -> bytes:
     """What a static site has in place of a search."""
     paging = pager(page, total, visit.links.browse)
-    works = cards(visit.index.all_works(paging.offset, PER_PAGE), visit.blocks)
+    works = visit.index.cards(visit.index.all_works(paging.offset, PER_PAGE))
     return visit.render("browse.html", total=total, cards=works, pager=paging)
 
 
@@ -78,7 +79,7 @@ _WORKS_PER_PART = 5000
 
 
 def count_parts(visit: Visit) -> int:
-    return max(-(-visit.blocks.count_members() // _WORKS_PER_PART), 1)
+    return max(-(-visit.release.count_members() // _WORKS_PER_PART), 1)
 
 
 def sitemap_index(visit: Visit) -> bytes:
@@ -89,7 +90,7 @@ def sitemap_index(visit: Visit) -> bytes:
 def sitemap_part(visit: Visit, part: int) -> bytes:
     if not 1 <= part <= count_parts(visit):
         raise not_found(f"The sitemap has no part {part}.")
-    works = visit.blocks.members((part - 1) * _WORKS_PER_PART, _WORKS_PER_PART)
+    works = visit.release.members((part - 1) * _WORKS_PER_PART, _WORKS_PER_PART)
     addresses = [visit.links.address(work.iri) for work in works]
     return _document(visit, "urlset", "url", ["", *addresses] if part == 1 else addresses)
 

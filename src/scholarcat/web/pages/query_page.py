@@ -14,11 +14,12 @@ from urllib.parse import urlencode
 
 from scholarcat.base.errors import InputError, bad_request, not_found
 from scholarcat.exports.spreadsheets import inert
-from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS
+from scholarcat.release.views import outside
+from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS, Answer
 from scholarcat.sparql.messages import Query
 from scholarcat.sparql.questions import Question, bind, parse_question
-from scholarcat.web.answers import Answer
-from scholarcat.web.linked_data.nodes import Nodes
+from scholarcat.sparql.store_evaluation import sentence
+from scholarcat.web.linked_data.graphs import Graph
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.visit import Visit
@@ -92,7 +93,7 @@ def read_asked(parameters: Mapping[str, str], look: Look) -> Asked:
                 raise InputError(f"a question takes at most {_MOST_PARAMETERS} parameters")
             question = parse_question("", text)
         except InputError as error:
-            return Asked(Question("", "", (), text), {}, fault=_sentence(error))
+            return Asked(Question("", "", (), text), {}, fault=f"{sentence(error)}.")
     elif name := parameters.get("question"):
         if name not in look.questions:
             raise not_found("There is no saved question with this name.")
@@ -103,15 +104,11 @@ def read_asked(parameters: Mapping[str, str], look: Look) -> Asked:
     return Asked(question, {name: value for name, value in values.items() if value})
 
 
-def _sentence(error: InputError) -> str:
-    return f"{str(error)[:1].upper()}{str(error)[1:]}."
-
-
-def query_of(asked: Asked, reader: Nodes) -> Query:
+def query_of(asked: Asked, graph: Graph) -> Query:
     try:
-        terms = bind(asked.question, asked.values, reader.identified)
+        terms = bind(asked.question, asked.values, graph.identified)
     except InputError as error:
-        raise bad_request(_sentence(error)) from None
+        raise bad_request(f"{sentence(error)}.") from None
     bindings = tuple((variable.value, str(term)) for variable, term in terms.items())
     return Query(asked.question.text, (), (), TSV, N_TRIPLES, bindings)
 
@@ -149,7 +146,9 @@ class Table(NamedTuple):
 def _cell(visit: Visit, term: Term) -> Cell:
     if not term.is_iri or len(term.text) > _LONGEST_CELL:
         return Cell(shortened(term.text, _LONGEST_CELL))
-    return Cell(visit.links.text(term.text), visit.links.to(visit.blocks.node(term.text)))
+    links, iri = visit.links, term.text
+    is_here = iri.startswith(links.base_iri) or visit.release.describes(iri)
+    return Cell(links.text(iri), links.node(iri) if is_here else outside(iri))
 
 
 def _table(visit: Visit, answer: Answer, asked: Asked) -> Table:

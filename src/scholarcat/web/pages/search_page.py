@@ -5,14 +5,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
+from pyoxigraph import NamedNode
 
 from scholarcat.base.errors import RefusalError, bad_request
-from scholarcat.release.search import Count, Found
-from scholarcat.release.write.search_index import FACETS
+from scholarcat.release.lookup import main_node
+from scholarcat.release.reader import Release
+from scholarcat.release.search import FACETS, Count, Found
 from scholarcat.values.identifiers import find_doi_iris, identifier_iri
 from scholarcat.web.linked_data.descriptions import MovedError, find_node
+from scholarcat.web.pages.figures import PER_PAGE, last_page, pager
 from scholarcat.web.pages.links import Links
-from scholarcat.web.pages.listing import PER_PAGE, cards, last_page, pager
 from scholarcat.web.pages.visit import Visit
 
 
@@ -24,20 +26,16 @@ def identified(visit: Visit, text: str) -> str | None:
         iris += cited
     with suppress(RefusalError):
         try:
-            iri = find_node(visit.reader, iris)
+            iri = find_node(visit.release, iris)
         except MovedError as moved:
             return moved.successor
-        return main_iri(visit, iri)
+        return main_iri(visit.release, iri)
     return None
 
 
-def main_iri(visit: Visit, iri: str) -> str:
+def main_iri(release: Release, iri: str) -> str:
     """What an alias stands for. Any other IRI stands for itself."""
-    if visit.blocks.describes(iri):
-        return iri
-    links = visit.reader.links_to(iri, 0, 100)
-    aliased = (one.subject for one in links if one.predicate.value.endswith("/owl#sameAs"))
-    return next((str(subject)[1:-1] for subject in aliased), iri)
+    return iri if release.describes(iri) else main_node(release.store, NamedNode(iri)).value
 
 
 _LONGEST_TEXT = 1000
@@ -79,7 +77,7 @@ def search_page(visit: Visit, search: Search) -> bytes:
         "search.html",
         search=search,
         found=found,
-        cards=cards(found.iris, visit.blocks),
+        cards=visit.index.cards(found.iris),
         chosen=[(FACETS[f], f, value, visit.index.label(f, value)) for f, value in search.filters],
         facets=[
             (FACETS[f], f, _ordered(f, counts)) for f, counts in found.facets.items() if counts
@@ -94,7 +92,7 @@ def _ordered(facet: str, counts: list[Count]) -> list[Count]:
 
 def search_json(visit: Visit, search: Search) -> bytes:
     iri = None if search.filters else identified(visit, search.text)
-    is_work = iri and visit.blocks.node(iri).is_work
+    is_work = iri and visit.views.node(iri).is_work
     found = Found(1, [iri][search.page - 1 :], {}) if iri and is_work else _found(visit, search)
     links = visit.links
     return msgspec.json.encode(
@@ -104,7 +102,7 @@ def search_json(visit: Visit, search: Search) -> bytes:
             "pages": last_page(found.total),
             "results": [
                 {"url": visit.release.address + links.address(card.iri), **card._asdict()}
-                for card in cards(found.iris, visit.blocks)
+                for card in visit.index.cards(found.iris)
             ],
             "facets": {
                 facet: [one._asdict() for one in counts] for facet, counts in found.facets.items()

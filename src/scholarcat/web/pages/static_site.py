@@ -9,19 +9,18 @@ from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.exports.citations import CITATIONS, file_name
 from scholarcat.pipeline.options import Progress, no_progress
-from scholarcat.release.blocks import Block
-from scholarcat.release.reader import DOWNLOADS, Release
+from scholarcat.release.reader import Release
+from scholarcat.release.views import Node
 from scholarcat.sparql.formats import GRAPH_OFFERS
 from scholarcat.web.linked_data.descriptions import describe
-from scholarcat.web.linked_data.writing import graph_answer
+from scholarcat.web.linked_data.terms import graph_answer
 from scholarcat.web.pages import overview_pages
+from scholarcat.web.pages.figures import last_page
 from scholarcat.web.pages.links import FILE_NAMES, StaticLinks, page_file
-from scholarcat.web.pages.listing import last_page
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.node_pages import count_pages, node_page
 from scholarcat.web.pages.overview_pages import browse_page, home_page, quality_page
 from scholarcat.web.pages.visit import Visit, visiting
-from scholarcat.web.pages.work import read_work
 from scholarcat.workspace.switching import export_draft
 
 MARKER = ".scholarcat-site"
@@ -38,7 +37,7 @@ def export_site(
     earlier = _earlier_export(folder)
     with export_draft(release) as temporary:
         draft = temporary / "site"
-        shutil.copytree(release.path / DOWNLOADS, draft, copy_function=shutil.copyfile)
+        release.export_downloads(draft)
         pages = _write_files(release, look, draft, progress)
         _move_into_place(draft, folder, earlier)
     return pages
@@ -116,16 +115,16 @@ def _files(visit: Visit, progress: Progress) -> _Files:
         yield "quality.html", quality_page(visit)
     for name in filter(None, ("site.css", "icon.svg", visit.look.logo)):
         yield f"assets/{name}", visit.look.assets[name].body
-    yield "overview_pages.xml", overview_pages.sitemap_index(visit)
+    yield "sitemap.xml", overview_pages.sitemap_index(visit)
     for part in range(1, overview_pages.count_parts(visit) + 1):
         yield f"sitemap-{part}.xml", overview_pages.sitemap_part(visit, part)
-    works = visit.blocks.count_members()
+    works = visit.release.count_members()
     for page in range(1, last_page(works) + 1):
         yield f"works/{page_file(page)}", browse_page(_at(visit, "works/"), works, page)
-    nodes = visit.blocks.count_subjects()
-    for done, iri in enumerate(visit.blocks.subject_iris()):
+    nodes = visit.release.count_subjects()
+    for done, iri in enumerate(visit.release.subject_iris()):
         progress("Writing pages", done, nodes)
-        if visit.links.has_page(node := visit.blocks.node(iri)):
+        if visit.links.has_page(node := visit.views.node(iri)):
             yield from _node_files(visit, node)
 
 
@@ -133,15 +132,15 @@ def _at(visit: Visit, folder: str) -> Visit:
     return replace(visit, links=StaticLinks(visit.links.base_iri, folder))
 
 
-def _node_files(visit: Visit, node: Block) -> _Files:
+def _node_files(visit: Visit, node: Node) -> _Files:
     folder = visit.links.address(node.iri).removesuffix(page_file(1))
     visit = _at(visit, folder)
     for page in range(1, count_pages(visit, node) + 1):
         yield folder + page_file(page), node_page(visit, node.iri, page)
-    quads = describe(visit.reader, node.iri, 1).quads
+    quads = describe(visit.release, node.iri, 1).quads
     for format in ("turtle", "jsonld") if node.is_work else ("turtle",):
         yield folder + FILE_NAMES[format], graph_answer(quads, _GRAPH_OFFERS[format]).body
     if node.is_work:
-        work = read_work(node, visit.blocks)
+        work = visit.views.work(node.iri)
         for offer, cite in CITATIONS.items():
             yield folder + file_name(offer), cite(work).encode()

@@ -6,18 +6,12 @@ from dataclasses import dataclass
 
 from jinja2 import TemplateError
 
-from scholarcat.base.errors import InputError, ScholarcatError
-from scholarcat.release.blocks import Blocks
+from scholarcat.base.errors import InputError
 from scholarcat.release.reader import Release
 from scholarcat.release.search import SearchIndex
-from scholarcat.release.write.search_index import SEARCH_INDEX
-from scholarcat.web.linked_data.reader import Reader
+from scholarcat.release.views import Views
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import POLICY, Look
-
-
-class UnindexedError(ScholarcatError):
-    """The release has the graph, but not what pages need."""
 
 
 class FaultyTemplateError(InputError):
@@ -27,27 +21,22 @@ class FaultyTemplateError(InputError):
 @dataclass(frozen=True)
 class Visit:
     release: Release
-    blocks: Blocks
     index: SearchIndex
     look: Look
     links: Links
 
     @property
-    def reader(self) -> Reader:
-        return Reader(self.release, self.blocks)
+    def views(self) -> Views:
+        return self.release.views
 
     def render(self, template: str, **values: object) -> bytes:
-        return render(self.release, self.look, self.links, template, blocks=self.blocks, **values)
+        return render(self.release, self.look, self.links, template, **values)
 
 
 @contextmanager
 def visiting(release: Release, look: Look, links: Links) -> Iterator[Visit]:
-    if not (release.path / SEARCH_INDEX).exists():
-        raise UnindexedError(
-            f"release {release.name} was built without the site; run `scholarcat build --full`"
-        )
-    with Blocks(release.path) as blocks, closing(SearchIndex(release.path)) as index:
-        yield Visit(release, blocks, index, look, links)
+    with closing(SearchIndex(release)) as index:
+        yield Visit(release, index, look, links)
 
 
 def render(release: Release, look: Look, links: Links, template: str, **values: object) -> bytes:
@@ -56,6 +45,7 @@ def render(release: Release, look: Look, links: Links, template: str, **values: 
             site_title=look.settings.title or release.manifest.title,
             manifest=release.manifest,
             site_address=release.address,
+            blocks=release.views,
             look=look,
             links=links,
             policy=POLICY,

@@ -1,9 +1,14 @@
-"""Numbers, dates and terms as a page says them."""
+"""Numbers, dates, terms and a dataset's notes as a page says them."""
 
 import calendar
 import re
 
-_DATE = re.compile(r"([0-9]{4})(?:-(0[1-9]|1[0-2])(?:-([0-9]{2}))?)?")
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from selectolax.lexbor import LexborHTMLParser
+
+from scholarcat.release.views import date_parts, outside
+
 _UNITS = ("bytes", "kB", "MB", "GB", "TB")
 
 
@@ -13,12 +18,6 @@ def number(value: float) -> str:
 
 def counted(value: int, noun: str, plural: str = "") -> str:
     return f"{value:,} {noun if value == 1 else plural or noun + 's'}"
-
-
-def date_parts(date: str) -> list[int]:
-    """The year, month and day, as far as they are stated."""
-    found = _DATE.match(date)
-    return [int(part) for part in found.groups() if part] if found else []
 
 
 def long_date(date: str) -> str:
@@ -46,3 +45,34 @@ def in_words(name: str) -> str:
     """`cito:isCorrectedBy` becomes "Corrected by"."""
     local = re.sub("^(is|has|was)(?=[A-Z])", "", name.partition(":")[2])
     return re.sub("(?<=[a-z])(?=[A-Z])", " ", local).capitalize()
+
+
+_LONGEST_NOTES = 20_000
+_LONGEST_EXCERPT = 1000
+
+
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:  # noqa: N802
+        return bool(outside(url))
+
+
+# HTML in the text is escaped, and an image becomes a link. Indentation is rarely meant as code.
+_MARKDOWN = _Markdown("js-default", {"breaks": True, "maxNesting": 20}).disable(["image", "code"])
+
+
+def notes_as_html(notes: str) -> Markup:
+    """Empty if they are too long to parse while a visitor waits."""
+    if len(notes) > _LONGEST_NOTES:
+        return Markup()
+    tokens = _MARKDOWN.parse(notes)
+    for token in tokens:
+        # The page has its own main headings, and its policy allows no inline style.
+        if token.type.startswith("heading_"):
+            token.tag = "h3"
+        token.attrs.pop("style", None)
+    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+def notes_excerpt(notes: str) -> str:
+    """Their start without the signs of Markdown."""
+    return " ".join(LexborHTMLParser(notes_as_html(notes[:_LONGEST_EXCERPT])).text().split())

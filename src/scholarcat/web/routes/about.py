@@ -5,23 +5,20 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from scholarcat.sparql.formats import GRAPH_OFFERS, negotiate
-from scholarcat.web.answers import Answer
-from scholarcat.web.linked_data.descriptions import describe
-from scholarcat.web.linked_data.reader import Reader
+from scholarcat.sparql.formats import GRAPH_OFFERS, Answer
+from scholarcat.web.linked_data.descriptions import describe, signposts
+from scholarcat.web.linked_data.graphs import Graph, with_details
 from scholarcat.web.linked_data.self_description import void_description
-from scholarcat.web.linked_data.signposting import signposts
-from scholarcat.web.linked_data.writing import graph_answer
-from scholarcat.web.pages.responding import HTML, respond_with_page
-from scholarcat.web.pages.routes import respond_with_home
-from scholarcat.web.protocol import accept_header
+from scholarcat.web.linked_data.terms import graph_answer
+from scholarcat.web.pages.overview_pages import home_page
 from scholarcat.web.routes.declaring import GRAPH_FORMAT, GRAPH_TYPES, readable
+from scholarcat.web.routes.pages import HTML, respond_with_page
 from scholarcat.web.site import (
-    edition_of,
-    graph_offer,
+    offer_for,
     release_of,
     respond_with_document,
-    respond_with_graph,
+    respond_with_triples,
+    served_to,
     site_of,
 )
 
@@ -30,15 +27,16 @@ router = APIRouter()
 
 @readable(router, "/", "The front page, or the catalogue as RDF", ["text/html", *GRAPH_TYPES])
 async def home(request: Request) -> Response:
-    formats = request.query_params.getlist("format")
-    offer = negotiate((HTML, *GRAPH_OFFERS), accept_header(request), formats)
+    offer = offer_for(request, (HTML, *GRAPH_OFFERS))
     if offer is HTML:
-        return await respond_with_home(request)
+        return await respond_with_page(request, "home", home_page)
 
-    def write(reader: Reader) -> Answer:
-        catalogue = describe(reader, reader.index.catalogue, 1)
-        quads = [*catalogue.quads, *reader.with_details([reader.base_iri])]
-        return graph_answer(quads, offer, signposts(catalogue, reader.base_iri, reader.address))
+    def write(graph: Graph) -> Answer:
+        catalogue = describe(graph, graph.catalogue, 1)
+        quads = [*catalogue.quads, *with_details(graph, [graph.manifest.base_iri])]
+        return graph_answer(
+            quads, offer, signposts(catalogue, graph.manifest.base_iri, graph.address)
+        )
 
     return await respond_with_document(request, ("home", offer), write)
 
@@ -47,7 +45,9 @@ async def home(request: Request) -> Response:
     router, "/.well-known/void", "Counts and vocabularies", GRAPH_TYPES, parameters=[GRAPH_FORMAT]
 )
 async def void(request: Request) -> Response:
-    return await respond_with_graph(request, "void", graph_offer(request), void_description)
+    return await respond_with_triples(
+        request, "void", offer_for(request), lambda _: void_description(release_of(request))
+    )
 
 
 @readable(router, "/health", "Whether the server is up, and what it serves", ["application/json"])
@@ -56,7 +56,7 @@ async def health(request: Request) -> Response:
 
 
 def health_of(request: Request) -> dict[str, object]:
-    release, workers = edition_of(request), site_of(request).workers
+    release, workers = served_to(request), site_of(request).workers
     return {
         "status": "ok",
         "release": release.name,

@@ -1,28 +1,76 @@
-"""Reading statements from the live graph of an external store."""
+"""What a look-up needs to know of a graph, from a release or from an external store."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import cast
+from typing import Protocol, cast
 
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
+from scholarcat.release.contents import Member
 from scholarcat.release.lookup import find_node
-from scholarcat.release.nodes import Member
 from scholarcat.release.reader import Manifest, Retired
 from scholarcat.sparql.literals import with_datatype
 from scholarcat.sparql.store_evaluation import as_refusals
 from scholarcat.stores.live_graph import LiveGraph, Reading
 from scholarcat.stores.query_tokens import names_procedure
-from scholarcat.web.linked_data.nodes import Nodes
 from scholarcat.web.linked_data.terms import term
+
+
+class Graph(Protocol):
+    """`Release` is one, and says what each of these means."""
+
+    @property
+    def manifest(self) -> Manifest: ...
+    @property
+    def address(self) -> str: ...
+    @property
+    def catalogue(self) -> str: ...
+    def describes(self, iri: str) -> bool: ...
+    def is_property(self, iri: str) -> bool: ...
+    def retired(self, iri: str) -> Retired | None: ...
+    def identified(self, identifier: str) -> NamedNode: ...
+    def statements(self, iris: Collection[str]) -> list[Quad]: ...
+    def members(self, offset: int, limit: int) -> list[Member]: ...
+    def members_among(self, iris: Collection[str]) -> list[Member]: ...
+    def links_to(self, iri: str, offset: int, limit: int) -> list[Quad]: ...
+    def titles(self, iris: Collection[str]) -> list[Quad]: ...
+
+
+def with_details(graph: Graph, iris: Collection[str]) -> list[Quad]:
+    """Describe these nodes and all that they lead to, stopping at other resources.
+
+    For a paper that is its record, authorships, people, organisations, files and concepts.
+    """
+    records = (member.record for member in graph.members_among(iris))
+    pending = {*iris, *filter(None, records)}
+    seen = pending | {graph.catalogue}
+    quads: list[Quad] = []
+    while pending:
+        found = graph.statements(pending)
+        quads += found
+        pending = set(linked_iris(found)) - seen
+        seen |= pending
+        pending -= {member.iri for member in graph.members_among(pending)}
+    return quads
+
+
+def linked_iris(quads: Iterable[Quad]) -> Iterator[str]:
+    values = (quad.object for quad in quads)
+    return (value.value for value in values if isinstance(value, NamedNode))
+
+
+def subject_iris(quads: Iterable[Quad]) -> list[str]:
+    subjects = (quad.subject for quad in quads)
+    return [subject.value for subject in subjects if isinstance(subject, NamedNode)]
+
 
 _NO_MEMBER_LINKS = "FILTER (?p != dcat:dataset && ?p != dcat:record)"
 _RECORD = "OPTIONAL { ?record foaf:primaryTopic ?s ; a dcat:CatalogRecord }"
 
 
 @dataclass(frozen=True)
-class StoreReader(Nodes):
+class StoreGraph:
     """Pages follow the order of the store's index: sorting would read every link for each page."""
 
     reading: Reading
@@ -32,8 +80,12 @@ class StoreReader(Nodes):
         return self.reading.live.manifest
 
     @property
+    def address(self) -> str:
+        return self.manifest.base_iri
+
+    @property
     def catalogue(self) -> str:
-        return f"{self.base_iri}catalog"
+        return f"{self.address}catalog"
 
     def describes(self, iri: str) -> bool:
         return bool(self.reading.rows(f"ASK {{ {NamedNode(iri)} ?p ?o }}"))
@@ -86,7 +138,7 @@ class StoreReader(Nodes):
 
 
 @contextmanager
-def reading_store(live: LiveGraph, seconds: float) -> Iterator[StoreReader]:
+def reading_store(live: LiveGraph, seconds: float) -> Iterator[StoreGraph]:
     with as_refusals():
-        yield StoreReader(Reading(live, seconds))
+        yield StoreGraph(Reading(live, seconds))
         live.confirm()

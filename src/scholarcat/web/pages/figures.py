@@ -1,8 +1,10 @@
-"""The geometry of the charts. Templates draw them as SVG, which needs no script and no style."""
+"""What templates draw but cannot work out: the geometry of charts, and the pages of a list."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
+
+from scholarcat.base.errors import not_found
 
 _MOST_YEARS = 30
 _FEWEST_YEARS = 10
@@ -56,3 +58,27 @@ def spokes(groups: Sequence[tuple[int, str, str]]) -> list[Spoke]:
         Spoke(*group, round(105 * math.sin(angle), 1), round(-88 * math.cos(angle), 1))
         for group, angle in zip(present, angles, strict=True)
     ]
+
+
+PER_PAGE = 20
+
+
+class Pager(NamedTuple):
+    page: int
+    last: int
+    address: Callable[[int], str]
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * PER_PAGE
+
+
+def pager(page: int, total: int, address: Callable[[int], str]) -> Pager:
+    last = last_page(total)
+    if page > last:
+        raise not_found(f"This list has no page {page}.")
+    return Pager(page, last, address)
+
+
+def last_page(total: int) -> int:
+    return max(-(-total // PER_PAGE), 1)

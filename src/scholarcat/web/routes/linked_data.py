@@ -1,4 +1,4 @@
-"""Looking up the nodes of the graph."""
+"""Looking up the nodes of the graph, and the paged feed that portals harvest."""
 
 from http import HTTPStatus
 from typing import Annotated
@@ -7,24 +7,30 @@ from fastapi import APIRouter, Query, Request, Response
 
 from scholarcat.base.errors import bad_request
 from scholarcat.rdf.formats import FORMATS
-from scholarcat.sparql.formats import GRAPH_OFFERS, Offer, best_offer, negotiate
-from scholarcat.sparql.store_evaluation import not_on_offer
+from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, best_offer, negotiate
+from scholarcat.values.identifiers import REGISTRIES
 from scholarcat.values.urls import is_iri
-from scholarcat.web.answers import REVALIDATE, Answer
+from scholarcat.web.answers import REVALIDATE
 from scholarcat.web.linked_data.addresses import (
-    REGISTRIES,
     address_of,
     iris_at,
     with_parameter,
 )
-from scholarcat.web.linked_data.descriptions import MovedError, describe, find_node
-from scholarcat.web.linked_data.nodes import Nodes
-from scholarcat.web.linked_data.signposting import signposts
-from scholarcat.web.linked_data.writing import graph_answer
-from scholarcat.web.pages.routes import NODE_OFFERS, respond_with_node
-from scholarcat.web.protocol import accept_header
+from scholarcat.web.linked_data.descriptions import MovedError, describe, find_node, signposts
+from scholarcat.web.linked_data.feed import FeedPage, feed_page, parse_since
+from scholarcat.web.linked_data.graphs import Graph
+from scholarcat.web.linked_data.terms import graph_answer
 from scholarcat.web.routes.declaring import GRAPH_TYPES, Page, parameter, readable
-from scholarcat.web.site import edition_of, respond_from_nodes, site_of
+from scholarcat.web.routes.pages import NODE_OFFERS, respond_with_node
+from scholarcat.web.site import (
+    accept_header,
+    not_on_offer,
+    release_of,
+    respond_with_document,
+    respond_with_triples,
+    served_to,
+    site_of,
+)
 
 router = APIRouter()
 
@@ -49,7 +55,7 @@ async def describe_iri(request: Request, iri: _Iri, page: Page = 1) -> Response:
 async def describe_path(request: Request, page: Page = 1) -> Response:
     # The decoded path cannot tell an IRI's own percent-encoding from the request's.
     path = request.scope["raw_path"].decode().removeprefix("/")
-    return await look_up(request, iris_at(path, edition_of(request).manifest.base_iri), page)
+    return await look_up(request, iris_at(path, served_to(request).manifest.base_iri), page)
 
 
 def _declare_paths() -> None:
@@ -69,16 +75,16 @@ _declare_paths()
 async def look_up(request: Request, candidates: list[str], page: int = 1) -> Response:
     offer = _offer(request)
 
-    def write(reader: Nodes) -> Answer:
-        description = describe(reader, find_node(reader, candidates), page)
+    def write(graph: Graph) -> Answer:
+        description = describe(graph, find_node(graph, candidates), page)
         return graph_answer(
-            description.quads, offer, signposts(description, reader.base_iri, reader.address)
+            description.quads, offer, signposts(description, graph.manifest.base_iri, graph.address)
         )
 
     try:
         if offer in NODE_OFFERS:
             return await respond_with_node(request, candidates, page, offer)
-        return await respond_from_nodes(request, ("node", candidates, page, offer), write)
+        return await respond_with_document(request, ("node", candidates, page, offer), write)
     except MovedError as moved:
         return _redirect(request, moved.successor)
 
@@ -96,10 +102,50 @@ def _offer(request: Request) -> Offer:
 
 def _redirect(request: Request, successor: str) -> Response:
     """The location is relative, so it holds under whatever name the server was reached."""
-    address = address_of(successor, edition_of(request).manifest.base_iri)
+    address = address_of(successor, served_to(request).manifest.base_iri)
     if format := request.query_params.get("format"):
         address = with_parameter(address, "format", format)
     to_root = "../" * (request.scope["raw_path"].count(b"/") - 1) or "./"
     # A rollback can undo the move, so browsers must not remember it for ever.
     headers = {"Location": to_root + address, "Vary": "Accept", **REVALIDATE}
     return Response(status_code=HTTPStatus.MOVED_PERMANENTLY, headers=headers)
+
+
+feed_router = APIRouter()
+
+_Since = Annotated[
+    str,
+    Query(
+        description="Only what changed at or after this ISO 8601 date or time.",
+        examples=["2024-05-31"],
+    ),
+]
+_After = Annotated[str, Query(description="Where the page before ended; `hydra:next` sets it.")]
+_Release = Annotated[str, Query(description="Where the harvest began; `hydra:next` sets it.")]
+
+
+def _declare_feed(extension: str) -> None:
+    offer = negotiate(GRAPH_OFFERS, "", [extension])
+    name = f"catalog.{extension}"
+
+    @readable(feed_router, f"/{name}", "A page of the DCAT-AP feed", [offer.label])
+    async def feed(
+        request: Request,
+        page: Page = 1,
+        modified_since: _Since = "",
+        after: _After = "",
+        release: _Release = "",
+    ) -> Response:
+        since = parse_since(modified_since) if modified_since else None
+        address = release_of(request).address + name
+        if "page" in request.query_params:
+            wanted = FeedPage(address, since, page)
+        else:
+            wanted = FeedPage(address, since, after=after, release=release)
+        return await respond_with_triples(
+            request, wanted, offer, lambda _: feed_page(release_of(request), wanted)
+        )
+
+
+for _extension in ("ttl", "xml", "rdf", "jsonld"):
+    _declare_feed(_extension)
