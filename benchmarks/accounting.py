@@ -11,7 +11,7 @@ from measuring import SCHOLARCAT, measure
 from scholarcat.model.resource import Record
 from scholarcat.quality.fill_rates import filled
 from scholarcat.sources.declarations import known_fields, unknown_fields
-from scholarcat.sources.mapping import Mapped, map_record, prepared
+from scholarcat.sources.mapping import Mapped, map_record
 from scholarcat.sources.reading import read_records
 from scholarcat.sources.source import installed_sources
 
@@ -20,9 +20,10 @@ def accounting_seconds(records: Path) -> float:
     seconds = 0.0
     for record in read_records([records]):
         if isinstance(record, Record) and isinstance(mapped := map_record(record), Mapped):
-            data = prepared(record, None)
+            source = installed_sources()[record.source]
+            data = source.prepare(record.data)
             started = time.process_time()
-            unknown_fields(data, known_fields(installed_sources()[record.source].declarations))
+            unknown_fields(data, known_fields(source.declarations))
             list(filled(mapped.resource))
             seconds += time.process_time() - started
     return seconds

@@ -31,33 +31,20 @@ def map_record(
     identity = source.identify(record)
     if identity is None:
         return Remark("error", Code.NO_IDENTIFIER, "", "the record has no valid identifier")
-    fields = reader(prepared(record, own), list(record.remarks))
-    resource = map_fields(fields, record, own)
+    data, rules = source.prepare(record.data), source.own_rules
+    fields = reader(rules.prepare(data, own) if own and rules else data, list(record.remarks))
+    resource = source.map(fields, record)
+    if own and rules:
+        resource = rules.complete(resource, fields, own)
     url, earlier = source.address(record), _earlier_versions(source, record)
     resource.origins = (Origin(source.name, source.label, source.rank, *identity, url, earlier),)
     if resource.withheld:
         return Mapped(resource, [], ())
     unknown = unknown_fields(fields.data, known_fields(source.declarations))
-    if own and source.own_rules:
+    if own and rules:
         unknown = tuple(name for name in unknown if name not in own.fields)
-        possible = source.own_rules.possible(source.prepare(record.data))
-        return Mapped(resource, fields.remarks, unknown, own.rules_among(possible))
+        return Mapped(resource, fields.remarks, unknown, own.rules_among(rules.possible(data)))
     return Mapped(resource, fields.remarks, unknown)
-
-
-def prepared(record: Record, own: OwnMapping | None) -> dict[str, Any]:
-    """A record's data as its mapper reads it."""
-    source = installed_sources()[record.source]
-    data = source.prepare(record.data)
-    return source.own_rules.prepare(data, own) if own and source.own_rules else data
-
-
-def map_fields(fields: Fields, record: Record, own: OwnMapping | None) -> Resource:
-    source = installed_sources()[record.source]
-    resource = source.map(fields, record)
-    if own and source.own_rules:
-        return source.own_rules.complete(resource, fields, own)
-    return resource
 
 
 def _earlier_versions(source: Source, record: Record) -> tuple[str, ...]:

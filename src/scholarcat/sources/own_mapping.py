@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -84,8 +84,3 @@ class OwnMapping(Struct, frozen=True, kw_only=True):
     def _rules(self) -> list[Rule]:
         tables = ("fields", "licences", "formats")
         return [(table, key) for table in tables for key in getattr(self, table)]
-
-    def prepare(self, package: dict[str, Any]) -> dict[str, Any]:
-        from scholarcat.sources.ckan.own_rules import OWN_RULES
-
-        return OWN_RULES.prepare(package, self)
