@@ -45,7 +45,7 @@ BaseIriOption = Annotated[
 ]
 PortalOption = Annotated[
     str | None,
-    typer.Option("--portal", metavar="URL", help="The CKAN portal that the packages come from."),
+    typer.Option("--portal", metavar="URL", help="The portal that the records come from."),
 ]
 ShapesOption = Annotated[
     list[Path] | None,
