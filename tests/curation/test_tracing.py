@@ -1,16 +1,22 @@
-from itertools import islice
+from itertools import islice, product
+from typing import get_args, get_type_hints
 
 import pytest
 from pyoxigraph import Literal, NamedNode, Store
 
+from scholarcat import plugin
 from scholarcat.curation.explain.explanation import explain
 from scholarcat.curation.explain.leaves import plain
 from scholarcat.curation.explain.tracing import trace
 from scholarcat.model import resource
 from scholarcat.model.attributes import MEANINGS
 from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.sources.declarations import read_declarations
 from scholarcat.sources.own_mapping import FieldRule, OwnMapping
 from scholarcat.sources.reading import read_records
+from scholarcat.sources.source import installed_sources
+from scholarcat.values.formats import clean_count
+from scholarcat.values.text.plain import plain_text
 from scholarcat.workspace.folder import Workspace
 from tests.curation.workspaces import ckan, crossref, openalex, workspace
 from tests.support import shared
@@ -173,3 +179,69 @@ def test_a_merged_value_is_credited_to_the_record_and_item_that_gave_it(tmp_path
         "openalex",
         "authorships[1].institutions[0].country_code",
     )
+
+
+def map_card(card, record):
+    year = card.one("year", clean_count)
+    files = (
+        resource.File(url, url, titles=(resource.Text("Scan"),), size=one.one("bytes", clean_count))
+        for one in card.each("scans")
+        if (url := one.one("at", plain_text))
+    )
+    return plugin.Resource(
+        ids=(f"/card/{record.data['card']}",),
+        titles=(resource.Text(card.one("heading", plain_text)),),
+        issued=str(1900 + year),
+        volume=card.one("drawer", plain_text),
+        files=tuple(files),
+    )
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        ("title", ("Rain", "heading")),
+        ("date issued", ("1987", "year")),
+        ("volume", ("4", "drawer")),
+        ("file 2 size", ("87", "scans[1].bytes")),
+    ],
+)
+def test_a_plug_in_needs_no_credits(monkeypatch, tmp_path, label, expected):
+    table = tmp_path / "fields.toml"
+    table.write_text('[mapped]\nyear = "`dct:issued`"\n"scans.bytes" = "`dcat:byteSize`"')
+    cards = plugin.Source(
+        name="cards",
+        label="Card index",
+        rank=5,
+        recognise=lambda data: "card" in data,
+        identify=lambda record: plugin.Identity(record.data["card"], None),
+        map=map_card,
+        declarations=table,
+        address=lambda record: None,
+    )
+    monkeypatch.setitem(installed_sources(), "cards", cards)
+    scans = [{"at": f"https://cards.example/{side}", "bytes": 87} for side in ("front", "back")]
+    data = {"card": "1", "heading": "Rain", "year": 87, "drawer": "4", "scans": scans}
+    assert origins(resource.Record("cards", data), label) == [expected]
+
+
+def types_in(hint):
+    return [hint] if hint in MEANINGS else [one for arg in get_args(hint) for one in types_in(arg)]
+
+
+@pytest.mark.parametrize("name", ["ckan", "crossref", "openalex"])
+def test_credits_name_attributes_of_the_model_and_mapped_fields(name):
+    table = read_declarations(installed_sources()[name].declarations)
+
+    def paths(pattern):
+        return set(product(*(level.split("|") for level in pattern.split("."))))
+
+    mapped = {path for pattern in table["mapped"] for path in paths(pattern)}
+    for attributes, row in table["credits"].items():
+        owners = [resource.Resource]
+        for attribute in attributes.split("."):
+            [owner] = owners
+            assert attribute in MEANINGS[owner]
+            owners = types_in(get_type_hints(owner)[attribute])
+        for path in (one for pattern in row.replace(",", " ").split() for one in paths(pattern)):
+            assert any(path[:end] in mapped for end in range(1, len(path) + 1)), path

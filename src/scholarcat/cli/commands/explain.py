@@ -19,6 +19,8 @@ from scholarcat.curation.explain.explanation import explain as explain_work
 from scholarcat.curation.explain.locating import Located
 from scholarcat.workspace.folder import Workspace
 
+NOT_BUILT = "The workspace has changed since the last build; run `scholarcat build`."
+
 
 def explain(
     identifier: Annotated[
@@ -35,9 +37,6 @@ def explain(
         checked_format(format, "text", "json")
     ]
     printer(explain_work(Workspace(workspace), identifier))
-
-
-NOT_BUILT = "The workspace has changed since the last build; run `scholarcat build`."
 
 
 def print_explanation(explanation: Explanation) -> None:

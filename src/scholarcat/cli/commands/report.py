@@ -32,6 +32,10 @@ from scholarcat.curation.report.report import (
 from scholarcat.pipeline.options import checked_options
 from scholarcat.workspace.folder import Workspace
 
+_EXAMPLES = 3
+_SHOWN = 10
+_T = TypeVar("_T")
+
 
 def report(
     paths: RecordsArgument = None,
@@ -48,14 +52,11 @@ def report(
     With PATH, report on those records. Without, on the workspace's current release.
     """
     format = checked_format(format, "text", "json", "csv")
-    examples = EXAMPLES if format == "text" else None
+    examples = _EXAMPLES if format == "text" else None
     if paths and workspace != Path():
         raise InputError("give either PATH or --workspace, not both")
     if paths:
-        options = checked_options(
-            portal=portal,
-            shapes=shapes,
-        )
+        options = checked_options(portal=portal, shapes=shapes)
         with progress_display() as progress:
             found = report_on_files(paths, options, examples, progress)
     elif portal or shapes:
@@ -66,11 +67,6 @@ def report(
         print_json(found)
     else:
         (print_report_csv if format == "csv" else print_report)(found)
-
-
-EXAMPLES = 3
-_SHOWN = 10
-_T = TypeVar("_T")
 
 
 def print_report(report: Report) -> None:
@@ -113,10 +109,8 @@ def _print_causes(heading: str, causes: list[Cause]) -> None:
         show("\n  " + one_line(f"{cause.count:,} × {cause.code}: {cause.source} {cause.about}"))
         message = None
         for finding in cause.findings:
-            # The next line names the record, so its place in the ledger adds nothing.
-            told = finding.message.replace(f" (record {finding.record} of the ledger)", "")
-            if told != message:
-                show(f"    {one_line(message := told)}")
+            if finding.message != message:
+                show(f"    {one_line(message := finding.message)}")
             show(f"      {finding_line(finding)}")
         show(f"    To do: {cause.advice}")
 
@@ -135,7 +129,7 @@ def _print_namesakes(groups: list[Namesakes]) -> None:
     for group in _first(groups, "name"):
         places = "".join(f", at {cut(one, 60)}" for one in group.shared_affiliations[:1])
         show(f"  {one_line(group.name)}: {len(group.people)} people{places}")
-        for person in group.people[:EXAMPLES]:
+        for person in group.people[:_EXAMPLES]:
             show("      " + one_line(f"{person.iri} ({person.name}) {' '.join(person.works[:1])}"))
     if groups:
         show("  To do: list their IRIs under [[same]] or [[different]] in corrections.toml.")

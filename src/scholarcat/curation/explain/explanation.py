@@ -1,18 +1,16 @@
 """Where each value of a work came from, what lost, and what the curator changed."""
 
-import dataclasses
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
-from pyoxigraph import NamedNode, Store
+from pyoxigraph import NamedNode
 
 from scholarcat.base.errors import InputError
 from scholarcat.curation.explain.history import Change, Version, history
-from scholarcat.curation.explain.holdings import Holdings, Key, Provenance, Work
+from scholarcat.curation.explain.holdings import Holdings, Key, Provenance, Work, holdings_of
 from scholarcat.curation.explain.leaves import Leaf, plain
 from scholarcat.curation.explain.locating import Located, WorkIndex, locate
 from scholarcat.curation.explain.tracing import trace
@@ -23,13 +21,12 @@ from scholarcat.model.findings import Code, Finding
 from scholarcat.model.resource import Link, Record
 from scholarcat.quality import score as quality
 from scholarcat.release.lookup import nodes_named
-from scholarcat.release.reader import REPORT, Release
+from scholarcat.release.reader import Release
 from scholarcat.sources.ckan.identity import is_uuid
 from scholarcat.sources.handles import parse_handle
 from scholarcat.values.dates import chronological
 from scholarcat.values.identifiers import doi_iri
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.recipe import build_options, inputs_digest
 from scholarcat.workspace.switching import current_release
 
 OTHER_RECORDS = "other records"
@@ -89,17 +86,11 @@ class Explanation(Struct, kw_only=True):
 def explain(workspace: Workspace, identifier: str) -> Explanation:
     """`identifier` is a DOI in any spelling, an IRI, or a record's id at its source."""
     release = current_release(workspace.path)
-    options = build_options(workspace)
-    store = Store.read_only(str(release.store_path)) if release else Store()
-    with workspace.ledger() as ledger:
-        is_built = bool(release and release.manifest.inputs == inputs_digest(ledger, options))
-        if release:
-            options = dataclasses.replace(options, base_iri=release.manifest.base_iri)
-        holdings = Holdings(ledger, store, options)
+    with holdings_of(workspace, release) as holdings:
         work = _find_work(holdings, release, identifier.strip())
-        later = list(_later_findings(release.path / REPORT, work)) if release else []
+        later = list(_later_findings(release, work)) if release else []
         explanation = _explain_work(work, later, holdings)
-        explanation.is_up_to_date = is_built
+        explanation.is_up_to_date = holdings.is_built
         if not any(map(holdings.is_current, work.keys)):
             explanation = _withdrawn(explanation)
         elif explanation.status == "published" and not holdings.values(explanation.iri, "rdf:type"):
@@ -165,12 +156,12 @@ def _find_records(holdings: Holdings, release: Release | None, text: str) -> lis
     return [("ckan", id) for id in packages.bearers(name, handle.portal if handle else "")]
 
 
-def _later_findings(report: Path, work: Work) -> Iterator[Finding]:
+def _later_findings(release: Release, work: Work) -> Iterator[Finding]:
     """The report has a finding on each line, so only a few of them need to be decoded."""
     keys = set(work.keys)
     marks = [b'"record":%s' % msgspec.json.encode(id) for _, id in keys]
     marks.append(b'"source":%s' % msgspec.json.encode(CORRECTIONS))
-    with report.open("rb") as lines:
+    with release.open_report() as lines:
         for line in lines:
             if b'"severity":' in line and any(mark in line for mark in marks):
                 one = msgspec.json.decode(line.rstrip(b",\n"), type=Finding)

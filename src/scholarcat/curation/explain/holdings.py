@@ -1,8 +1,9 @@
 """The raw records behind a graph, mapped and merged again when somebody asks about them."""
 
+import dataclasses
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -20,9 +21,12 @@ from scholarcat.model.resource import Agent, Contribution, Resource, Venue
 from scholarcat.pipeline.options import Options
 from scholarcat.rdf.minting import absolute
 from scholarcat.release.lookup import main_node, objects, subjects
+from scholarcat.release.reader import Release
 from scholarcat.sources.leads import lenient
 from scholarcat.sources.source import installed_sources
 from scholarcat.values.identifiers import clean_doi, doi_iri
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.recipe import build_options, inputs_digest
 
 Key: TypeAlias = tuple[str, str]
 """A record's source and id."""
@@ -35,7 +39,7 @@ class Provenance(NamedTuple):
     fields: tuple[str, ...] = ()
 
 
-@dataclass(eq=False)
+@dataclasses.dataclass(eq=False)
 class Work:
     """A merged resource, or a record that is withheld, with all that it was made from."""
 
@@ -129,8 +133,23 @@ def _merge_works(records: list[TracedRecord], corrections: Corrections) -> list[
     return works
 
 
+@contextmanager
+def holdings_of(workspace: Workspace, release: Release | None) -> Iterator["Holdings"]:
+    options = build_options(workspace)
+    with workspace.ledger() as ledger:
+        if not release:
+            yield Holdings(ledger, Store(), options, is_built=False)
+            return
+        is_built = release.manifest.inputs == inputs_digest(ledger, options)
+        options = dataclasses.replace(options, base_iri=release.manifest.base_iri)
+        yield Holdings(ledger, release.store, options, is_built=is_built)
+
+
 class Holdings:
-    def __init__(self, ledger: Ledger, store: Store, options: Options) -> None:
+    """The records of a ledger, beside the graph that was built from them."""
+
+    def __init__(self, ledger: Ledger, store: Store, options: Options, *, is_built: bool) -> None:
+        self.is_built = is_built
         self.ledger = ledger
         self.store = store
         self.options = options

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache, partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 from pyoxigraph import NamedNode, RdfFormat, Store
 
 from scholarcat.base.errors import ScholarcatError
-from scholarcat.curation.explain.holdings import Holdings
+from scholarcat.curation.explain.holdings import Holdings, holdings_of
 from scholarcat.curation.explain.locating import Located, WorkIndex, locate, needs_locating
 from scholarcat.curation.report.namesakes import Name, Namesakes, Person, find_namesakes
 from scholarcat.ledger import intake
@@ -25,11 +26,10 @@ from scholarcat.quality import fill_rates
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.writing import write_graph
 from scholarcat.release.lookup import objects, select, subjects
-from scholarcat.release.reader import REPORT, STORE
+from scholarcat.release.reader import REPORT
 from scholarcat.sources.reading import Piece, Read, read_pieces, unpack
 from scholarcat.sparql.questions import SHIPPED
 from scholarcat.workspace.folder import LEDGER_FILE, Workspace
-from scholarcat.workspace.recipe import build_options, inputs_digest
 from scholarcat.workspace.switching import required_release
 
 
@@ -89,13 +89,9 @@ class Report(_Totals, kw_only=True):
 def report_on_workspace(workspace: Workspace, examples: int | None = None) -> Report:
     """`examples` limits the findings that each cause lists."""
     release = required_release(workspace.path)
-    options = build_options(workspace)
-    store = Store.read_only(str(release.store_path))
-    with workspace.ledger() as ledger:
-        holdings = Holdings(ledger, store, replace(options, base_iri=release.manifest.base_iri))
-        report = _report(release.path / REPORT, holdings, examples)
-        report.release = release.name
-        report.is_up_to_date = release.manifest.inputs == inputs_digest(ledger, options)
+    with holdings_of(workspace, release) as holdings, release.open_report() as file:
+        report = _report(file.read(), holdings, examples)
+    report.release = release.name
     return report
 
 
@@ -112,14 +108,15 @@ def report_on_files(
         outcome = run.finish()
         run.workers.close()
         progress("Loading the store", 0, None)
-        dump = run.folder / "dump.ttl"
-        with dump.open("wb") as graph, (run.folder / REPORT).open("wb") as findings:
+        dump, findings = run.folder / "dump.ttl", BytesIO()
+        with dump.open("wb") as graph:
             write_graph(outcome.graph.turtle(), TURTLE, graph)
-            write_report(outcome, findings)
-        store = Store(str(run.folder / STORE))
+        write_report(outcome, findings)
+        store = Store(str(run.folder / "store"))
         store.bulk_load(path=dump, format=RdfFormat.TURTLE, lenient=True)
         store.flush()
-        return _report(run.folder / REPORT, Holdings(ledger, store, options), examples)
+        holdings = Holdings(ledger, store, options, is_built=True)
+        return _report(findings.getvalue(), holdings, examples)
 
 
 def _storing(pieces: Iterable[Read], ledger: Ledger) -> Iterator[Read]:
@@ -130,14 +127,15 @@ def _storing(pieces: Iterable[Read], ledger: Ledger) -> Iterator[Read]:
         yield piece
 
 
-def _report(path: Path, holdings: Holdings, examples: int | None) -> Report:
+def _report(encoded: bytes, holdings: Holdings, examples: int | None) -> Report:
     try:
-        run = msgspec.json.decode(path.read_bytes(), type=_RunReport)
+        run = msgspec.json.decode(encoded, type=_RunReport)
     except msgspec.DecodeError as error:
         raise ScholarcatError(
             f"the release's {REPORT} is damaged ({error}); run `scholarcat build --full`"
         ) from None
     return Report(
+        is_up_to_date=holdings.is_built,
         read=run.read,
         published=run.published,
         set_aside=run.set_aside,
@@ -158,6 +156,10 @@ def _causes(findings: list[Finding], holdings: Holdings, examples: int | None) -
         groups[one.cause()].append(one)
     listed = (one for group in groups.values() for one in group[:examples])
     located = dict(_located(listed, holdings))
+    for one in located if examples else ():
+        # A summary names the record on the next line, so its place in the ledger adds nothing.
+        if one.place == f"record {one.record} of the ledger":
+            located[one] = replace(located[one], message=f"Set aside: {one.reason}.")
     causes = [
         Cause(
             severity=severity,
