@@ -1,6 +1,7 @@
 """Time a full build, a rebuild after 1% of the records changed, and a build without changes.
 
-The records are N times the corpus. CPU time and peak memory include the workers.
+It also gives what each release adds to the disk. The records are N times the corpus.
+CPU time and peak memory include the workers.
 """
 
 import argparse
@@ -51,8 +52,10 @@ def revised(record: Record) -> dict[str, Any]:
     return data | changed | {"indexed": {"date-time": f"{LATER}Z"}}
 
 
-def gigabytes(folder: Path) -> float:
-    return sum(path.stat().st_size for path in (folder, *folder.rglob("*"))) / 1e9
+def kilobytes(folder: Path) -> float:
+    """A file that several releases share counts once."""
+    files = (path.stat() for path in (folder, *folder.rglob("*")) if path.is_file())
+    return sum({file.st_ino: file.st_size for file in files}.values()) / 1000
 
 
 def run(folder: Path, arguments: argparse.Namespace) -> None:
@@ -61,6 +64,7 @@ def run(folder: Path, arguments: argparse.Namespace) -> None:
     jobs = ("--jobs", arguments.jobs) if arguments.jobs else ()
 
     full = show("full build", workload.first_build(*jobs))
+    first = kilobytes(workspace / "releases")
     add(workspace, revisions(workspace, arguments.seed))
     rebuild = show("rebuild", workload.build(*jobs))
     show("no change", workload.build(*jobs))
@@ -70,8 +74,14 @@ def run(folder: Path, arguments: argparse.Namespace) -> None:
     )
     release = workload.release
     print(f"{release.manifest.resources:,} resources, {release.manifest.triples:,} triples")
-    for path in workspace / "ledger.sqlite", *sorted(release.path.iterdir()):
-        print(f"{path.name:16} {gigabytes(path):8.2f} GB")
+    sizes = {
+        "first release": first,
+        "second release": kilobytes(workspace / "releases") - first,
+        **{f"  {path.name}": kilobytes(path) for path in sorted(release.path.iterdir())},
+        "ledger": kilobytes(workspace / "ledger.sqlite"),
+    }
+    for part, size in sizes.items():
+        print(f"{part:16} {size / workload.size:8.1f} kB a record")
 
 
 def show(step: str, cost: Cost) -> Cost:

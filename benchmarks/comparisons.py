@@ -11,8 +11,6 @@ from peers import PROGRAMS, installed, titled
 from table import Aim, Row
 from workload import Workload
 
-from scholarcat.rdf.formats import N_TRIPLES
-
 _HELP_ROUNDS = 11
 _SCALE = 10
 
@@ -92,7 +90,8 @@ class Comparisons:
 
     def _bare_load(self) -> Cost:
         # Oxigraph reads N-Triples on all cores, and Turtle on one.
-        dump, store = self.corpus.release.download_path(N_TRIPLES), self._folder / "store"
+        dump, store = self._folder / "downloads/dump.nt", self._folder / "store"
+        self.corpus.release.export_downloads(dump.parent)
         rmtree(store, ignore_errors=True)
         program = installed("oxigraph") / "oxigraph"
         return measure(program, "load", "--location", store, "--file", dump)

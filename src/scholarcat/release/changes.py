@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import Literal, NamedTuple
 
-from pyoxigraph import Quad
-
 from scholarcat.release.contents import Contents
 
 
@@ -40,7 +38,3 @@ def few_changes(old: Contents, new: Contents, share: float) -> list[Change] | No
     most = int(share * new.value("SELECT count(*) FROM units"))
     changed = list(islice(changes(old, new), most + 1))
     return changed if len(changed) <= most else None
-
-
-def triples_of(contents: Contents, iri: str) -> set[Quad]:
-    return set(contents.unit(iri))

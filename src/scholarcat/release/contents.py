@@ -95,6 +95,10 @@ class Contents:
         packed = folder / DOWNLOADS / download_name(TURTLE, packed=True)
         self._inflated = lru_cache(_KEPT_CHUNKS)(partial(_read_chunk, packed))
 
+    def memo_path(self) -> Path:
+        """The database with the caches that `create` made."""
+        return self.folder / INDEX
+
     @staticmethod
     def create(folder: Path, caches: str = "") -> "Contents":
         """A draft, which this thread may write to through `db`.

@@ -27,7 +27,7 @@ from scholarcat.pipeline.mapping import Entry, map_pieces
 from scholarcat.pipeline.memo import MEMO_SCHEMA
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.pipeline.workers import batches, code_digest
-from scholarcat.release.contents import INDEX, Contents
+from scholarcat.release.contents import Contents
 from scholarcat.release.inventory import is_intact
 from scholarcat.release.reader import Release, check_store_path, refuse_newer_format
 from scholarcat.release.write.assembly import assemble, require_content, seal, start_draft
@@ -330,7 +330,7 @@ class _Draft:
 
     def _memo(self) -> Path:
         if self.reusable:
-            return self.reusable.folder / INDEX
+            return self.reusable.memo_path()
         empty = self._run.folder / "memo.sqlite"
         create_database(empty, MEMO_SCHEMA).close()
         return empty

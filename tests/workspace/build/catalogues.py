@@ -4,8 +4,6 @@ import hashlib
 import shutil
 from datetime import date, timedelta
 
-from pyoxigraph import Store
-
 from scholarcat.ledger.intake import identify, store, store_alias
 from scholarcat.ledger.removal import lift_bars, remove_records
 from scholarcat.model.resource import Record
@@ -78,10 +76,15 @@ class Catalogue:
         return required_release(self.path)
 
 
+def download(release, name):
+    with release.open_download(name) as file:
+        return file.read()
+
+
 def downloads_of(release):
-    files = release.checksums_path.parent.iterdir()
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    names = *release.downloads, "SHA256SUMS"
+    return {name: hashlib.sha256(download(release, name)).hexdigest() for name in names}
 
 
 def stored_triples(release):
-    return set(Store.read_only(str(release.store_path)))
+    return set(release.store)

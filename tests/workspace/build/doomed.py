@@ -15,16 +15,18 @@ import traceback
 from contextlib import contextmanager
 from pathlib import Path
 
-import scholarcat.cli.commands.build  # noqa: F401
+import scholarcat.cli.commands.build
 from scholarcat.cli import main
 from scholarcat.pipeline.shapes import local_validators
-from scholarcat.workspace import build as purging
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.recipe import build_options, recipe_digest
 from tests.support import ROOT
 
-_MODULES = "assembly build downloads feeding inventory purging releases retirement store".split()
-_WATCHED = {str(Path(purging.__file__).with_stem(name)) for name in _MODULES}
+_MODULES = (
+    *("workspace/build", "workspace/switching", "release/inventory", "release/write/assembly"),
+    *("release/write/downloads", "release/write/redirects", "release/write/store"),
+)
+_WATCHED = {str(Path(scholarcat.__file__).parent / f"{name}.py") for name in _MODULES}
 _FAULTS = {
     "kill": lambda: os.kill(os.getpid(), signal.SIGKILL),
     "full": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),

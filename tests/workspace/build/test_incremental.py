@@ -4,15 +4,13 @@ import gzip
 import json
 import random
 import shutil
-import sqlite3
 from collections import Counter
-from contextlib import closing
 
 import pytest
 from pyoxigraph import parse
 
 from scholarcat.rdf.formats import FORMATS
-from scholarcat.release.nodes import NODE_INDEX
+from scholarcat.release.downloads import download_name
 from scholarcat.release.reader import REPORT
 from scholarcat.release.write import downloads, store
 from scholarcat.workspace.switching import release_names
@@ -26,7 +24,14 @@ from tests.standins.records import (
     package,
     uuid,
 )
-from tests.workspace.build.catalogues import Catalogue, author, day, downloads_of, stored_triples
+from tests.workspace.build.catalogues import (
+    Catalogue,
+    author,
+    day,
+    download,
+    downloads_of,
+    stored_triples,
+)
 
 FAMILIES = "Velten Oduya Marsh Ibarra Søgaard".split()
 INSTITUTES = [None, {"name": "Lake Survey"}, {"id": [{"id": ROR, "id-type": "ROR"}]}]
@@ -134,8 +139,8 @@ def work(monkeypatch):
 
 
 def facts(release):
-    with closing(sqlite3.connect(release.path / NODE_INDEX)) as index:
-        nodes = sorted(index.iterdump())
+    tables = "units", "block", "chunks", "catalogue", "member", "usage", "published", "attribution"
+    nodes = [Counter(release.rows(f"SELECT * FROM {table}")) for table in tables]
     manifest = release.manifest
     totals = manifest.digest, manifest.resources, manifest.triples, manifest.inputs
     report = json.loads((release.path / REPORT).read_bytes())
@@ -173,15 +178,15 @@ def test_every_download_holds_the_same_triples_after_a_rebuild(catalogue, work):
     catalogue.build()
     history.advance()
     catalogue.build()
-    assert work["_copy"] > 5
+    assert work["_copy"] > 5 * len(FORMATS)
     release, graphs = catalogue.release, []
     for format in FORMATS:
-        plain = release.download_path(format).read_bytes()
-        assert gzip.decompress(release.download_path(format, packed=True).read_bytes()) == plain
+        plain = download(release, download_name(format))
+        assert gzip.decompress(download(release, download_name(format, packed=True))) == plain
         graphs.append(set(parse(plain, format.syntax)))
     assert all(graph == graphs[0] for graph in graphs)
     assert len(graphs[0]) == release.manifest.triples
-    listed = dict(line.split()[::-1] for line in release.checksums_path.read_text().splitlines())
+    listed = {name: one.checksum for name, one in release.downloads.items()}
     assert listed.items() < downloads_of(release).items()
     assert len(listed) == 2 * len(FORMATS)
 

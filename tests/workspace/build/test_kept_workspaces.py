@@ -6,6 +6,7 @@ import tarfile
 import pytest
 from pyoxigraph import RdfFormat, parse
 
+from scholarcat.ledger.published import Published
 from scholarcat.release.inventory import is_intact
 from tests.fixtures.make_workspace import ARCHIVE
 from tests.standins.records import ORCID, crossref_work, doi, openalex_work, uuid
@@ -38,23 +39,39 @@ def check_served(server, catalogue, titles):
         assert {path: server.get(path).status_code for path in paths} == dict.fromkeys(
             paths, status
         )
+    for path in "", "quality", f"doi/{doi(1)}", "search?q=tide":
+        page = server.get(path, "text/html")
+        assert (page.status_code, "Tide tables" in page.text or path in ("", "quality")) == (
+            200,
+            True,
+        )
     dump = parse(server.get("dump.ttl").content, RdfFormat.TURTLE)
     assert len(list(dump)) == catalogue.release.manifest.triples
+
+
+def files_in(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 def test_a_kept_workspace_is_opened_served_and_rebuilt(catalogue, command, tmp_path):
     kept = catalogue.release
     assert is_intact(kept.path)
-    assert "4 resources" in command("releases").out
-    assert "1 new" in command("status").out
+    untouched = files_in(catalogue.path)
     with serving("--workspace", catalogue.path, "--workers", 1) as server:
         check_served(server, catalogue, PUBLISHED)
+        # So it can be served from a folder that is read-only.
+        assert files_in(catalogue.path) == untouched
+        assert "4 resources" in command("releases").out
+        assert "1 new" in command("status").out
         # The removed and the purged work stay out, whichever source offers them again.
         offered = [crossref_work(8), crossref_work(3), openalex_work(3), crossref_work(4)]
         (tmp_path / "offered.json").write_text(json.dumps(offered))
         command("add", tmp_path / "offered.json")
         assert "warning: release" not in command("build", "--jobs", 1).err
         check_served(server, catalogue, PUBLISHED | {"Paper 7", "Paper 8"})
+        with catalogue.ledger() as ledger:
+            times = Published(ledger).times(f"https://doi.org/{doi(3)}")
+        assert times.withdrawn[:19] <= kept.manifest.built[:19] or kept.manifest.format > 1
         assert f"added    https://doi.org/{doi(7)}" in command("diff", kept.name).out
         command("rollback")
         check_served(server, catalogue, PUBLISHED)

@@ -37,7 +37,7 @@ def unpacked(path):
     yield content
     if path.suffix == ".gz":
         yield gzip.decompress(content)
-    if path.name.startswith("ledger"):
+    if path.name.startswith(("ledger", "index")):
         for start in re.finditer(b"\x78\x9c", content):
             with suppress(zlib.error):
                 yield zlib.decompressobj().decompress(content[start.start() :])
@@ -56,7 +56,7 @@ def check_purged(catalogue):
 
 
 def test_no_byte_stays_even_while_the_catalogue_is_served(catalogue, command):
-    assert traces(catalogue) > {"ledger.sqlite", "dump.nt.gz", "contents.sqlite", "retired.sqlite"}
+    assert traces(catalogue) > {"ledger.sqlite", "dump.nt.gz", "index.sqlite", "search.sqlite"}
     # The store's files are compressed, so the proof for them is that none is taken over.
     tables = list(catalogue.path.glob("releases/*/store/*.sst"))
     kept = [catalogue.path.parent / f"{number}.sst" for number, _ in enumerate(tables)]

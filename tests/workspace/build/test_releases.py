@@ -9,7 +9,6 @@ from threading import Event
 import pytest
 from pyoxigraph import RdfFormat, parse
 
-from scholarcat.rdf.formats import N_TRIPLES
 from scholarcat.release.reader import MANIFEST, RELEASE_FORMAT
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.status import pending_changes
@@ -61,7 +60,7 @@ def test_diff_lists_resources_or_triples(twice, command):
     assert "those kept are 1, 2" in command("diff", "../1", status=2).err
 
     lines = command("diff", "--triples").out.splitlines()
-    old, new = (set(parse(path=open_release(twice.path, n).download_path(N_TRIPLES))) for n in "12")
+    old, new = (set(open_release(twice.path, name).triples()) for name in "12")
     for sign, expected in ("-", old - new), ("+", new - old):
         listed = "\n".join(line[2:] for line in lines if line[0] == sign)
         assert set(parse(listed, RdfFormat.N_TRIPLES)) == expected
@@ -139,9 +138,9 @@ def flip_a_bit(path):
     ("pattern", "harm"),
     [
         ("downloads/dump.nt.gz", flip_a_bit),
-        ("downloads/dump.rdf", lambda path: path.unlink()),
+        ("downloads/dump.rdf.gz", lambda path: path.unlink()),
         ("store/*.sst", flip_a_bit),
-        ("contents.sqlite", lambda path: path.write_bytes(b"\0" * 5000)),
+        ("index.sqlite", lambda path: path.write_bytes(b"\0" * 5000)),
         ("release.json", lambda path: path.write_bytes(b"\xff")),
         ("SHA256SUMS", lambda path: path.write_bytes(b"")),
     ],
@@ -159,7 +158,7 @@ def test_a_damaged_release_is_replaced_and_never_copied_from(catalogue, command,
 
 @pytest.mark.usefixtures("restored")
 def test_a_damaged_release_can_be_rolled_back(twice, command):
-    (twice.path / "current/contents.sqlite").write_bytes(b"\1" * 5000)
+    (twice.path / "current/index.sqlite").write_bytes(b"\1" * 5000)
     twice.add(crossref_work(5))
     for name in "diff", "status":
         assert "damaged" in command(name, status=1).err
@@ -170,7 +169,7 @@ def test_a_damaged_release_can_be_rolled_back(twice, command):
 def test_sha256sum_can_check_a_release(twice):
     check = [program("sha256sum"), "--check", "SHA256SUMS"]
     result = subprocess.run(check, cwd=twice.path / "current", capture_output=True, check=True)
-    assert b"downloads/dump.ttl: OK" in result.stdout
+    assert b"downloads/dump.ttl.gz: OK" in result.stdout
 
 
 @pytest.mark.usefixtures("restored")

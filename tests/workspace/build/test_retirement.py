@@ -1,9 +1,7 @@
 """Every IRI that was published keeps answering over HTTP."""
 
 import pytest
-from pyoxigraph import parse
 
-from scholarcat.rdf.formats import N_TRIPLES
 from scholarcat.rdf.minting import resource_key
 from scholarcat.values.references import named_reference
 from tests.standins.records import (
@@ -135,7 +133,7 @@ class Site:
 
 
 def subjects(release):
-    return {quad.subject.value for quad in parse(path=release.download_path(N_TRIPLES))}
+    return {quad.subject.value for quad in release.triples()}
 
 
 @pytest.fixture(scope="module")

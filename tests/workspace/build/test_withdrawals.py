@@ -1,5 +1,6 @@
 """No switch of releases and no export publishes what was withdrawn after a release was built."""
 
+import gzip
 import json
 import os
 import shutil
@@ -64,7 +65,7 @@ class Desk:
 
     @property
     def dump(self):
-        return (self.path / "current/downloads/dump.nt").read_text()
+        return gzip.decompress((self.path / "current/downloads/dump.nt.gz").read_bytes()).decode()
 
     @property
     def works(self):
@@ -79,8 +80,10 @@ class Desk:
     def forget_notes(self, name):
         """Releases of earlier versions say nothing of their code, shapes and corrections."""
         folder = self.path / "releases" / name
-        with closing(sqlite3.connect(folder / "contents.sqlite")) as db, db:
-            db.execute("DELETE FROM notes WHERE topic IN ('obeyed', 'code', 'shapes')")
+        with closing(sqlite3.connect(folder / "index.sqlite")) as db, db:
+            db.execute(
+                "DELETE FROM notes WHERE topic IN ('obeyed', 'code', 'shapes', 'corrections')"
+            )
         (folder / "SHA256SUMS").unlink()
         write_inventory(folder)
 
@@ -228,6 +231,32 @@ def test_a_build_that_is_held_back_delays_no_withdrawal(shrinking, trouble):
     desk.configure()
     desk.publish(*(crossref_work(number, "2025-07-01") for number in (1, 2, 3, 7)))
     assert desk.works == {1, 2, 3, 4, 7}
+
+
+def test_corrections_that_cannot_be_read_delay_no_withdrawal(desk):
+    desk.site.portal.hold(*map(package, range(1, 5)))
+    desk.configure(desk.site.ckan)
+    desk.correct("hide", id=uuid(4))
+    desk.run("update")
+    desk.publish(crossref_work(1))
+    desk.run("rollback")
+    (desk.path / "corrections.toml").write_text("[[hide")
+    assert "corrections.toml" in desk.run("update", status=2).err
+    assert desk.current == "1"
+    for private, left in (1, [2, 3]), (2, [3]):
+        desk.site.portal.hold(package(private, "2025-06-01", private=True))
+        assert "Meanwhile release" in desk.run("update", status=2).err
+        assert [number for number in range(1, 5) if uuid(number) in desk.dump] == left
+
+
+def test_a_release_that_kept_no_corrections_is_not_made_again_without_them(desk):
+    desk.correct("hide", id=doi(1))
+    desk.publish(*map(crossref_work, (1, 2, 3)))
+    desk.forget_notes("1")
+    desk.run("remove", doi(2))
+    (desk.path / "corrections.toml").write_text("[[hide")
+    assert "corrections.toml" in desk.build(status=2).err
+    assert 1 not in desk.works
 
 
 def test_a_private_dataset_goes_although_the_guard_trips(desk):
