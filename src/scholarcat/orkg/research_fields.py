@@ -1,9 +1,7 @@
-"""From the field of a work's main topic in OpenAlex to a research field of ORKG."""
+"""From the OpenAlex field of a work's main topic to a research field of ORKG."""
 
 from scholarcat.config.tables import OrkgSettings
-from scholarcat.model.resource import Record
-from scholarcat.sources.fields import Fields
-from scholarcat.sources.openalex.subjects import map_subjects
+from scholarcat.release.views import Views, Work
 from scholarcat.values.identifiers import OPENALEX
 
 _FIELDS = f"{OPENALEX}fields/"
@@ -36,18 +34,12 @@ RESEARCH_FIELDS = {
     "35": "R136160",
     "36": "R31",
 }
-"""By the number of OpenAlex's field. The ids are those of the data that ORKG is set up with."""
+"""By the number of the OpenAlex field. The ids are those of the data that ORKG is set up with."""
 
 
-def openalex_field(work: Record) -> str | None:
-    """Read from the record, because the graph does not say which topic is the main one."""
-    topics = Fields(work.data, [])
-    main = next(iter(topics.each("primary_topic") or topics.each("topics")), None)
-    concept = next(iter(map_subjects(Fields({"topics": [main.data]}, []))), None) if main else None
-    while concept and not concept.ids[0].startswith(_FIELDS):
-        concept = concept.broader
-    return concept.ids[0].removeprefix(_FIELDS) if concept else None
-
-
-def research_field(number: str | None, settings: OrkgSettings) -> str | None:
-    return (RESEARCH_FIELDS | settings.research_fields).get(number or "", settings.default_field)
+def research_field(work: Work, views: Views, settings: OrkgSettings) -> str | None:
+    """A work lists its main topic first."""
+    topics = (one for topic in work.topics for one in views.with_broader([topic]))
+    field = next((one.iri for one in topics if one.iri.startswith(_FIELDS)), "")
+    fields = RESEARCH_FIELDS | settings.research_fields
+    return fields.get(field.removeprefix(_FIELDS), settings.default_field)

@@ -10,6 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
 from cachetools import LRUCache
@@ -410,8 +412,8 @@ class Work:
 
 _KEPT_NODES = 20_000
 # One start of the parser serves all of these.
-_READ_WITH_A_WORK = """pro:isDocumentContextFor dct:creator dct:contributor schema:isPartOf
-    frbr:partOf dct:publisher adms:identifier dcat:distribution dct:subject dcat:theme""".split()
+_SHARED = """dct:creator dct:contributor frbr:partOf dct:publisher dct:license dct:subject
+    dcat:theme""".split()
 
 
 class NodeCache:
@@ -430,11 +432,13 @@ class NodeCache:
             self._nodes.update(nodes)
 
 
-def _nodes_of(iris: Iterable[str], quads: Iterable[Quad]) -> dict[str, Node]:
-    objects: dict[str, dict[str, list[Any]]] = {iri: {} for iri in iris}
-    for subject, property, value, _ in quads:
-        objects[subject.value].setdefault(_prefixed(property.value), []).append(value)
-    return {iri: Node(iri, stated) for iri, stated in objects.items()}
+def _nodes_of(quads: Iterable[Quad], expected: Iterable[str] = ()) -> dict[str, Node]:
+    nodes = {iri: Node(iri, {}) for iri in expected}
+    for subject, stated in groupby(quads, attrgetter("subject.value")):
+        objects = nodes.setdefault(subject, Node(subject, {}))._objects
+        for quad in stated:
+            objects.setdefault(_prefixed(quad.predicate.value), []).append(quad.object)
+    return nodes
 
 
 _NOTHING = Node("", {})
@@ -449,14 +453,16 @@ class Views:
 
     def node(self, iri: str) -> Node:
         """The catalogue comes without its list of members, which has no bound."""
-        return self.nodes([iri])[0] if iri else _NOTHING
+        node = self._kept.get(iri) if iri else _NOTHING
+        return self.nodes([iri])[0] if node is None else node
 
     def nodes(self, iris: Iterable[str]) -> list[Node]:
         """Each once. Those that are not at hand are parsed together."""
         found = {iri: self._kept.get(iri) for iri in iris}
-        missing = [iri for iri, node in found.items() if node is None]
-        parsed = _nodes_of(missing, self._contents.statements(missing)) if missing else {}
-        self._kept.keep(parsed)
+        parsed = {}
+        if missing := [iri for iri, node in found.items() if node is None]:
+            parsed = _nodes_of(self._contents.statements(missing), missing)
+            self._kept.keep(parsed)
         return [parsed[iri] if node is None else node for iri, node in found.items()]
 
     def linked(self, node: Node, *properties: str) -> list[Node]:
@@ -464,6 +470,13 @@ class Views:
 
     def first(self, node: Node, property: str) -> Node:
         return self.node(node.value(property))
+
+    def with_broader(self, topics: list[Node]) -> list[Node]:
+        found = {topic.iri: topic for topic in topics}
+        for topic in topics:
+            while (broader := topic.value("skos:broader")) and broader not in found:
+                topic = found[broader] = self.node(broader)
+        return list(found.values())
 
     def agent(self, iri: str) -> Agent:
         return Agent.of(self.node(iri))
@@ -479,8 +492,10 @@ class Views:
         )
 
     def work(self, iri: str) -> Work:
+        if self._kept.get(iri) is None:
+            self._kept.keep(_nodes_of(self._contents.unit(iri)))
         node = self.node(iri)
-        self.linked(node, *_READ_WITH_A_WORK)
+        self.linked(node, *_SHARED)
         container, series = self._venues(node)
         return Work(
             node=node,

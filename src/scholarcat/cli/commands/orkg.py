@@ -21,7 +21,6 @@ from scholarcat.cli.options import BaseIriOption, PortalOption, WorkspaceOption,
 from scholarcat.cli.output.summaries import print_summary, report, warn
 from scholarcat.cli.output.targets import check_targets
 from scholarcat.cli.output.terminal import counted, printable, progress_display, say, show
-from scholarcat.cli.query_guard import ask, run_guarded
 from scholarcat.config.tables import OrkgSettings, ServerSettings, clean_field, clean_host
 from scholarcat.exports.spreadsheets import inert
 from scholarcat.harvest.run import attempt, open_session
@@ -31,17 +30,21 @@ from scholarcat.ledger.intake import Outcome
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.orkg.client import Login, OrkgClient
 from scholarcat.orkg.export import Paper, csv_rows, misread_cell, write_json, write_turtle
-from scholarcat.orkg.holdings import Holdings, holdings_of_files, holdings_of_workspace
 from scholarcat.orkg.linking import link_by_api, link_by_dump
 from scholarcat.orkg.links import Links
 from scholarcat.orkg.pushing import Creator, Fate, Push, Result, shares_ids
 from scholarcat.orkg.selection import Selector
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI, checked_options
+from scholarcat.release.reader import Release
+from scholarcat.release.write.assembly import temporary_release
+from scholarcat.sparql.evaluation import Result as QueryResult
+from scholarcat.sparql.local import run_query
 from scholarcat.sparql.questions import Question
 from scholarcat.values.identifiers import clean_doi
 from scholarcat.values.settings import clean_address, clean_option
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import release_to_export, require_chosen_address
+from scholarcat.workspace.switching import required_release
 
 orkg = typer.Typer(
     name="orkg",
@@ -175,13 +178,14 @@ class Choice(NamedTuple):
     query: Question | None
     default_field: str | None
 
-    def selector(self, holdings: Holdings, settings: OrkgSettings) -> Selector:
+    def selector(self, release: Release, settings: OrkgSettings) -> Selector:
         default = self.default_field or settings.default_field
-        return Selector(holdings, replace(settings, default_field=default))
+        return Selector(release, replace(settings, default_field=default))
 
     def iris(self, selector: Selector, linked: Container[str], server: ServerSettings) -> list[str]:
         if self.query:
-            return list(selector.among(_first_column(self.query, selector.holdings, server)))
+            found = run_query(selector.release, self.query, {}, server, _first_column)
+            return list(selector.among(found))
         return [selector.with_doi(doi) for doi in self.dois] or selector.unlinked(linked)
 
 
@@ -197,20 +201,15 @@ def read_choice(dois: list[str] | None, sparql: str | None, default_field: str |
     )
 
 
-def _first_column(query: Question, holdings: Holdings, server: ServerSettings) -> list[str]:
+def _first_column(rows: QueryResult) -> list[str]:
     iris: dict[str, None] = {}
-
-    def run() -> None:
-        rows = ask(holdings.store, query.text, holdings.base_iri, server)
-        if not isinstance(rows, QuerySolutions) or not rows.variables:
-            raise InputError("--sparql takes a SELECT query whose first column holds papers")
-        column = rows.variables[0]
-        for term in filter(None, (row[column] for row in rows)):
-            if not isinstance(term, NamedNode):
-                raise InputError(f"the first column, {column}, must hold papers, not {term}")
-            iris[term.value] = None
-
-    run_guarded(query, run)
+    if not isinstance(rows, QuerySolutions) or not rows.variables:
+        raise InputError("--sparql takes a SELECT query whose first column holds papers")
+    column = rows.variables[0]
+    for term in filter(None, (row[column] for row in rows)):
+        if not isinstance(term, NamedNode):
+            raise InputError(f"the first column, {column}, must hold papers, not {term}")
+        iris[term.value] = None
     return list(iris)
 
 
@@ -264,19 +263,19 @@ def export_and_report(
     server = ServerSettings()
     with ExitStack() as stack:
         if paths:
-            holdings, settings = _read_files(paths, portal, base_iri, stack), OrkgSettings()
+            release, settings = _read_files(paths, portal, base_iri, stack), OrkgSettings()
         else:
             opened = Workspace(workspace)
             release_to_export(opened, needs_address=False)
             ledger = stack.enter_context(opened.ledger())
-            holdings = stack.enter_context(holdings_of_workspace(opened, ledger))
+            release = required_release(opened.path)
             settings, server = opened.config.orkg, opened.config.server
             linked = Links(ledger).linked()
-        selector = choice.selector(holdings, settings)
+        selector = choice.selector(release, settings)
         papers = list(selector.papers(choice.iris(selector, linked, server)))
     if format == "turtle" and _has_preview_iris(papers):
         if not paths:
-            require_chosen_address(holdings.base_iri, opened.config.catalog)
+            require_chosen_address(release.manifest.base_iri, opened.config.catalog)
         elif not base_iri:
             raise InputError(
                 f"some IRIs would start with {DEFAULT_BASE_IRI}; give the catalogue's public "
@@ -305,15 +304,15 @@ def _has_preview_iris(papers: list[Paper]) -> bool:
 
 def _read_files(
     paths: list[Path], portal: str | None, base_iri: str | None, stack: ExitStack
-) -> Holdings:
+) -> Release:
     options = checked_options(
         base_iri=base_iri,
         portal=portal,
     )
     with progress_display() as progress:
-        holdings, outcome = stack.enter_context(holdings_of_files(paths, options, progress))
+        release, outcome = stack.enter_context(temporary_release(paths, options, progress))
     print_summary(outcome, "`convert --report FILE` lists them.")
-    return holdings
+    return release
 
 
 def _fits_csv(paper: Paper, selector: Selector) -> bool:
@@ -368,10 +367,9 @@ def _chosen(workspace: Workspace, choice: Choice, links: Links, host: str) -> li
     linked = links.linked() if shares_ids(links, host) else {}
     if not shares_ids(links, host):
         say(f"The ids of {host} are not those of this workspace's links, so none will be kept.")
-    with holdings_of_workspace(workspace, links.ledger) as holdings:
-        selector = choice.selector(holdings, workspace.config.orkg)
-        iris = choice.iris(selector, linked, workspace.config.server)
-        papers = list(selector.papers(selector.having_doi(iris)))
+    selector = choice.selector(required_release(workspace.path), workspace.config.orkg)
+    iris = choice.iris(selector, linked, workspace.config.server)
+    papers = list(selector.papers(selector.having_doi(iris)))
     warn(selector.warnings)
     return papers
 

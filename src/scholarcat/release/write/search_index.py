@@ -76,7 +76,7 @@ def _entry(work: Work, views: Views) -> Entry:
     ]
     # All that it is listed under, and all whose names went into it.
     nodes = [
-        *dict.fromkeys(one.iri for one in (*named, *licences, *_with_broader(work.topics, views))),
+        *dict.fromkeys(one.iri for one in (*named, *licences, *views.with_broader(work.topics))),
         *node.values("dct:isPartOf", "frapo:isFundedBy"),
     ]
     texts = (
@@ -136,14 +136,6 @@ def _plain_terms(work: Work, views: Views) -> Iterator[Term]:
         yield Term("source", source.iri.rpartition("/")[2], source.label)
 
 
-def _with_broader(topics: list[Node], views: Views) -> list[Node]:
-    found = {topic.iri: topic for topic in topics}
-    for topic in topics:
-        while (broader := topic.value("skos:broader")) and broader not in found:
-            topic = found[broader] = views.node(broader)
-    return list(found.values())
-
-
 _COLUMNS = "title, names, keywords, abstract, links"
 _SCHEMA = f"""
     -- `terms` has the tokens of its facets, and `links` has those and the tokens of its nodes.
@@ -153,7 +145,7 @@ _SCHEMA = f"""
     CREATE TABLE term (
         token TEXT PRIMARY KEY, facet TEXT, value TEXT, label TEXT, works INTEGER
     ) WITHOUT ROWID;
-    CREATE INDEX term_by_use ON term (facet, works DESC, value);
+    CREATE INDEX term_by_use ON term (facet, works DESC);
 """
 # Beyond this share of changed units, indexing everything is the faster way.
 _MOST_CHANGED = 0.2

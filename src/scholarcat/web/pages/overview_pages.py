@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from xml.sax.saxutils import escape
 
 from scholarcat.base.errors import not_found
-from scholarcat.curation.report.causes import advice_for
+from scholarcat.model.findings import Code
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.dashboard import read_dashboard
@@ -61,7 +61,7 @@ def quality_page(visit: Visit) -> bytes:
         "quality.html",
         quality=dashboard.quality,
         severities=severities,
-        causes=[(cause, advice_for(cause.code)) for cause in causes[:_CAUSES]],
+        causes=[(cause, Code(cause.code).advice) for cause in causes[:_CAUSES]],
         further_causes=len(causes[_CAUSES:]),
         fill_rates=dashboard.fill_rates,
         sources={one.value: one.label for one in visit.index.counts("source")},
