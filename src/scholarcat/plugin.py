@@ -10,7 +10,18 @@ from scholarcat.model import resource as model
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Record, Resource, Text
 from scholarcat.net import client, pacing
-from scholarcat.sources import declarations, fields, names, own_mapping, parts, source
+from scholarcat.sources import (
+    declarations,
+    fields,
+    harvester,
+    names,
+    own_mapping,
+    parts,
+    portals,
+    record_ids,
+    source,
+    works_harvester,
+)
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.source import Identity, Source
 from scholarcat.values import (
@@ -41,4 +52,5 @@ __all__ += ["parts", "source"]
 __all__ += ["cleaning", "dates", "formats", "geometry", "identifiers", "languages", "licences"]
 __all__ += ["references", "tables", "text", "urls"]
 # Harvesting
-__all__ += ["client", "pacing", "settings"]
+__all__ += ["client", "harvester", "pacing", "portals", "record_ids", "settings"]
+__all__ += ["works_harvester"]

@@ -6,7 +6,8 @@ from msgspec.structs import fields
 from scholarcat.base.errors import InputError
 from scholarcat.config import settings as config
 from scholarcat.config.settings import load_config, parse_config
-from scholarcat.sources.selections import CkanSelection, WorksSelection
+from scholarcat.sources.ckan.harvest import CkanSelection
+from scholarcat.sources.works_harvester import WorksSelection
 from tests.support import ROOT
 
 CKAN = '[[sources]]\nkind = "ckan"\n'
@@ -107,7 +108,7 @@ def test_files_as_editors_save_them(tmp_path):
 
 def test_the_manual_has_every_key_and_its_examples_are_valid():
     manual = MANUAL.read_text(encoding="utf-8")
-    tables = config.CatalogSettings, config.HarvestSettings, config.BuildSettings
+    tables = config.CatalogSettings, type(parse_config("").harvest), config.BuildSettings
     for table in (*tables, config.ServerSettings, WorksSelection, CkanSelection):
         assert [each.name for each in fields(table) if f"`{each.name}`" not in manual] == []
     examples = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)

@@ -1,5 +1,6 @@
 """Whatever ends a harvest, nothing is lost, and the next one ends where it would have."""
 
+import gzip
 import itertools
 import shutil
 import signal
@@ -7,9 +8,7 @@ import threading
 
 import pytest
 
-from scholarcat.rdf.formats import TURTLE
 from scholarcat.workspace.folder import LEDGER_FILE, Workspace
-from scholarcat.workspace.switching import current_release
 from tests.standins.crashing import Harvest
 from tests.standins.records import (
     CROSSREF,
@@ -34,7 +33,7 @@ def versions(site):
 
 
 def dump(site):
-    return current_release(site.path).download_path(TURTLE).read_bytes()
+    return gzip.decompress((site.path / "current/downloads/dump.ttl.gz").read_bytes())
 
 
 class Scene:

@@ -65,7 +65,9 @@ def test_a_migration_keeps_every_row_or_changes_nothing(site, first_format):
     site.run("status")
     after = contents(first_format)
     assert (2,) in after
-    assert {row for row in before if str(row).startswith("INSERT")} <= after
+    # `published` gains three empty columns.
+    kept = after | {str(row).replace(",NULL,NULL,NULL);", ");") for row in after}
+    assert {row for row in before if str(row).startswith("INSERT")} <= kept
 
 
 def test_what_format_1_withdrew_or_purged_stays_out(site, first_format):

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from scholarcat.config.settings import parse_config
-from scholarcat.harvest.session import Services
+from scholarcat.harvest.session import Harvesters
 
 SOURCE = '[[sources]]\nkind = "crossref"\ndois = "10.5555/a"\nurl = "https://source.example"'
 SETTING = '[harvest]\ncrossref_url = "https://setting.example/v1/"'
@@ -18,6 +18,6 @@ SETTING = '[harvest]\ncrossref_url = "https://setting.example/v1/"'
     ],
 )
 def test_where_look_ups_would_go(text, crossref):
-    with closing(Services(parse_config(text))) as services:
-        assert services.crossref().client.url == crossref
-        assert services.openalex().client.url == "https://api.openalex.org"
+    with closing(Harvesters(parse_config(text))) as harvesters:
+        assert harvesters.of("crossref").client.url == crossref
+        assert harvesters.of("openalex").client.url == "https://api.openalex.org"

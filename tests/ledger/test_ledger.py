@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from scholarcat.base.errors import InputError, ScholarcatError
-from scholarcat.ledger.claims import Claim
+from scholarcat.ledger.harvests import Claim
 from scholarcat.ledger.intake import Outcome, store, store_alias
 from scholarcat.ledger.ledger import open_ledger
 from scholarcat.ledger.schema import LEDGER_FORMAT, version_digest

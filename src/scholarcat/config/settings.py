@@ -4,7 +4,7 @@ import difflib
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,10 +14,14 @@ from scholarcat.base.files import display_name
 from scholarcat.config.tables import MappingSettings, OrkgSettings, ServerSettings, SiteSettings
 from scholarcat.config.toml import parse_toml, read_with
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
-from scholarcat.sources.selections import Selection
+from scholarcat.sources.source import harvested_sources, portal_sources
 from scholarcat.values.settings import clean_address, clean_setting
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.urls import clean_base_iri
+
+if TYPE_CHECKING:
+    # Harvesters are slow to import, and a workspace may need none.
+    from scholarcat.sources.harvester import Selection
 
 CONFIG_FILE = "scholarcat.toml"
 OLD_TEMPLATE_COMMENT = (
@@ -25,6 +29,7 @@ OLD_TEMPLATE_COMMENT = (
 )
 """Under this, an earlier `init` wrote the preview's address, which was nobody's choice."""
 
+_S = TypeVar("_S", bound=Struct)
 _EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+", re.ASCII)
 _SECRET_KEY = re.compile(r"(?i)(.*[_-]|api)?(key|token|password|secret)")
 
@@ -63,12 +68,15 @@ class HarvestSettings(_Table, frozen=True, kw_only=True):
     """How long a full listing, a looked-up record and a miss count as current."""
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 60.0
     retries: Annotated[int, Meta(ge=0, le=20)] = 5
-    crossref_url: str | None = None
-    openalex_url: str | None = None
 
     def __post_init__(self) -> None:
-        clean_setting(self, "crossref_url", clean_address)
-        clean_setting(self, "openalex_url", clean_address)
+        for key in self.__struct_fields__:
+            if key.endswith("_url"):
+                clean_setting(self, key, clean_address)
+
+    def url_of(self, source: str) -> str | None:
+        """The setting `NAME_url`, which `_tables` adds for each source that has one service."""
+        return getattr(self, f"{source}_url", None)
 
 
 class BuildSettings(_Table, frozen=True, kw_only=True):
@@ -80,7 +88,7 @@ class BuildSettings(_Table, frozen=True, kw_only=True):
 
 class Config(_Table, frozen=True, kw_only=True):
     catalog: CatalogSettings = msgspec.field(default_factory=CatalogSettings)
-    sources: tuple[Selection, ...] = ()
+    sources: tuple["Selection", ...] = ()
     harvest: HarvestSettings = msgspec.field(default_factory=HarvestSettings)
     mapping: MappingSettings = msgspec.field(default_factory=MappingSettings)
     build: BuildSettings = msgspec.field(default_factory=BuildSettings)
@@ -88,7 +96,7 @@ class Config(_Table, frozen=True, kw_only=True):
     site: SiteSettings = msgspec.field(default_factory=SiteSettings)
     orkg: OrkgSettings = msgspec.field(default_factory=OrkgSettings)
 
-    def named_sources(self) -> dict[str, Selection]:
+    def named_sources(self) -> dict[str, "Selection"]:
         """The sources by the names that the ledger and the messages know them by."""
         seen: Counter[str] = Counter()
         named = {}
@@ -98,11 +106,17 @@ class Config(_Table, frozen=True, kw_only=True):
             named[source.name + suffix] = source
         return named
 
+    def portals(self) -> list[tuple[str, str]]:
+        """The source and the address of each table that names a portal."""
+        return [(t.kind, t.url) for t in self.sources if t.url and t.kind in portal_sources()]
 
-_TABLES: dict[str, type[Struct]] = {
-    field.name: field.type for field in msgspec.structs.fields(Config) if field.name != "sources"
-}
-_KINDS: dict[str, type[Struct]] = {selection.kind: selection for selection in get_args(Selection)}
+
+def _tables() -> dict[str, type[Struct]]:
+    tables = {name: shape for name, shape in Config.__annotations__.items() if name != "sources"}
+    services = (source.name for source in harvested_sources() if not source.portals)
+    urls: list[Any] = [(f"{name}_url", str | None, None) for name in services]
+    harvest = msgspec.defstruct("HarvestSettings", urls, bases=(HarvestSettings,), kw_only=True)
+    return tables | {"harvest": harvest}
 
 
 def load_config(folder: Path) -> Config:
@@ -118,26 +132,29 @@ def parse_config(text: str) -> Config:
     unchosen = f'{OLD_TEMPLATE_COMMENT}\nbase_iri = "{DEFAULT_BASE_IRI}"'
     document = parse_toml(text.replace(unchosen, "\n"))
     _check_keys(document, Config, "at the top level")
-    for name, table in _TABLES.items():
-        _check_table(document.get(name, {}), table, f"[{name}]")
+    tables: dict[str, Any] = {
+        name: _read_table(document.get(name, {}), shape, f"[{name}]")
+        for name, shape in _tables().items()
+    }
     sources = document.get("sources", [])
     if not isinstance(sources, list):
         raise InputError("write each source under [[sources]], with double brackets")
-    for number, source in enumerate(sources, 1):
-        _check_source(source, f"[[sources]] number {number}")
-    return msgspec.convert(document, Config)
+    selections = (_read_source(one, f"[[sources]] number {n}") for n, one in enumerate(sources, 1))
+    return Config(sources=tuple(selections), **tables)
 
 
-def _check_source(source: Any, place: str) -> None:
-    if not isinstance(source, dict):
+def _read_source(table: Any, place: str) -> "Selection":
+    if not isinstance(table, dict):
         raise InputError(f"{place} must be a table of keys and values")
-    kind = source.get("kind")
-    if not isinstance(kind, str) or kind not in _KINDS:
+    kinds = {source.name: source for source in harvested_sources()}
+    kind = table.get("kind")
+    if not isinstance(kind, str) or kind not in kinds:
         raise InputError(
-            f"{place} needs `kind`, in lower case, set to one of {', '.join(_KINDS)}"
-            + _found_for_kind(source)
+            f"{place} needs `kind`, in lower case, set to one of {', '.join(kinds)}"
+            + _found_for_kind(table)
         )
-    _check_table({k: v for k, v in source.items() if k != "kind"}, _KINDS[kind], place)
+    keys = {key: value for key, value in table.items() if key != "kind"}
+    return _read_table(keys, kinds[kind].load_harvester().selection, place)
 
 
 def _found_for_kind(source: dict[str, Any]) -> str:
@@ -148,12 +165,12 @@ def _found_for_kind(source: dict[str, Any]) -> str:
     return f"; found `{spellings[near[0]]}`" if near else ""
 
 
-def _check_table(table: Any, shape: type[Struct], place: str) -> None:
+def _read_table(table: Any, shape: type[_S], place: str) -> _S:
     if not isinstance(table, dict):
         raise InputError(f"{place} must be one table, with single brackets")
     _check_keys(table, shape, f"in {place}")
     try:
-        msgspec.convert(table, shape)
+        return msgspec.convert(table, shape)
     except msgspec.ValidationError as error:
         raise InputError(f"in {place}, {_in_plain_words(error, shape)}") from None
 
@@ -180,11 +197,12 @@ def _check_keys(table: dict[str, Any], shape: type[Struct], place: str) -> None:
 def _advice(key: str, shape: type[Struct]) -> str:
     known = shape.__struct_fields__
     if _SECRET_KEY.fullmatch(key):
+        variables = (source.load_harvester().key_variable for source in harvested_sources())
         return (
-            "keys and tokens come from the environment: OPENALEX_API_KEY, CROSSREF_PLUS_TOKEN, "
-            "ORKG_PASSWORD, or the variable that a CKAN source names in `token_env`"
+            f"keys and tokens come from the environment: {', '.join(filter(None, variables))}, "
+            "ORKG_PASSWORD, or the variable that a portal's table names in `token_env`"
         )
-    for name, table in _TABLES.items():
+    for name, table in _tables().items():
         if key in table.__struct_fields__:
             return f"it belongs under [{name}]"
     if near := difflib.get_close_matches(key.lower(), known, 1):

@@ -172,15 +172,15 @@ class OrkgSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     """Where papers are looked up. `orkg push` never takes its host from here."""
     link_on_update: bool = False
     default_field: str | None = None
-    """The research field of a paper that has no OpenAlex field."""
+    """The research field of a paper that has no field of its own."""
     research_fields: dict[str, str] = field(default_factory=dict)
-    """ORKG's field by the number of OpenAlex's, where the built-in choice does not fit."""
+    """ORKG's field by the OpenAlex id of a field, where the built-in choice does not fit."""
 
     def __post_init__(self) -> None:
         clean_setting(self, "host", clean_host)
         clean_setting(self, "default_field", clean_field)
         for number in self.research_fields.keys() - _OPENALEX_FIELDS:
-            raise ValueError(f"`research_fields`: {number!r} is not an OpenAlex field, 11 to 36")
+            raise ValueError(f"`research_fields`: {number!r} is no field's OpenAlex id, 11 to 36")
         cleaned = {number: clean_field(text) for number, text in self.research_fields.items()}
         force_setattr(self, "research_fields", cleaned)
 

@@ -1,13 +1,14 @@
 """The `scholarcat.toml` that a new workspace starts with."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from textwrap import indent
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, replacing
 from scholarcat.config.settings import CONFIG_FILE, CatalogSettings
-from scholarcat.sources.selections import portal_root
-from scholarcat.values.identifiers import clean_ror
+from scholarcat.sources.harvester import Starter
+from scholarcat.sources.source import harvested_sources
 from scholarcat.values.settings import clean_option
 from scholarcat.values.urls import clean_base_iri
 
@@ -19,59 +20,51 @@ _HEAD = f"""\
 title = "{_DEFAULTS.title}"
 description = "{_DEFAULTS.description}"
 publisher = "{_DEFAULTS.publisher}"
-# An e-mail address. It is published, and sent with each request: Crossref then allows more.
+# An e-mail address. It is published, and sent with each request: some services then allow more.
 contact = ""
 # The catalogue's public address, from which its IRIs are made. A local preview needs none.
 {{address}}
 
 [harvest]
-# Fetch Crossref's and OpenAlex's records of each DOI, and the paper behind each dataset.
+# Fetch the other sources' records of each DOI, and the paper behind each dataset.
 follow_links = true
 
 [orkg]
 # Also look our papers up in the Open Research Knowledge Graph, and link to them.
 link_on_update = false
 """
-_WORKS = """
-# Select works by ror, orcid, issn, filter or dois, from "openalex" or "crossref".
-# OpenAlex's free key, in the environment variable OPENALEX_API_KEY, lifts its tightest limits.
-"""
-_DATASETS = """
-# A whole portal, or with organization = "name" or query = "words" a part of it.
-# Packages of other types than "dataset" need, for example, types = ["dataset", "vdataset"].
-"""
 
 
 def create_workspace(
-    folder: Path, rors: Sequence[str], portals: Sequence[str], base_iri: str | None = None
+    folder: Path, options: Mapping[str, Sequence[str]], base_iri: str | None = None
 ) -> Path:
-    """Write the configuration, and give its path. An existing one is never replaced."""
+    """Write the configuration, and give its path. An existing one is never replaced.
+
+    `options` has the values of each option that selects records, such as `--ror`.
+    """
     address = '# base_iri = "https://library.example.org/catalogue/"'
     if base_iri is not None:
         address = f'base_iri = "{clean_option("--base-iri", base_iri, clean_base_iri)}"'
-    works = [_table("openalex", "ror", clean_option("--ror", each, clean_ror)) for each in rors]
-    datasets = [_table("ckan", "url", clean_option("--ckan", url, portal_root)) for url in portals]
+    text = _HEAD.format(address=address)
+    for source in sorted(harvested_sources(), key=lambda source: source.has_portals):
+        if starter := source.load_harvester().starter:
+            text += _section(source.name, starter, options.get(starter.option, ()))
     path = folder / CONFIG_FILE
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{display_name(folder)} is a file, not a folder")
     if path.exists():
         raise InputError(f"{display_name(path)} exists already; edit it, or choose another folder")
-    text = (
-        _HEAD.format(address=address)
-        + _section(_WORKS, works, _table("openalex", "ror", "https://ror.org/04aj4c181"))
-        + _section(_DATASETS, datasets, _table("ckan", "url", "https://data.example.org"))
-    )
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
         file.write(text.encode())
     return path
 
 
-def _table(kind: str, key: str, address: str) -> str:
-    # A cleaned address holds no quotation mark, backslash or control character.
-    return f'[[sources]]\nkind = "{kind}"\n{key} = "{address}"\n'
+def _section(kind: str, starter: Starter, values: Sequence[str]) -> str:
+    def table(value: str) -> str:
+        # A cleaned address holds no quotation mark, backslash or control character.
+        return f'[[sources]]\nkind = "{kind}"\n{starter.key} = "{value}"\n'
 
-
-def _section(comment: str, tables: list[str], example: str) -> str:
-    disabled = "".join(f"# {line}\n" for line in example.splitlines())
-    return comment + ("\n".join(dict.fromkeys(tables)) or disabled)
+    cleaned = dict.fromkeys(clean_option(starter.option, one, starter.clean) for one in values)
+    tables = "\n".join(map(table, cleaned)) or indent(table(starter.example), "# ")
+    return f"\n{starter.comment}{tables}"

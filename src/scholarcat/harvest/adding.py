@@ -1,29 +1,34 @@
-"""Sorting what `add` is given into files of records and identifiers, and storing the files."""
+"""What `add` does: it sorts its items, stores the files, and fetches what is named by id."""
 
 import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import STANDARD_STREAM, display_name
 from scholarcat.base.secrets import holds_secret, shown_address
-from scholarcat.harvest.session import Tally
-from scholarcat.ledger.intake import identify, store, store_retired
+from scholarcat.harvest.following import look_up_links
+from scholarcat.harvest.portal_review import review_named
+from scholarcat.harvest.session import BATCH, Session, Step, Tally, attempt, doi_finders
+from scholarcat.ledger.harvests import REQUEST, Claim
+from scholarcat.ledger.intake import copies_of, identify, store, store_retired
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.removal import lift_bars
+from scholarcat.ledger.schema import timestamp
 from scholarcat.model.findings import Finding
 from scholarcat.model.resource import Record
 from scholarcat.pipeline.options import Progress
-from scholarcat.sources.ckan.changes import is_changes_page
-from scholarcat.sources.handle_lists import read_handle_list
-from scholarcat.sources.handles import Handle, parse_handle
-from scholarcat.sources.openalex.snapshots import RetiredId, is_id_list
-from scholarcat.sources.reading import Piece, read_pieces, unpack
+from scholarcat.sources.harvester import Absence, Answer, batches, record_id
+from scholarcat.sources.reading import Piece, is_document, is_id_list, read_pieces, unpack
+from scholarcat.sources.record_ids import RecordId, parse_record_id, read_list_of_ids
+from scholarcat.sources.source import RetiredId, installed_sources, portal_sources
 
 _MAX_LIST_BYTES = 128 * 2**20
 _HEAD_BYTES = 2**20
@@ -35,9 +40,9 @@ _LINES_SHOWN = 5
 @dataclass
 class Items:
     paths: list[Path] = field(default_factory=list)
-    named: list[Handle] = field(default_factory=list)
+    named: list[RecordId] = field(default_factory=list)
     """Typed on the command line."""
-    listed: list[Handle] = field(default_factory=list)
+    listed: list[RecordId] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -49,15 +54,20 @@ def sort_items(texts: Sequence[str], portals: Sequence[str], scratch: Path) -> I
         # Unlike `Path.exists`, this takes a text that is too long to be a path.
         if text and (path == STANDARD_STREAM or os.access(text, os.F_OK)):
             _sort_path(items, _rereadable(path, scratch), display_name(path), portals)
-        elif handle := parse_handle(text, portals):
-            items.named.append(handle)
+        elif (id := parse_record_id(text, portals)) and _can_be_fetched(id):
+            items.named.append(id)
         else:
             raise InputError(
-                f"{shown_address(text)!r} is not a file, a folder, a DOI, the id of "
-                "an OpenAlex work or the address of a CKAN dataset"
+                f"{shown_address(text)!r} is not a file, a folder, a DOI, an OpenAlex id, "
+                "the address of a dataset, or NAME:ID for a source that can be harvested"
                 + (" without a password" if holds_secret(text.partition("?")[0]) else "")
             )
     return items
+
+
+def _can_be_fetched(id: RecordId) -> bool:
+    source = installed_sources().get(id.scheme)
+    return source is None or bool(source.harvester and source.has_portals == bool(id.portal))
 
 
 def _rereadable(path: Path, scratch: Path) -> Path:
@@ -74,10 +84,11 @@ def _sort_path(items: Items, path: Path, name: str, portals: Sequence[str]) -> N
     if path.is_dir() or is_id_list(str(path.absolute())) or _holds_records(path):
         items.paths.append(path)
         return
-    handles, skipped = read_handle_list(path.read_bytes(), name, portals)
-    if not handles:
+    ids, skipped = read_list_of_ids(path.read_bytes(), name, portals)
+    ids = list(filter(_can_be_fetched, ids))
+    if not ids:
         raise InputError(f"{name} holds neither records nor DOIs")
-    items.listed += handles
+    items.listed += ids
     if skipped:
         lines = ", ".join(map(str, skipped[:_LINES_SHOWN]))
         more = f" and {len(skipped) - _LINES_SHOWN:,} more" if skipped[_LINES_SHOWN:] else ""
@@ -90,7 +101,7 @@ def _holds_records(path: Path) -> bool:
         head = file.read(_HEAD_BYTES)
     if not head.strip() or _RECORDS_START.match(head) or b'\n{"' in head:
         return True
-    return path.stat().st_size > _MAX_LIST_BYTES or is_changes_page(head.decode(errors="replace"))
+    return path.stat().st_size > _MAX_LIST_BYTES or is_document(head)
 
 
 def add_files(
@@ -121,7 +132,7 @@ def add_files(
 
 def _retire(ledger: Ledger, retired: RetiredId, tally: Tally) -> None:
     tally.retired += 1
-    tally.withdrawn += ledger.is_current(*retired.record)
+    tally.withdrawn += ledger.is_current(retired.source, retired.id)
     store_retired(ledger, retired)
 
 
@@ -130,5 +141,100 @@ def _restore(ledger: Ledger, record: Record) -> None:
         return
     lift_bars(ledger, record, identity.id)
     # No portal is known to have refused it. If another copy says so, `store` withholds it again.
-    if record.source == "ckan" and ledger.withheld_by("ckan", identity.id) == "":
-        ledger.stop_withholding("ckan", identity.id)
+    if record.source in portal_sources() and ledger.withheld_by(record.source, identity.id) == "":
+        ledger.stop_withholding(record.source, identity.id)
+
+
+class Requests:
+    """One run of `add`. What the user has `named` returns even if removed; with `restore`, all."""
+
+    def __init__(
+        self, session: Session, ids: Iterable[RecordId], named: set[RecordId], *, restore: bool
+    ) -> None:
+        self._session = session
+        self._named = named
+        self._restore = restore
+        self.open = dict.fromkeys(ids)
+        """Those for which nothing has been found."""
+        self._linked: set[str] = set()
+
+    def run(self) -> Iterator[Tally]:
+        for name, step in self._steps():
+            yield attempt(self._session, name, step)
+
+    def _steps(self) -> Iterator[tuple[str, Step]]:
+        for source in doi_finders():
+            yield source, partial(self._request_dois, source=source)
+        origins = {(one.portal, one.scheme) for one in self.open if one.scheme != "doi"}
+        for portal, source in sorted(origins):
+            if portal:
+                yield (
+                    f"{source} {portal}",
+                    partial(self._request_datasets, source=source, portal=portal),
+                )
+            else:
+                yield source, partial(self._request_works, source=source)
+        if self._session.config.harvest.follow_links:
+            for source in doi_finders():
+                yield (
+                    f"links to {source}",
+                    partial(look_up_links, source=source, among=self._linked),
+                )
+
+    def _open(self, scheme: str) -> list[RecordId]:
+        return [asked for asked in self.open if asked.scheme == scheme]
+
+    def _request_dois(self, session: Session, tally: Tally, source: str) -> None:
+        # In running text a final full stop may belong to the DOI: try without it, then with.
+        for spelling in (attrgetter("id"), attrgetter("as_written")):
+            wanted = {doi: each for each in self._open("doi") if (doi := spelling(each))}
+            for batch in self._batches(list(wanted)):
+                answers = session.harvesters.of(source).look_up(batch)
+                session.save_each(answers, partial(self._save, tally, source, wanted))
+
+    def _request_works(self, session: Session, tally: Tally, source: str) -> None:
+        wanted = {each.id: each for each in self._open(source)}
+        for batch in self._batches(list(wanted)):
+            answers = session.harvesters.of(source).fetch(batch)
+            session.save_each(answers, partial(self._save, tally, source, wanted))
+
+    def _request_datasets(self, session: Session, tally: Tally, source: str, portal: str) -> None:
+        wanted = {each.id: each for each in self._open(source) if each.portal == portal}
+        harvester = session.harvesters.of_portal(source, portal)
+        absent: dict[str, Absence] = {}
+
+        def answers() -> Iterator[Answer]:
+            for name in wanted:
+                if isinstance(found := harvester.show(name), Absence):
+                    absent[name] = found
+                else:
+                    yield Answer(name, [found])
+
+        try:
+            session.save_each(answers(), partial(self._save, tally, source, wanted))
+        finally:
+            review_named(session, tally, source, portal, absent)
+
+    def _batches(self, ids: Sequence[str]) -> Iterator[list[str]]:
+        for number, batch in enumerate(batches(ids, BATCH)):
+            self._session.progress("Fetching", number * BATCH, len(ids))
+            yield batch
+
+    def _save(self, tally: Tally, source: str, wanted: dict[str, RecordId], answer: Answer) -> None:
+        session, asked = self._session, wanted[answer.asked]
+        if not answer.records:
+            if asked.scheme == "doi":
+                session.harvests.note_miss(source, answer.asked)
+            return
+        del self.open[asked]
+        session.note_merge(source, answer, tally)
+        for record in answer.records:
+            id = record_id(record)
+            if self._restore or asked in self._named:
+                lift_bars(session.ledger, record, id)
+            if self._restore and asked in self._named:
+                # The way to say that a dataset has moved from the portal that refuses it.
+                for copy in copies_of(session.ledger, record, id):
+                    session.ledger.stop_withholding(source, copy)
+            self._linked |= installed_sources()[source].linked_dois(record)
+        session.keep(answer.records, Claim(REQUEST, timestamp(), asked.portal), tally)

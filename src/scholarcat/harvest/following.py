@@ -2,91 +2,46 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import partial
-from typing import Any
 
-from scholarcat.harvest.session import BATCH, Session, Tally
-from scholarcat.harvest.withdrawal import Withdrawal
-from scholarcat.ledger.claims import LINK, REQUEST, Claim
+from scholarcat.harvest.session import BATCH, Session, Tally, Withdrawal
+from scholarcat.ledger.harvests import LINK, Claim
+from scholarcat.ledger.intake import store_alias
 from scholarcat.ledger.schema import timestamp
 from scholarcat.net.client import ServiceError
-from scholarcat.sources.harvesting import Answer, Service, batches
+from scholarcat.sources.harvester import Answer, batches
 
-Claims = dict[str, list[Claim]]
-"""By the id of their record."""
-
-
-def requested_origins(session: Session) -> list[tuple[str, str]]:
-    """Each source, with its portal if it has one, from which records were added by id."""
-    query = "SELECT DISTINCT source, via FROM claims JOIN records ON key = record WHERE holder = ?"
-    return sorted(session.ledger.connection.execute(query, (REQUEST,)))
+_FAILED_BATCHES = 3
+_NAMESAKES_PER_RUN = 300
 
 
 def refresh(session: Session, tally: Tally, holder: str, source: str, portal: str = "") -> None:
-    claims = _claims(session, holder, source, portal)
+    claims = defaultdict(list)
+    for id, claim in session.harvests.claims(holder, source):
+        if holder == LINK or claim.via == portal:
+            claims[id].append(claim)
     due = [id for id, each in claims.items() if any(session.is_due(c.confirmed) for c in each)]
     if not due:
         return
-    services = session.services
-    service: Service[Any] = services.portal(portal) if portal else services.works(source)
+    harvester = session.harvesters.of(source, portal)
     withdrawal = Withdrawal(session, holder, source, list(claims))
-    for records in session.held_batches(source, due, f"Refreshing from {service.client.label}"):
-        leaving: list[Answer] = []
-        save = partial(_save, session, tally, source, claims, leaving)
-        session.save_each(service.refetch(records), save)
+    leaving: list[Answer] = []
+
+    def save(answer: Answer) -> None:
+        session.note_merge(source, answer, tally)
+        for claim in claims[answer.asked]:
+            session.keep(answer.records, claim._replace(confirmed=timestamp()), tally)
+        if answer.merged_into or not answer.records:
+            leaving.append(answer)
+
+    for records in session.held_batches(source, due, f"Refreshing from {harvester.client.label}"):
+        session.save_each(harvester.refetch(records), save)
         for answer in leaving:
             if portal:
                 session.unshown.add(answer.asked)
             else:
                 withdrawal.add(answer, replaced=bool(answer.records))
+        leaving.clear()
     withdrawal.carry_out(tally)
-
-
-def _claims(session: Session, holder: str, source: str, portal: str) -> Claims:
-    rows = session.ledger.connection.execute(
-        "SELECT id, confirmed, via FROM live_claims JOIN records ON key = record"
-        " WHERE holder = ? AND source = ? ORDER BY id",
-        (holder, source),
-    )
-    claims = defaultdict(list)
-    for id, confirmed, via in rows:
-        if holder == LINK or via == portal:
-            claims[id].append(Claim(holder, confirmed, via))
-    return claims
-
-
-def _save(
-    session: Session,
-    tally: Tally,
-    source: str,
-    claims: Claims,
-    leaving: list[Answer],
-    answer: Answer,
-) -> None:
-    session.note_merge(source, answer, tally)
-    for claim in claims[answer.asked]:
-        session.keep(answer.records, claim._replace(confirmed=timestamp()), tally)
-    if answer.merged_into or not answer.records:
-        leaving.append(answer)
-
-
-LOOK_UP_SOURCES = ("crossref", "openalex")
-
-_FAILED_BATCHES = 3
-
-_UNANSWERED = """
-SELECT DISTINCT doi FROM wanted_dois AS wanted
-WHERE NOT EXISTS (SELECT 1 FROM bars WHERE scheme = 'doi' AND id = wanted.doi)
-AND NOT EXISTS (
-    SELECT 1 FROM records INDEXED BY records_by_doi CROSS JOIN claims ON record = key
-    WHERE source = ?1 AND doi = wanted.doi AND holder != ?2
-)
-AND NOT EXISTS (
-    SELECT 1 FROM claims CROSS JOIN records ON key = record
-    WHERE holder = ?2 AND via = wanted.doi AND source = ?1
-)
-ORDER BY doi
-"""
 
 
 def follow_links(session: Session, tally: Tally, source: str) -> None:
@@ -98,20 +53,26 @@ def look_up_links(
     session: Session, tally: Tally, source: str, among: Collection[str] | None = None
 ) -> None:
     """Fetch the source's record for each DOI that lacks one, unless it was missing of late."""
-    misses = session.misses(source)
+    misses = session.harvests.misses(source)
     dois = [
         doi
-        for doi in session.ledger.column(_UNANSWERED, source, LINK)
+        for doi in session.harvests.unanswered_dois(source)
         if session.is_due(misses.get(doi)) and (among is None or doi in among)
     ]
+
+    def save(answer: Answer) -> None:
+        session.note_merge(source, answer, tally)
+        session.keep(answer.records, Claim(LINK, timestamp(), answer.asked), tally)
+        if not answer.records:
+            session.harvests.note_miss(source, answer.asked)
+            tally.not_found += 1
+
     failures: list[ServiceError] = []
     for number, batch in enumerate(batches(dois, BATCH)):
-        service = session.services.works(source)
-        session.progress(f"Looking up in {service.client.label}", number * BATCH, len(dois))
+        harvester = session.harvesters.of(source)
+        session.progress(f"Looking up in {harvester.client.label}", number * BATCH, len(dois))
         try:
-            session.save_each(
-                service.look_up(batch), partial(_save_followed, session, tally, source)
-            )
+            session.save_each(harvester.look_up(batch), save)
         except ServiceError as error:
             # A DOI that always fails would otherwise hide all that come after it, in every run.
             failures.append(error)
@@ -121,9 +82,22 @@ def look_up_links(
         raise failures[-1]
 
 
-def _save_followed(session: Session, tally: Tally, source: str, answer: Answer) -> None:
-    session.note_merge(source, answer, tally)
-    session.keep(answer.records, Claim(LINK, timestamp(), answer.asked), tally)
-    if not answer.records:
-        session.note_miss(source, answer.asked)
-        tally.not_found += 1
+def find_author_merges(session: Session, tally: Tally, source: str) -> None:
+    """Without a list of merges, asking about every author would take hours.
+
+    Two signs point to one: an id has left a work, or two ids bear one name. Only the source's
+    answer decides.
+    """
+    harvests = session.harvests
+    asked = harvests.misses(source)
+    namesakes = [id for id in harvests.namesakes(source) if session.is_due(asked.get(id))]
+    namesakes.sort(key=lambda id: asked.get(id, ""))
+    suspects = dict.fromkeys([*harvests.departed_authors(source), *namesakes[:_NAMESAKES_PER_RUN]])
+    for done, id in enumerate(suspects):
+        session.progress("Checking authors", done, len(suspects))
+        if successor := session.harvesters.of(source).author_successor(id):
+            tally.merged += store_alias(session.ledger, source, id, successor)
+        else:
+            harvests.note_miss(source, id)
+    # Unfinished, this step finds the same suspects next time.
+    harvests.forget_departed_authors(source)

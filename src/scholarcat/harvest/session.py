@@ -1,25 +1,24 @@
-"""What the steps of one harvest share: the open services, and the tally of what each did."""
+"""What the steps of one harvest share: the open harvesters, the tallies, and withdrawing."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
+from scholarcat.base.errors import ScholarcatError
 from scholarcat.config.settings import Config
-from scholarcat.ledger.claims import Claim
+from scholarcat.ledger.harvests import Claim, Harvests
 from scholarcat.ledger.intake import Outcome, store, store_alias
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.schema import timestamp
 from scholarcat.model.resource import Record
-from scholarcat.net.client import Manners
+from scholarcat.net.client import Manners, ServiceError
 from scholarcat.pipeline.options import Progress
-from scholarcat.sources.ckan.harvest import Ckan
-from scholarcat.sources.crossref import harvest as crossref
-from scholarcat.sources.harvesting import Answer, Service, batches
-from scholarcat.sources.openalex import harvest as openalex
-from scholarcat.sources.selections import CkanSelection, Selection
-from scholarcat.sources.works_service import WorksService
+from scholarcat.sources.harvester import Answer, Harvester, PortalHarvester, Selection, batches
+from scholarcat.sources.source import harvested_sources, installed_sources
+
+BATCH = 100
 
 
 @dataclass
@@ -44,63 +43,58 @@ class Tally:
         return self == Tally(self.name)
 
 
-T = TypeVar("T", bound=Service[Any])
-
-
 def manners_of(config: Config) -> Manners:
     return Manners(config.catalog.contact, config.harvest.timeout, config.harvest.retries)
 
 
-class Services:
+def doi_finders() -> list[str]:
+    """The sources that can be asked for a DOI, in the order in which `add` asks them."""
+    sources = sorted(harvested_sources(), key=lambda source: source.rank)
+    return [source.name for source in sources if source.load_harvester().finds_dois]
+
+
+class Harvesters:
+    """Each is opened once, so that its pace and its failures count for the whole run."""
+
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._manners = manners_of(config)
-        self._opened: dict[tuple[object, ...], Service[Any]] = {}
+        self._opened: dict[tuple[str, ...], Harvester[Any]] = {}
 
     def close(self) -> None:
-        for service in self._opened.values():
-            service.client.close()
+        for harvester in self._opened.values():
+            harvester.client.close()
 
-    def crossref(self, url: str | None = None) -> crossref.Crossref:
-        url = url or self._config.harvest.crossref_url or self._url_of_first("crossref")
-        return self._open(crossref.Crossref, url or crossref.PUBLIC_URL)
+    def of_table(self, table: Selection) -> Harvester[Any]:
+        return self._open(table.kind, table.url or self._url(table.kind), *table.credentials)
 
-    def openalex(self, url: str | None = None) -> openalex.OpenAlex:
-        url = url or self._config.harvest.openalex_url or self._url_of_first("openalex")
-        return self._open(openalex.OpenAlex, url or openalex.PUBLIC_URL)
+    def of(self, source: str, url: str = "") -> Harvester[Any]:
+        """With credentials only if a table at this very address names them."""
+        url = url or self._url(source)
+        tables = (one for one in self._config.sources if one.kind == source and one.credentials)
+        own = (one.credentials for one in tables if (one.url or self._url(source)) == url)
+        return self._open(source, url, *next(own, ()))
 
-    def portal(self, url: str) -> Ckan:
-        """A portal, with a token only if a source at this very address names one."""
-        sources = (each for each in self._config.sources if isinstance(each, CkanSelection))
-        variables = (each.token_env for each in sources if each.url == url and each.token_env)
-        return self._open(Ckan, url, next(variables, None))
+    def of_portal(self, source: str, url: str) -> PortalHarvester[Any]:
+        return cast(PortalHarvester[Any], self.of(source, url))
 
-    def of(self, selection: Selection) -> Service[Any]:
-        if isinstance(selection, CkanSelection):
-            return self._open(Ckan, selection.url, selection.token_env)
-        return self.works(selection.kind, selection.url)
+    def _url(self, source: str) -> str:
+        configured = (one.url for one in self._config.sources if one.kind == source and one.url)
+        public = installed_sources()[source].load_harvester().public_url
+        return self._config.harvest.url_of(source) or next(configured, public)
 
-    def works(self, source: str, url: str | None = None) -> WorksService:
-        return self.crossref(url) if source == "crossref" else self.openalex(url)
-
-    def _url_of_first(self, kind: str) -> str | None:
-        return next((s.url for s in self._config.sources if s.kind == kind and s.url), None)
-
-    def _open(self, create: Callable[..., T], url: str, *options: object) -> T:
-        key = (create, url, *options)
+    def _open(self, source: str, url: str, *credentials: str) -> Harvester[Any]:
+        key = (source, url, *credentials)
         if key not in self._opened:
-            self._opened[key] = create(url, self._manners, *options)
-        return cast(T, self._opened[key])
-
-
-BATCH = 100
+            create = installed_sources()[source].load_harvester()
+            self._opened[key] = create(url, manners_of(self._config), *credentials)
+        return self._opened[key]
 
 
 @dataclass
 class Session:
     config: Config
     ledger: Ledger
-    services: Services
+    harvesters: Harvesters
     progress: Progress
     full: bool = False
     """Trust nothing that is remembered: list everything, and repeat every look-up."""
@@ -111,6 +105,7 @@ class Session:
     """The ids of records that were asked for in vain, whatever a listing says of them."""
 
     def __post_init__(self) -> None:
+        self.harvests = Harvests(self.ledger)
         days = 0 if self.full else self.config.harvest.recheck_days
         self._fresh_from = timestamp(datetime.now(UTC) - timedelta(days=days))
 
@@ -122,7 +117,7 @@ class Session:
         tally.outcomes.update([store(self.ledger, record, claim) for record in records])
 
     def note_merge(self, source: str, answer: Answer, tally: Tally) -> None:
-        """Call this before `keep`, so that a bar on the old id reaches the answer's records."""
+        """Call this before `keep`, so that a removal of the old id reaches the answer's records."""
         if answer.merged_into:
             tally.merged += store_alias(self.ledger, source, answer.asked, answer.merged_into)
 
@@ -138,11 +133,55 @@ class Session:
                 for answer in batch:
                     save(answer)
 
-    def misses(self, source: str) -> dict[str, str]:
-        query = "SELECT id, asked FROM misses WHERE source = ?"
-        return dict(self.ledger.connection.execute(query, (source,)))
 
-    def note_miss(self, source: str, id: str) -> None:
-        self.ledger.connection.execute(
-            "REPLACE INTO misses VALUES (?, ?, ?)", (source, id, timestamp())
+Step = Callable[[Session, Tally], None]
+
+
+def attempt(session: Session, name: str, step: Step) -> Tally:
+    """Run a step. A service's failure goes into the tally; one of the ledger ends the run."""
+    tally = Tally(name)
+    try:
+        step(session, tally)
+    except (ServiceError, TooManyWithdrawalsError) as error:
+        tally.failure = str(error)
+    return tally
+
+
+class TooManyWithdrawalsError(ScholarcatError):
+    pass
+
+
+def check_share(session: Session, lost: int, held: int, cause: str) -> None:
+    """Guard against a source that has lost its data."""
+    # One record may always go, or a source of three could never lose any unattended.
+    if lost > 1 and lost * 4 > held and not session.allow_withdrawals:
+        raise TooManyWithdrawalsError(
+            f"{cause}, which is over a quarter. None of these was withdrawn; "
+            "if this is right, run `harvest` or `update` with --allow-withdrawals"
         )
+
+
+class Withdrawal:
+    """Collects the records that leave one holder, and lets them go together or not at all."""
+
+    def __init__(self, session: Session, holder: str, source: str, held: Sequence[str]) -> None:
+        self._session = session
+        self._holder = holder
+        self._source = source
+        self._held = set(held)
+        self._leaving: list[Answer] = []
+        self._lost = 0
+
+    def add(self, answer: Answer, *, replaced: bool = False) -> None:
+        """`replaced`: the holder has taken the record that this one was merged into."""
+        self._leaving.append(answer._replace(records=()))
+        self._lost += not (replaced or answer.merged_into in self._held)
+        cause = f"at least {self._lost:,} of {len(self._held):,} records would be withdrawn"
+        check_share(self._session, self._lost, len(self._held), cause)
+
+    def carry_out(self, tally: Tally) -> None:
+        with self._session.ledger.transaction():
+            for answer in self._leaving:
+                self._session.note_merge(self._source, answer, tally)
+                self._session.harvests.drop_claims(self._source, answer.asked, self._holder)
+        tally.withdrawn += self._lost

@@ -7,14 +7,12 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from scholarcat.ledger.claims import FILE, Claim, stake
+from scholarcat.ledger.harvests import FILE, Claim, Harvests
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.schema import pack_body, pack_remarks, timestamp, version_digest
 from scholarcat.model.resource import Record
-from scholarcat.sources import leads
-from scholarcat.sources.ckan.identity import marks_of, site_of
-from scholarcat.sources.openalex.snapshots import RetiredId
-from scholarcat.sources.source import Identity, installed_sources
+from scholarcat.sources.portals import Marks, site_of
+from scholarcat.sources.source import Identity, RetiredId, doi_sources, installed_sources
 from scholarcat.values.dates import chronological
 
 
@@ -24,7 +22,7 @@ class Outcome(Enum):
     UNCHANGED = auto()
     OUTDATED = auto()
     """Kept as history, because a newer or fuller copy is held."""
-    BARRED = auto()
+    REMOVED = auto()
     WITHHELD = auto()
     """Kept unpublished, because its service calls it private, deleted or merged."""
     UNIDENTIFIED = auto()
@@ -50,18 +48,15 @@ def identify(record: Record) -> Identity | None:
     return installed_sources()[record.source].identify(record)
 
 
-def names_of(record: Record, id: str) -> list[tuple[str, str]]:
-    """What a bar against the record would be filed under. A DOI on a portal is only a claim."""
-    doi = None if record.source == "ckan" else leads.own_doi(record)
-    return [(record.source, id), ("doi", doi)] if doi else [(record.source, id)]
-
-
-def is_barred(ledger: Ledger, scheme: str, id: str) -> bool:
-    return bool(ledger.column("SELECT 1 FROM bars WHERE scheme = ? AND id = ?", scheme, id))
+def registered_doi(record: Record) -> str | None:
+    """The record's own DOI, unless that is only what somebody typed into a portal."""
+    source = installed_sources()[record.source]
+    return None if source.portals else source.own_doi(record)
 
 
 def copies_of(ledger: Ledger, record: Record, id: str) -> list[str]:
-    return ledger.copies_of(id, marks_of(record)) if record.source == "ckan" else [id]
+    portals = installed_sources()[record.source].portals
+    return ledger.copies_of(record.source, id, portals.marks(record)) if portals else [id]
 
 
 def contradicts(ledger: Ledger, record: Record) -> bool:
@@ -70,7 +65,8 @@ def contradicts(ledger: Ledger, record: Record) -> bool:
         return False
     held = ledger.modified(record.source, identity.id)
     return chronological(identity.modified) < chronological(held) or any(
-        ledger.withheld_by(record.source, id) is not None or ledger.is_marked_private(id)
+        ledger.withheld_by(record.source, id) is not None
+        or ledger.is_marked_private(record.source, id)
         for id in copies_of(ledger, record, identity.id)
     )
 
@@ -89,30 +85,32 @@ def store(ledger: Ledger, record: Record, claim: Claim | None = None) -> Outcome
         copies = copies_of(ledger, record, id)
         if _was_removed(ledger, record, id, copies):
             # A work that was held without a DOI may turn out to be one that was removed.
-            ledger.drop_claims(source, id)
-            return Outcome.BARRED
+            Harvests(ledger).drop_claims(source, id)
+            return Outcome.REMOVED
         entry = _Entry(ledger, source, id)
         outcome = entry.take(record, identity.modified, claim.holder)
-        stake(ledger, entry.key, claim)
-        is_served = claim.holder != FILE and (source != "ckan" or leads.is_public(record.data))
+        ledger.rows(
+            "REPLACE INTO claims (record, holder, confirmed, via) VALUES (?, ?, ?, ?)",
+            entry.key,
+            *claim,
+        )
+        is_served = claim.holder != FILE and installed_sources()[source].is_public(record)
         is_back = is_served and _stop_withholding(ledger, record, copies)
         if len(copies) > 1:
-            _withhold_alike(ledger, copies, is_served=is_served)
+            _withhold_alike(ledger, source, copies, is_served=is_served)
         if ledger.withheld_by(source, id) is not None:
             return Outcome.WITHHELD
         return Outcome.CHANGED if is_back and outcome is Outcome.UNCHANGED else outcome
 
 
 def _was_removed(ledger: Ledger, record: Record, id: str, copies: list[str]) -> bool:
-    if any(is_barred(ledger, *name) for name in names_of(record, id)):
+    source, doi = record.source, registered_doi(record)
+    if ledger.is_removed(source, id) or (doi and ledger.is_removed("doi", doi)):
         return True
-    # A bare id is too little to take down what is published from another portal.
-    return any(
-        is_barred(ledger, record.source, copy)
-        and (ledger.has_marks(copy) or not ledger.is_current(record.source, id))
-        for copy in copies
-        if copy != id
-    )
+    # Of what a ledger of format 1 purged, only the id is left. That is too little to take down
+    # what is published from another portal.
+    removed = (ledger.marks(source, one) for one in copies if ledger.is_removed(source, one))
+    return any(one.created or one.name or not ledger.is_current(source, id) for one in removed)
 
 
 def _stop_withholding(ledger: Ledger, served: Record, copies: list[str]) -> bool:
@@ -124,28 +122,29 @@ def _stop_withholding(ledger: Ledger, served: Record, copies: list[str]) -> bool
     return bool(returning)
 
 
-def _withhold_alike(ledger: Ledger, copies: list[str], *, is_served: bool) -> None:
-    """What is known of a package under one portal's name holds under any other, and under none."""
-    sites = [site for id in copies if (site := ledger.withheld_by("ckan", id)) is not None]
-    private = set() if is_served else set(filter(ledger.is_marked_private, copies))
+def _withhold_alike(ledger: Ledger, source: str, copies: list[str], *, is_served: bool) -> None:
+    """What is known of a dataset under one portal's name holds under any other, and under none."""
+    sites = [site for id in copies if (site := ledger.withheld_by(source, id)) is not None]
+    private = {id for id in copies if not is_served and ledger.is_marked_private(source, id)}
     if sites or private:
         for id in set(copies) - private:
-            ledger.withhold("ckan", id, max(sites, default=""))
+            ledger.withhold(source, id, max(sites, default=""))
 
 
 def store_retired(ledger: Ledger, retired: RetiredId) -> None:
     """Apply a line of a snapshot's lists, also to records that arrive later."""
-    source, id = retired.record
-    if successor := leads.openalex_id(retired.successor):
-        store_alias(ledger, source, id, successor)
-    if id.startswith("W"):
-        ledger.withhold(source, id)
+    if retired.successor_id:
+        store_alias(ledger, retired.source, retired.id, retired.successor_id)
+    # The lists also have the ids of authors and venues.
+    parse_id = installed_sources()[retired.source].parse_id
+    if not parse_id or parse_id(retired.iri):
+        ledger.withhold(retired.source, retired.id)
 
 
 def store_alias(ledger: Ledger, source: str, old: str, new: str) -> bool:
-    """Note that a source merged two ids, and tell if that is news. A bar passes to the new id."""
-    known = ledger.column("SELECT new FROM aliases WHERE source = ? AND old = ?", source, old)
-    scheme = "doi" if source == "crossref" else source
+    """Note that a source merged two ids, and tell if that is news. A removal covers the new id."""
+    known = ledger.merged_into(source, old)
+    scheme = "doi" if source in doi_sources() else source
     names = {"source": source, "scheme": scheme, "old": old, "new": new}
     with ledger.transaction():
         for statement in (
@@ -155,9 +154,9 @@ def store_alias(ledger: Ledger, source: str, old: str, new: str) -> bool:
             "REPLACE INTO bars SELECT scheme, :new FROM bars WHERE scheme = :scheme AND id = :old",
         ):
             ledger.connection.execute(statement, names)
-        if is_barred(ledger, scheme, new):
-            ledger.drop_claims(source, new)
-    return known != [new]
+        if ledger.is_removed(scheme, new):
+            Harvests(ledger).drop_claims(source, new)
+    return bool(known != new)
 
 
 class _Entry:
@@ -167,6 +166,7 @@ class _Entry:
         self._ledger = ledger
         self._execute = ledger.connection.execute
         self._name = source, id
+        self._source = installed_sources()[source]
         self._execute("INSERT OR IGNORE INTO records (source, id) VALUES (?, ?)", self._name)
         self.key, current = self._execute(
             "SELECT key, current FROM records WHERE source = ? AND id = ?", self._name
@@ -208,12 +208,12 @@ class _Entry:
                 " VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (*facts, self.key, pack_body(record.data)),
             )
-            (key,) = self._ledger.column("SELECT last_insert_rowid()")
+            key = self._ledger.value("SELECT last_insert_rowid()")
             self._versions[digest] = _Version(key, *facts)
         return self._versions[digest]
 
     def _keep_revised(self, record: Record) -> _Version | None:
-        """Keep the left side of a Changes page as a version of its own."""
+        """Keep the earlier version that a page of changes brings as one of its own."""
         if record.previous is None:
             return None
         earlier = Record(record.source, record.previous, record.portal)
@@ -221,37 +221,29 @@ class _Entry:
         return self._keep(earlier, identity.modified if identity else None)
 
     def _supersedes(self, record: Record, offered: _Version, held: _Version, holder: str) -> bool:
-        if self._has_fewer_authors(record, holder):
+        is_abridged = self._source.is_abridged
+        if is_abridged and is_abridged(record, self._ledger.read(*self._name), holder == FILE):
             return False
         is_mirror = self._is_mirror(offered, held, holder)
         if holder != FILE and not is_mirror:
             return True
-        if record.source == "ckan":
-            # A portal can hide a package without changing its date, so in doubt it is private.
-            was_private = self._ledger.is_marked_private(self._name[1])
-            if was_private and leads.is_public(record.data):
+        is_public = self._source.is_public(record)
+        if is_public == self._ledger.is_marked_private(*self._name):
+            # A service can hide a record without changing its date, so in doubt it is private.
+            if is_public:
                 return () < held.age < offered.age
-            if not was_private and not leads.is_public(record.data):
-                return not offered.age or offered.age >= held.age
+            return not offered.age or offered.age >= held.age
         if offered.age != held.age:
             return offered.age > held.age
         # Sources change records without changing the date, so the later arrival wins a tie,
-        # unless it was cut by a Changes page.
+        # unless it was cut by the page that it was read from.
         return not is_mirror and not (offered.remarks and not held.remarks)
 
     def _is_mirror(self, offered: _Version, held: _Version, holder: str) -> bool:
         """Whether a copy comes from another portal than the one that keeps ours current."""
         if held.portal in (None, offered.portal):
             return False
-        return bool(self._ledger.holders(*self._name) - {holder, FILE})
-
-    def _has_fewer_authors(self, record: Record, holder: str) -> bool:
-        # A harvest fetches a doubtful list again, so what it brings is whole unless marked as cut.
-        doubtful = holder == FILE or record.data.get("is_authors_truncated")
-        if not (doubtful and leads.may_lack_authors(record)):
-            return False
-        held = self._ledger.read(*self._name)
-        return len(leads.authorships(record)) < len(leads.authorships(held))
+        return bool(Harvests(self._ledger).holders(*self._name) - {holder, FILE})
 
     def _point_at(self, current: _Version, revised: _Version | None) -> None:
         """Choose the previous version by date, so that the order of arrival does not matter."""
@@ -265,16 +257,25 @@ class _Entry:
         )
 
     def _index(self, record: Record) -> None:
-        many = self._ledger.connection.executemany
-        self._execute("UPDATE records SET doi = ? WHERE key = ?", (leads.own_doi(record), self.key))
-        if record.source == "ckan":
-            is_public = leads.is_public(record.data)
-            self._ledger.mark_package(self._name[1], marks_of(record), is_public=is_public)
-            if not is_public:
-                # What it once led to tells `Ledger.is_suppressed` what goes with it.
-                return
+        source, many = self._source, self._ledger.connection.executemany
+        self._execute(
+            "UPDATE records SET doi = ? WHERE key = ?", (source.own_doi(record), self.key)
+        )
+        is_public = source.is_public(record)
+        if source.portals or not is_public or self._ledger.is_marked_private(*self._name):
+            marks = source.portals.marks(record) if source.portals else Marks()
+            self._execute(
+                "INSERT INTO marks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
+                " SET key = coalesce(?3, key), site = coalesce(?4, site),"
+                " created = coalesce(?5, created), name = coalesce(?6, name), is_public = ?7",
+                (*self._name, *marks, is_public),
+            )
+        if not is_public:
+            # What it once led to tells `Ledger.is_suppressed` what goes with it.
+            return
         self._execute("DELETE FROM leads WHERE record = ?", (self.key,))
-        many("INSERT INTO leads VALUES (?, ?)", [(self.key, d) for d in leads.linked_dois(record)])
-        self._execute("UPDATE authors SET name = NULL WHERE record = ?", (self.key,))
-        authors = [(self.key, *author) for author in leads.author_names(record).items()]
-        many("REPLACE INTO authors VALUES (?, ?, ?)", authors)
+        many("INSERT INTO leads VALUES (?, ?)", [(self.key, d) for d in source.linked_dois(record)])
+        if source.author_names:
+            self._execute("UPDATE authors SET name = NULL WHERE record = ?", (self.key,))
+            authors = [(self.key, *author) for author in source.author_names(record).items()]
+            many("REPLACE INTO authors VALUES (?, ?, ?)", authors)

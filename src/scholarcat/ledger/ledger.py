@@ -1,23 +1,25 @@
 """The ledger: every version of every raw record, and which of them are to be published.
 
-`intake` and `removal` decide what it holds.
+`intake` and `removal` decide what it holds. Only this package runs SQL on it.
 """
 
 import hashlib
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.base.files import display_name
 from scholarcat.ledger.schema import prepare, unpack_body, unpack_remarks
 from scholarcat.model.resource import Record
-from scholarcat.sources.ckan.identity import Marks
-from scholarcat.values.identifiers import doi_iri
+from scholarcat.sources.portals import Marks
+from scholarcat.sources.record_ids import ids_behind, reference_of_record
+from scholarcat.sources.source import installed_sources, portal_sources
+from scholarcat.values.dates import chronological
 from scholarcat.values.references import digest as name_digest
 
 _BUSY_SECONDS = 30
@@ -32,6 +34,10 @@ _ADVICE = {
     sqlite3.SQLITE_READONLY: "check who may write to it and to its folder",
     sqlite3.SQLITE_CANTOPEN: "check who may write to it and to its folder",
 }
+
+
+Key: TypeAlias = tuple[str, str]
+"""A record's source, and its id there."""
 
 
 class Held(NamedTuple):
@@ -63,8 +69,16 @@ class Stored(NamedTuple):
         return Record(self.source, data, self.portal, earlier, unpack_remarks(self.remarks))
 
 
-class Package(NamedTuple):
-    """What the ledger knows of a CKAN package without unpacking it."""
+class Version(NamedTuple):
+    record: Record
+    modified: str | None
+    """By the source's word."""
+    stored: str
+    """By our clock."""
+
+
+class Dataset(NamedTuple):
+    """What the ledger knows of a dataset on a portal without unpacking it."""
 
     id: str
     marks: Marks
@@ -91,8 +105,25 @@ class Ledger:
         with self.connection:
             yield
 
+    def freeze(self) -> None:
+        """Read one state from now on, even while a harvest is writing."""
+        self.connection.execute("BEGIN")
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        """Run a statement. A list or set is passed as JSON, for `json_each`."""
+        plain = [
+            json.dumps(list(one)) if isinstance(one, list | set) else one for one in parameters
+        ]
+        return self.connection.execute(query, plain).fetchall()
+
     def column(self, query: str, *parameters: object) -> list[Any]:
-        return [row[0] for row in self.connection.execute(query, parameters)]
+        return [row[0] for row in self.rows(query, *parameters)]
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first, or None."""
+        return next(iter(self.column(query, *parameters)), None)
+
+    # Records
 
     def current(self) -> Iterator[Held]:
         """The records to publish, in the order of their sources and ids."""
@@ -116,10 +147,70 @@ class Ledger:
         ).fetchone()
         return Stored(source, id, *row)
 
+    def versions(self, source: str, id: str) -> list[Version]:
+        """Oldest first. Of equals, the current one is last."""
+        rows = self.rows(
+            "SELECT modified, stored, body, portal, remarks FROM versions"
+            " JOIN records ON records.key = record WHERE source = ? AND id = ?"
+            " ORDER BY versions.key = current, versions.key",
+            source,
+            id,
+        )
+        return [
+            Version(Stored(source, id, body, portal, remarks, None).unpacked(), modified, stored)
+            for modified, stored, body, portal, remarks in sorted(rows, key=_by_date)
+        ]
+
+    def modified(self, source: str, id: str) -> Any:
+        """The date that the current version gives itself, or None."""
+        query = """SELECT modified FROM records JOIN versions ON versions.key = current
+            WHERE source = ? AND id = ?"""
+        return self.value(query, source, id)
+
+    def holds(self, source: str, id: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM records WHERE source = ? AND id = ?", source, id))
+
+    def is_current(self, source: str, id: str) -> bool:
+        query = "SELECT 1 FROM current_records WHERE source = ? AND id = ?"
+        return bool(self.rows(query, source, id))
+
+    def with_id(self, id: str, *, current: bool = False) -> list[Key]:
+        has = self.is_current if current else self.holds
+        return [(source, id) for source in installed_sources() if has(source, id)]
+
+    def with_doi(self, doi: str, *, current: bool = False) -> list[Key]:
+        keys = self.rows("SELECT source, id FROM records WHERE doi = ? ORDER BY source, id", doi)
+        return [key for key in keys if not current or self.is_current(*key)]
+
+    def doi_of(self, source: str, id: str) -> Any:
+        return self.value("SELECT doi FROM records WHERE source = ? AND id = ?", source, id)
+
+    def current_dois(self) -> list[tuple[str, str, str | None]]:
+        """The source, id and DOI of each record to publish."""
+        return self.rows("SELECT source, id, doi FROM current_records")
+
+    def carriers(self, id: str) -> list[Key]:
+        """The records that carry a DOI or, given a work's id, the other records of that work."""
+        dois = {self.doi_of(*key) for key in _works(self.with_id(id))} - {None, id}
+        return self.with_doi(id) + [key for doi in dois for key in _works(self.with_doi(doi))]
+
+    def former_dois(self, id: str) -> list[str]:
+        """The DOI of a work with this id that is no longer published."""
+        gone = (key for key in _works(self.with_id(id)) if not self.is_current(*key))
+        return [doi for key in gone if (doi := self.doi_of(*key))]
+
+    def counts_by_source(self) -> dict[str, int]:
+        return dict(self.rows("SELECT source, count(*) FROM current_records GROUP BY 1 ORDER BY 1"))
+
+    def count_versions(self) -> int:
+        return int(self.value("SELECT count(*) FROM versions"))
+
+    # What must not be published
+
     def is_suppressed(self, source: str, id: str) -> bool:
         """Whether a record that was once held must not be served, not even by an old release.
 
-        That is so if it was removed or purged, or its portal calls it private or deleted, or only
+        That is so if it was removed or purged, or its source calls it private or deleted, or only
         such a record led to it. One that has merely left a selection is not suppressed.
         """
         if self._is_ruled_out(source, id):
@@ -137,134 +228,100 @@ class Ledger:
         return bool(leaders) and all(self._is_ruled_out(*leader) for leader in leaders)
 
     def _is_ruled_out(self, source: str, id: str) -> bool:
-        dois = self.column("SELECT doi FROM records WHERE source = ? AND id = ?", source, id)
-        barred = "SELECT 1 FROM bars WHERE (scheme, id) IN (VALUES (?, ?), ('doi', ?))"
-        if not dois or self.column(barred, source, id, None if source == "ckan" else dois[0]):
+        if not self.holds(source, id) or self.is_removed(source, id):
             return True
-        if source == "ckan" and self.is_marked_private(id):
+        # A DOI on a portal is only what somebody typed.
+        if source not in portal_sources() and self.is_removed("doi", self.doi_of(source, id)):
             return True
-        merged = "SELECT 1 FROM aliases WHERE source = ? AND old = ?"
-        return self.withheld_by(source, id) is not None and not self.column(merged, source, id)
+        is_merged = self.merged_into(source, id) is not None
+        is_withheld = self.withheld_by(source, id) is not None and not is_merged
+        return is_withheld or self.is_marked_private(source, id)
 
-    def is_current(self, source: str, id: str) -> bool:
-        query = "SELECT 1 FROM current_records WHERE source = ? AND id = ?"
-        return bool(self.column(query, source, id))
+    def is_removed(self, scheme: str, id: str) -> bool:
+        """Whether `remove` keeps an id out. The scheme is a source, or "doi"."""
+        return bool(self.rows("SELECT 1 FROM bars WHERE scheme = ? AND id = ?", scheme, id))
 
-    def modified(self, source: str, id: str) -> str | None:
-        """The date that the current version gives itself."""
-        query = (
-            "SELECT modified FROM records JOIN versions ON versions.key = current"
-            " WHERE source = ? AND id = ?"
-        )
-        return next(iter(self.column(query, source, id)), None)
-
-    def keys_of(self, source: str, ids: Iterable[str]) -> dict[str, int]:
-        query = (
-            "SELECT id, key FROM records"
-            " WHERE source = ? AND id IN (SELECT value FROM json_each(?))"
-        )
-        return dict(self.connection.execute(query, (source, json.dumps(list(ids)))))
-
-    def holders(self, source: str, id: str) -> set[str]:
-        """All that claim a record, even while it is withheld."""
-        query = "SELECT holder FROM claims JOIN records ON key = record WHERE source = ? AND id = ?"
-        return set(self.column(query, source, id))
-
-    def drop_claims(self, source: str, id: str) -> None:
-        self.connection.execute(
-            "DELETE FROM claims"
-            " WHERE record = (SELECT key FROM records WHERE source = ? AND id = ?)",
-            (source, id),
-        )
-
-    def drop_claim(self, source: str, id: str, holder: str, via: str) -> None:
-        self.connection.execute(
-            "DELETE FROM claims"
-            " WHERE record = (SELECT key FROM records WHERE source = ? AND id = ?)"
-            " AND holder = ? AND via = ?",
-            (source, id, holder, via),
-        )
+    def is_marked_private(self, source: str, id: str) -> bool:
+        """Whether a record's current version says that it is not public."""
+        query = "SELECT 1 FROM marks WHERE source = ? AND id = ? AND NOT is_public"
+        return bool(self.rows(query, source, id))
 
     def withhold(self, source: str, id: str, site: str = "") -> None:
         """Keep a record unpublished, whatever claims it. Hearsay never replaces a portal's word."""
-        self.connection.execute(
-            "INSERT INTO withheld VALUES (?1, ?2, ?3)"
-            " ON CONFLICT DO UPDATE SET site = ?3 WHERE site = ''",
-            (source, id, site),
-        )
+        query = """INSERT INTO withheld VALUES (?1, ?2, ?3)
+            ON CONFLICT DO UPDATE SET site = ?3 WHERE site = ''"""
+        self.rows(query, source, id, site)
 
-    def withheld_by(self, source: str, id: str) -> str | None:
-        query = "SELECT site FROM withheld WHERE source = ? AND id = ?"
-        return next(iter(self.column(query, source, id)), None)
+    def withheld_by(self, source: str, id: str) -> Any:
+        """The site that does not show a record; empty if we have that at second hand; or None."""
+        return self.value("SELECT site FROM withheld WHERE source = ? AND id = ?", source, id)
 
     def stop_withholding(self, source: str, id: str) -> None:
-        self.connection.execute("DELETE FROM withheld WHERE source = ? AND id = ?", (source, id))
+        self.rows("DELETE FROM withheld WHERE source = ? AND id = ?", source, id)
 
-    def mark_package(self, id: str, marks: Marks, *, is_public: bool) -> None:
-        self.connection.execute(
-            "INSERT INTO packages VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE"
-            " SET key = coalesce(?2, key), site = coalesce(?3, site),"
-            " created = coalesce(?4, created), name = coalesce(?5, name), is_public = ?6",
-            (id, *marks, is_public),
-        )
+    # Datasets on portals
 
-    def place_package(self, id: str, site: str) -> None:
-        """Note the portal at which a package that came without one was found."""
-        query = "UPDATE packages SET site = ? WHERE id = ? AND site IS NULL"
-        self.connection.execute(query, (site, id))
-
-    def is_marked_private(self, id: str) -> bool:
-        """Whether a package's current version says that it is not public."""
-        return bool(self.column("SELECT 1 FROM packages WHERE id = ? AND NOT is_public", id))
-
-    def copies_of(self, id: str, marks: Marks | None = None) -> list[str]:
-        """The ids of all records of one package, purged ones too. `marks`: if it may be new.
-
-        Unless a package has a UUID, its record's id depends on the portal that it was filed under.
-        """
-        select = "SELECT id, key, site, created, name FROM packages WHERE"
-        if marks is None:
-            row = self.connection.execute(f"{select} id = ?", (id,)).fetchone()
-            marks = Marks(*row[1:]) if row else Marks(None, None, None, None)
-        rows = self.connection.execute(
-            f"{select} key = ?1 UNION {select} name = ?2 AND (key IS NULL OR ?1 IS NULL)",
-            (marks.key, marks.name),
-        )
-        return sorted({id, *(row[0] for row in rows if marks.match(Marks(*row[1:])))})
-
-    def has_marks(self, id: str) -> bool:
-        """False for a package that a ledger of format 1 purged, of which only the id is left."""
-        query = "SELECT 1 FROM packages WHERE id = ? AND coalesce(created, name) NOT NULL"
-        return bool(self.column(query, id))
-
-    def packages(self, called: str | None = None) -> list[Package]:
+    def datasets(self, source: str, called: str | None = None) -> list[Dataset]:
         """Those that the user has not removed; with `called`, those with that name or id."""
-        rows = self.connection.execute(
-            "SELECT id, packages.key, packages.site, created, name, is_public, withheld.site,"
-            " (SELECT json_group_array(json_array(holder, via)) FROM claims"
-            "  WHERE record = records.key)"
-            " FROM packages JOIN records USING (id) LEFT JOIN withheld USING (source, id)"
-            " WHERE source = 'ckan' AND id NOT IN (SELECT id FROM bars WHERE scheme = 'ckan')"
-            " AND (?1 IS NULL OR packages.key IN (?1, lower(?1)) OR name = ?2) ORDER BY id",
-            (called, name_digest(called or "")),
-        )
+        query = """SELECT id, marks.key, marks.site, created, name, is_public, withheld.site, (
+                SELECT json_group_array(json_array(holder, via)) FROM claims
+                WHERE record = records.key
+            ) FROM marks JOIN records USING (source, id) LEFT JOIN withheld USING (source, id)
+            WHERE source = ?1 AND id NOT IN (SELECT id FROM bars WHERE scheme = ?1)
+            AND (?2 IS NULL OR marks.key IN (?2, lower(?2)) OR name = ?3) ORDER BY id"""
+        rows = self.rows(query, source, called, name_digest(called or ""))
         return [
-            Package(
-                id,
-                Marks(*marks),
-                bool(is_public),
-                withheld_by,
-                list(map(tuple, json.loads(claims))),
-            )
-            for id, *marks, is_public, withheld_by, claims in rows
+            Dataset(id, Marks(*marks), bool(public), site, list(map(tuple, json.loads(claims))))
+            for id, *marks, public, site, claims in rows
         ]
+
+    def marks(self, source: str, id: str) -> Marks:
+        query = "SELECT key, site, created, name FROM marks WHERE source = ? AND id = ?"
+        return Marks(*next(iter(self.rows(query, source, id)), ()))
+
+    def place_dataset(self, source: str, id: str, site: str) -> None:
+        """Note the portal at which a dataset that came without one was found."""
+        query = "UPDATE marks SET site = ? WHERE source = ? AND id = ? AND site IS NULL"
+        self.rows(query, site, source, id)
+
+    def copies_of(self, source: str, id: str = "", marks: Marks | None = None) -> list[str]:
+        """The ids of all records of one dataset, purged ones too. `marks`: if it may be new.
+
+        Unless a dataset has a UUID, its record's id depends on the portal that it was filed under.
+        """
+        if not id:  # SCAFFOLD
+            source, id = portal_sources()[0], source
+        marks = marks or self.marks(source, id)
+        select = "SELECT id, key, site, created, name FROM marks WHERE source = ?1 AND"
+        query = f"{select} key = ?2 UNION {select} name = ?3 AND (key IS NULL OR ?2 IS NULL)"
+        rows = self.rows(query, source, marks.key, marks.name)
+        return sorted({id, *(other for other, *its in rows if marks.match(Marks(*its)))})
+
+    # Ids that their source has merged
+
+    def merged_into(self, source: str, id: str) -> Any:
+        return self.value("SELECT new FROM aliases WHERE source = ? AND old = ?", source, id)
+
+    def equivalents(self, source: str, id: str) -> set[str]:
+        """An id, with all that its source has merged with it."""
+        new = self.merged_into(source, id) or id
+        query = "SELECT old FROM aliases WHERE source = ? AND new = ?"
+        return {new, *self.column(query, source, new)}
+
+    def merged_with(self, reference: str) -> list[str]:
+        """The other IRIs that a source has made one with this."""
+        found: set[str] = set()
+        for source, id in ids_behind(reference):
+            found.update(reference_of_record(source, one) for one in self.equivalents(source, id))
+        return sorted(found - {reference})
 
     def aliases(self) -> Iterator[tuple[str, str]]:
         """(old IRI, new IRI) for each id that its source merged. No new IRI is also an old one."""
-        query = "SELECT source, old, new FROM aliases ORDER BY source, old"
-        for source, old, new in self.connection.execute(query):
-            iri = doi_iri if source == "crossref" else "https://openalex.org/{}".format
-            yield iri(old), iri(new)
+        query = "SELECT old, new FROM aliases WHERE source = ? ORDER BY old"
+        for name, source in installed_sources().items():
+            if iri := source.reference:
+                pairs = self.connection.execute(query, (name,))
+                yield from ((iri(old), iri(new)) for old, new in pairs)
 
     def fingerprint(self) -> str:
         """Equal for ledgers that give a build the same input."""
@@ -275,8 +332,7 @@ class Ledger:
         return digest.hexdigest()
 
     def note(self, topic: str) -> Any:
-        values = self.column("SELECT value FROM notes WHERE topic = ?", topic)
-        return json.loads(values[0]) if values else None
+        return json.loads(self.value("SELECT value FROM notes WHERE topic = ?", topic) or "null")
 
     def set_note(self, topic: str, value: object) -> None:
         """Keep a small fact, or forget it if the value is None."""
@@ -284,6 +340,14 @@ class Ledger:
             self.connection.execute("DELETE FROM notes WHERE topic = ?", (topic,))
         else:
             self.connection.execute("REPLACE INTO notes VALUES (?, ?)", (topic, json.dumps(value)))
+
+
+def _by_date(row: tuple[Any, ...]) -> str:
+    return chronological(row[0])
+
+
+def _works(keys: list[Key]) -> list[Key]:
+    return [key for key in keys if key[0] not in portal_sources()]
 
 
 @contextmanager

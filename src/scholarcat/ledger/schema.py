@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from scholarcat.base.errors import InputError
-from scholarcat.model.findings import Remark
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Record
-from scholarcat.sources.ckan.identity import marks_in, marks_of
-from scholarcat.sources.leads import is_public
+from scholarcat.sources.ckan.identity import is_public, marks_of
+from scholarcat.sources.portals import Marks, site_of
 
 LEDGER_FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"Scat")
@@ -63,7 +63,7 @@ CREATE TABLE leads (
 ) WITHOUT ROWID;
 CREATE INDEX leads_by_doi ON leads (doi);
 
--- The OpenAlex authors of a record. Without a name: one that a newer version no longer has.
+-- The authors of a record, by id. Without a name: one that a newer version no longer has.
 CREATE TABLE authors (
     record INTEGER NOT NULL REFERENCES records ON DELETE CASCADE,
     id     TEXT NOT NULL,
@@ -113,17 +113,20 @@ CREATE TABLE notes (
 """
 
 _FORMAT_2 = """
--- The marks of each CKAN package. They outlast a purge, to keep it out under any portal.
-CREATE TABLE packages (
-    id        TEXT PRIMARY KEY,  -- of its record
+-- The marks of each dataset on a portal, and of any record that has called itself private.
+-- They outlast a purge, to keep a dataset out under any portal.
+CREATE TABLE marks (
+    source    TEXT NOT NULL,
+    id        TEXT NOT NULL,
     key       TEXT,
     site      TEXT,
     created   TEXT,
     name      TEXT,
-    is_public INTEGER NOT NULL   -- by the word of its current version
+    is_public INTEGER NOT NULL,  -- by the word of its current version
+    PRIMARY KEY (source, id)
 ) WITHOUT ROWID;
-CREATE INDEX packages_by_key ON packages (key, name);
-CREATE INDEX packages_by_name ON packages (name);
+CREATE INDEX marks_by_key ON marks (source, key, name);
+CREATE INDEX marks_by_name ON marks (source, name);
 
 -- What its own service calls private, deleted or merged. No claim counts until that changes.
 CREATE TABLE withheld (
@@ -153,8 +156,8 @@ CREATE VIEW wanted_dois AS
 SELECT doi FROM leads
 WHERE EXISTS (SELECT 1 FROM valid_claims WHERE record = leads.record AND holder != 'link')
 AND NOT EXISTS (
-    SELECT 1 FROM records CROSS JOIN packages USING (id)
-    WHERE records.key = leads.record AND source = 'ckan' AND NOT is_public
+    SELECT 1 FROM records CROSS JOIN marks USING (source, id)
+    WHERE records.key = leads.record AND NOT is_public
 );
 
 -- A record that was reached by a link stays only as long as something leads to it.
@@ -197,7 +200,7 @@ def _to_format_1(connection: sqlite3.Connection) -> None:
 
 def _to_format_2(connection: sqlite3.Connection) -> None:
     _run(connection, _FORMAT_2)
-    insert = "INSERT OR IGNORE INTO packages VALUES (?, ?, ?, ?, ?, ?)"
+    insert = "INSERT OR IGNORE INTO marks VALUES ('ckan', ?, ?, ?, ?, ?, ?)"
     for id, portal, body in connection.execute(
         "SELECT id, portal, body FROM records JOIN versions ON versions.key = current"
         " WHERE source = 'ckan'"
@@ -205,9 +208,11 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
         # A damaged copy is reported by what reads it. It must not lock the user out of the rest.
         with suppress(zlib.error):
             record = Record("ckan", unpack_body(body), portal)
-            connection.execute(insert, (id, *marks_of(record), is_public(record.data)))
+            connection.execute(insert, (id, *marks_of(record), is_public(record)))
     for (id,) in connection.execute("SELECT id FROM bars WHERE scheme = 'ckan'"):
-        connection.execute(insert, (id, *marks_in(id), True))
+        site, _, key = id.rpartition("/dataset/")
+        marks = Marks(key, site_of(f"https://{site}") if site else None)
+        connection.execute(insert, (id, *marks, True))
     # Format 1 does not say why a dataset was withdrawn, so it may be private.
     connection.execute(
         "INSERT INTO withheld SELECT source, id, '' FROM records WHERE source = 'ckan'"
@@ -262,4 +267,6 @@ def pack_remarks(remarks: tuple[Remark, ...]) -> str | None:
 
 
 def unpack_remarks(text: str | None) -> tuple[Remark, ...]:
-    return tuple(Remark(*row) for row in json.loads(text or "[]"))
+    return tuple(
+        Remark(level, Code(code), *rest) for level, code, *rest in json.loads(text or "[]")
+    )

@@ -25,6 +25,7 @@ MAX_RESPONSE_BYTES = 128 * 2**20
 MAX_WAIT_SECONDS = 600
 """A service that asks for a longer wait is left alone until the next run."""
 
+_PER_SECOND = 5
 _MAX_REDIRECTS = 5
 _TIMEOUTS_PER_RESPONSE = 5
 _SHORTEST_SECRET = 8
@@ -110,7 +111,12 @@ class HttpClient:
     """
 
     def __init__(
-        self, label: str, url: str, manners: Manners, headers: Mapping[str, str], secret: str
+        self,
+        label: str,
+        url: str,
+        manners: Manners,
+        headers: Mapping[str, str] = {},
+        secret: str = "",
     ) -> None:
         if holds_secret(url):
             # It would be repeated in messages, and stored with each record.
@@ -121,6 +127,8 @@ class HttpClient:
         self._secrets: list[str] = []
         self.conceal(secret)
         self._closed: ServiceClosedError | None = None
+        self.pacer = Pacer(_PER_SECOND)
+        """For the requests that name none."""
         self.requests = 0
         self.failures = 0
         contact = f" (mailto:{manners.contact})" if manners.contact else ""
@@ -150,9 +158,9 @@ class HttpClient:
     def before_retry(self) -> None:
         """Raise to give up early."""
 
-    def get(self, path: str, parameters: Mapping[str, object], pacer: Pacer) -> Reply:
+    def get(self, path: str, parameters: Mapping[str, object], pacer: Pacer | None = None) -> Reply:
         """Give JSON, or a reply with a status of 4xx for the caller to interpret."""
-        return self._repeat(_Request("GET"), request_target(path, parameters), pacer)
+        return self._repeat(_Request("GET"), request_target(path, parameters), pacer or self.pacer)
 
     def head(self, path: str, parameters: Mapping[str, object], pacer: Pacer) -> Reply:
         return self._repeat(_Request("HEAD"), request_target(path, parameters), pacer)

@@ -5,14 +5,19 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, cast
 
 from msgspec import Struct
 
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Record, Resource
-from scholarcat.sources.fields import Fields, excerpt
+from scholarcat.sources.fields import Fields
 from scholarcat.sources.own_mapping import OwnMapping, Rule
+from scholarcat.sources.portals import Portals
+
+if TYPE_CHECKING:
+    from scholarcat.sources.harvester import Harvester
 
 
 class Identity(NamedTuple):
@@ -71,21 +76,18 @@ class RetiredId(Struct, frozen=True):
 
     iri: str
     successor: str | None
-    source: str = "openalex"
-    id: str = ""
+    source: str
+    id: str
     """The id of its record, if it names one."""
 
     @property
-    def record(self) -> tuple[str, str]:
-        return self.source, self.id
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.iri, self.successor))
+    def successor_id(self) -> str | None:
+        return self.successor and self.successor.removeprefix(self.iri.removesuffix(self.id))
 
     def reason(self) -> Remark:
         fate = f"merged it into {self.successor}" if self.successor else "deleted it"
         label = installed_sources()[self.source].label
-        return Remark("error", "retired", "id", f"{label} has {fate}")
+        return Remark("error", Code.RETIRED, "id", f"{label} has {fate}")
 
 
 class Survey(NamedTuple):
@@ -135,18 +137,78 @@ class Source:
     """Where the record itself has what `prepare` put under a top-level key."""
     noun: str = ""
     """What messages call a record, with its article. Without one, they do not mention it."""
-    has_portals: bool = False
-    """Whether many sites run it, so that a record needs the address of the one that it is from."""
     envelope: Envelope = field(default_factory=Envelope)
     documents: tuple[Document, ...] = ()
     snapshot: Snapshot | None = None
     own_rules: OwnRules | None = None
+
+    parse_id: Callable[[str], str | None] | None = None
+    """The id in what a user types, if that can only be one of this source's, such as an address."""
+    reference: Callable[[str], str] | None = None
+    """The IRI that an id stands for. With it, an id that the source merges away redirects."""
+    ids_are_dois: bool = False
+    """Then a DOI that the source merges into another is merged for all sources."""
+    doi: Callable[[Record], str | None] | None = None
+    """A quicker way to a record's own DOI than mapping it."""
+    papers: Callable[[Record], set[str]] = lambda _record: set()
+    """The DOIs to follow besides its own: those of the papers that describe it."""
+    is_public: Callable[[Record], bool] = lambda _record: True
+    """If not, the record is withheld, from older releases too, and so is what only it led to."""
+    is_abridged: Callable[[Record, Record, bool], bool] | None = None
+    """Whether a copy lacks part of the one held. Is told whether it came from a file."""
+    author_names: Callable[[Record], dict[str, str]] | None = None
+    """By their ids, for a source that merges authors without a list of those merges."""
+    portals: Portals | None = None
+    """Set if many sites run it, so that a record needs the address of the one that it is from."""
+    harvester: "type[Harvester[Any]] | str | None" = None
+    """The class, or `module:Class` to keep a run that only converts from importing it."""
+
+    @property
+    def has_portals(self) -> bool:
+        return self.portals is not None
+
+    def load_harvester(self) -> "type[Harvester[Any]]":
+        found: Any = self.harvester
+        return cast(
+            "type[Harvester[Any]]", resolve_name(found) if isinstance(found, str) else found
+        )
+
+    def own_doi(self, record: Record) -> str | None:
+        if self.doi:
+            return self.doi(record)
+        resource = self.try_to_map(record)
+        return resource.doi if resource else None
+
+    def try_to_map(self, record: Record) -> Resource | None:
+        """None for a record that trips a fault. The build reports that."""
+        try:
+            return self.map(Fields(self.prepare(record.data), []), record)
+        except Exception:
+            return None
+
+    def linked_dois(self, record: Record) -> set[str]:
+        """The DOIs worth looking up for a record."""
+        if not self.is_public(record):
+            return set()
+        return set(filter(None, (self.own_doi(record), *self.papers(record))))
 
 
 @cache
 def installed_sources() -> dict[str, Source]:
     sources: list[Source] = [entry.load() for entry in entry_points(group="scholarcat.sources")]
     return {source.name: source for source in sorted(sources, key=lambda source: source.name)}
+
+
+def harvested_sources() -> list[Source]:
+    return [source for source in installed_sources().values() if source.harvester]
+
+
+def portal_sources() -> list[str]:
+    return [name for name, source in installed_sources().items() if source.portals]
+
+
+def doi_sources() -> list[str]:
+    return [name for name, source in installed_sources().items() if source.ids_are_dois]
 
 
 def source_labels() -> str:

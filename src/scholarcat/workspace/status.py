@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from scholarcat.ledger.claims import FILE, LINK, REQUEST, counts_by_holder
-from scholarcat.ledger.harvests import LOOK_UP_FAILURES, History, load_history
+from scholarcat.ledger.harvests import FILE, LINK, REQUEST, Harvests, History
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.removal import PURGE_NOTE
-from scholarcat.release.contents import contents_of
 from scholarcat.release.reader import Release
 from scholarcat.workspace import switching
 from scholarcat.workspace.folder import Workspace
@@ -30,13 +28,11 @@ def _record_changes(ledger: Ledger, release: Release | None) -> dict[str, int]:
     if not release:
         return {"new": sum(1 for _ in ledger.current())}
     counts = {"new": 0, "changed": 0}
-    with contents_of(release) as contents:
-        (withdrawn,) = contents.db.execute("SELECT count(*) FROM inputs").fetchone()
-        for held in ledger.current():
-            query = "SELECT digest FROM inputs WHERE source = ? AND id = ?"
-            row = contents.db.execute(query, held[:2]).fetchone()
-            counts["changed" if row else "new"] += not row or row[0] != held.digest
-            withdrawn -= bool(row)
+    withdrawn = release.count_inputs()
+    for held in ledger.current():
+        built = release.input_digest(held.source, held.id)
+        counts["changed" if built else "new"] += built != held.digest
+        withdrawn -= bool(built)
     return {**counts, "withdrawn": withdrawn}
 
 
@@ -61,19 +57,13 @@ _UNCONFIGURED = {FILE: "added from files", REQUEST: "added by id", LINK: "reache
 def read_status(workspace: Workspace) -> Status:
     configured = workspace.config.named_sources()
     with workspace.ledger() as ledger:
-        # One snapshot, even while a harvest is writing.
-        ledger.connection.execute("BEGIN")
-        counts = counts_by_holder(ledger)
-        holdings = [Holding(n, counts.pop(n, 0), load_history(ledger, n)) for n in configured]
+        ledger.freeze()
+        harvests = Harvests(ledger)
+        counts = harvests.counts_by_holder()
+        holdings = [Holding(n, counts.pop(n, 0), harvests.history(n)) for n in configured]
         holdings += [
             Holding(_UNCONFIGURED.get(holder, f"{holder} (no longer configured)"), records)
             for holder, records in counts.items()
         ]
-        by_source = "SELECT source, count(*) FROM current_records GROUP BY source ORDER BY source"
-        return Status(
-            dict(ledger.connection.execute(by_source)),
-            ledger.column("SELECT count(*) FROM versions")[0],
-            holdings,
-            ledger.note(LOOK_UP_FAILURES) or {},
-            bool(ledger.note(PURGE_NOTE)),
-        )
+        counted = ledger.counts_by_source(), ledger.count_versions()
+        return Status(*counted, holdings, harvests.failures(), bool(ledger.note(PURGE_NOTE)))

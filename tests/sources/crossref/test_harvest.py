@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.ledger.harvests import load_history, save_history
+from scholarcat.ledger.harvests import Harvests
 from tests.standins.crossref import failure
 from tests.standins.records import CROSSREF, ISSN, ORCID, ROR, crossref_work, doi
 from tests.standins.server import Response, web_page
@@ -112,9 +112,9 @@ def test_a_walk_that_was_interrupted_long_ago_starts_again(site, crossref):
     site.run("harvest", status=1)
     crossref.recover()
     with site.ledger() as ledger:
-        history = load_history(ledger, f"crossref issn={ISSN}")
+        history = Harvests(ledger).history(f"crossref issn={ISSN}")
         history.unfinished.started = "2001-01-01"
-        save_history(ledger, f"crossref issn={ISSN}", history)
+        Harvests(ledger).save_history(f"crossref issn={ISSN}", history)
     site.run("harvest")
     assert crossref.sent == sorted(ALL)
 

@@ -10,14 +10,12 @@ from typing import Annotated
 import typer
 
 from scholarcat.base.errors import InputError
+from scholarcat.cli.commands.harvest import open_session, report, warn
 from scholarcat.cli.options import PortalOption, WorkspaceOption
-from scholarcat.cli.output.summaries import report, warn
 from scholarcat.cli.output.terminal import progress_display, say
-from scholarcat.harvest.adding import add_files, sort_items
-from scholarcat.harvest.requesting import Requests
-from scholarcat.harvest.run import open_session
+from scholarcat.harvest.adding import Requests, add_files, sort_items
 from scholarcat.ledger.intake import Outcome
-from scholarcat.sources.selections import portal_root
+from scholarcat.sources.portals import portal_root
 from scholarcat.values.settings import clean_option
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
@@ -29,7 +27,7 @@ def add(
         typer.Argument(
             metavar="ITEM",
             help="A file or folder of records, a text or CSV list of DOIs, a DOI, an OpenAlex id, "
-            "the address of a CKAN dataset, or - for standard input.",
+            "the address of a dataset, NAME:ID for another source, or - for standard input.",
         ),
     ],
     workspace: WorkspaceOption = Path(),
@@ -48,12 +46,12 @@ def add_and_report(
 ) -> bool:
     """Tell whether everything that was asked for could be had."""
     portal = None if portal is None else clean_option("--portal", portal, portal_root)
-    portals = [each.url for each in workspace.config.sources if each.kind == "ckan" and each.url]
+    portals = [url for _source, url in workspace.config.portals()]
     tallies = []
     with _scratch_folder() as scratch:
         items = sort_items(texts, portals, scratch)
         warn(items.warnings)
-        handles = [*items.named, *items.listed]
+        ids = [*items.named, *items.listed]
         with progress_display() as progress, open_session(workspace, progress) as session:
             settle_targets(workspace)
             if items.paths:
@@ -65,14 +63,14 @@ def add_and_report(
                 files.warnings = [_without(scratch, each) for each in files.warnings]
                 report(files)
                 tallies.append(files)
-            requests = Requests(session, handles, set(items.named), restore=restore)
-            for tally in requests.run() if handles else ():
+            requests = Requests(session, ids, set(items.named), restore=restore)
+            for tally in requests.run() if ids else ():
                 report(tally)
                 tallies.append(tally)
     failed = any(tally.failure for tally in tallies)
-    for handle in requests.open:
-        say(f"error: {'not added' if failed else 'not found, or not public'}: {handle}")
-    if any(tally.outcomes[Outcome.BARRED] for tally in tallies):
+    for id in requests.open:
+        say(f"error: {'not added' if failed else 'not found, or not public'}: {id}")
+    if any(tally.outcomes[Outcome.REMOVED] for tally in tallies):
         say("To bring back records that were removed, add them with --restore.")
     if any(tally.is_change for tally in tallies):
         say("Run `scholarcat build` to publish.")

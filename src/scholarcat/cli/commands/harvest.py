@@ -1,15 +1,30 @@
 """`harvest`: what is new at the sources."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import typer
 
 from scholarcat.cli.options import AllowWithdrawalsOption, FullOption, WorkspaceOption
-from scholarcat.cli.output.summaries import report
-from scholarcat.cli.output.terminal import progress_display, say
-from scholarcat.harvest.run import open_session, run_harvest
+from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.harvest.run import run_harvest
+from scholarcat.harvest.session import Harvesters, Session, Tally
+from scholarcat.ledger.intake import Outcome
+from scholarcat.pipeline.options import Progress
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
+
+_WARNINGS_SHOWN = 20
+_WORDS = {
+    Outcome.NEW: "new",
+    Outcome.CHANGED: "changed",
+    Outcome.UNCHANGED: "unchanged",
+    Outcome.OUTDATED: "older than the copy held",
+    Outcome.REMOVED: "left out as removed",
+    Outcome.WITHHELD: "left out as private, deleted or merged at the source",
+    Outcome.UNIDENTIFIED: "set aside for lack of an id",
+}
 
 
 def harvest(
@@ -41,3 +56,31 @@ def harvest_and_report(workspace: Workspace, *, full: bool, allow_withdrawals: b
             report(tally)
             succeeded &= tally.failure is None
     return succeeded
+
+
+@contextmanager
+def open_session(
+    workspace: Workspace, progress: Progress, *, full: bool = False, allow_withdrawals: bool = False
+) -> Iterator[Session]:
+    config = workspace.config
+    with workspace.writing(), workspace.ledger() as ledger, closing(Harvesters(config)) as opened:
+        yield Session(config, ledger, opened, progress, full, allow_withdrawals)
+
+
+def report(tally: Tally) -> None:
+    counts = {words: tally.outcomes[outcome] for outcome, words in _WORDS.items()}
+    counts |= {"withdrawn": tally.withdrawn, "merged": tally.merged, "not found": tally.not_found}
+    counts["ids noted as deleted or merged"] = tally.retired
+    if summary := ", ".join(f"{count:,} {words}" for words, count in counts.items() if count):
+        say(f"{tally.name}: {summary}")
+    warn(f"{tally.name}: {warning}" for warning in tally.warnings)
+    if tally.failure:
+        say(f"error: {tally.name}: {tally.failure}")
+
+
+def warn(warnings: Iterable[str]) -> None:
+    every = list(warnings)
+    for warning in every[:_WARNINGS_SHOWN]:
+        say(f"warning: {warning}")
+    if rest := every[_WARNINGS_SHOWN:]:
+        say(f"warning: and {counted(len(rest), 'more warning')}")

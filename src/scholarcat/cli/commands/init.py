@@ -19,7 +19,7 @@ def init(
     ] = None,
     ror: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID", help="Harvest an institute's works from OpenAlex. Repeatable."),
+        typer.Option(metavar="ID", help="Harvest an institute's works, by its ROR id. Repeatable."),
     ] = None,
     ckan: Annotated[
         list[str] | None, typer.Option(metavar="URL", help="Harvest a CKAN portal. Repeatable.")
@@ -40,7 +40,8 @@ def init(
     """Start a workspace by writing its scholarcat.toml."""
     if folder and workspace:
         raise InputError("name the folder once: as an argument, or with --workspace")
-    path = create_workspace(folder or workspace or Path(), ror or [], ckan or [], base_iri)
+    selected = {"--ror": ror or [], "--ckan": ckan or []}
+    path = create_workspace(folder or workspace or Path(), selected, base_iri)
     say(f"Wrote {display_name(path)}.")
     if ror or ckan:
         say("Next, in that folder: `scholarcat update`, then `scholarcat serve`.")

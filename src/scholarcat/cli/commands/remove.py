@@ -17,7 +17,7 @@ def remove(
     ids: Annotated[
         list[str],
         typer.Argument(
-            metavar="ID", help="A DOI, an OpenAlex id, or a dataset's id, name or address."
+            metavar="ID", help="A DOI, a record's id at its source, or a dataset's name or address."
         ),
     ],
     workspace: WorkspaceOption = Path(),

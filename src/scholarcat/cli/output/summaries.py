@@ -1,12 +1,10 @@
-"""The few lines that end a run, or tell what a command did to the ledger."""
+"""The few lines that end a run."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
 
 from scholarcat.cli.output.terminal import counted, say
-from scholarcat.harvest.session import Tally
-from scholarcat.ledger.intake import Outcome
 from scholarcat.model.findings import Severity
 from scholarcat.pipeline.account import Account, FindingsReader
 
@@ -54,32 +52,9 @@ def _show(
         say(f"... and {total - _SHOWN:,} more like that")
 
 
-_WARNINGS_SHOWN = 20
-_WORDS = {
-    Outcome.NEW: "new",
-    Outcome.CHANGED: "changed",
-    Outcome.UNCHANGED: "unchanged",
-    Outcome.OUTDATED: "older than the copy held",
-    Outcome.BARRED: "left out as removed",
-    Outcome.WITHHELD: "left out as private, deleted or merged at the source",
-    Outcome.UNIDENTIFIED: "set aside for lack of an id",
-}
+def __getattr__(name: str) -> object:  # SCAFFOLD
+    from scholarcat.cli.commands import harvest
 
-
-def report(tally: Tally) -> None:
-    counts = {words: tally.outcomes[outcome] for outcome, words in _WORDS.items()}
-    counts |= {"withdrawn": tally.withdrawn, "merged": tally.merged, "not found": tally.not_found}
-    counts["ids noted as deleted or merged"] = tally.retired
-    if summary := ", ".join(f"{count:,} {words}" for words, count in counts.items() if count):
-        say(f"{tally.name}: {summary}")
-    warn(f"{tally.name}: {warning}" for warning in tally.warnings)
-    if tally.failure:
-        say(f"error: {tally.name}: {tally.failure}")
-
-
-def warn(warnings: Iterable[str]) -> None:
-    every = list(warnings)
-    for warning in every[:_WARNINGS_SHOWN]:
-        say(f"warning: {warning}")
-    if rest := every[_WARNINGS_SHOWN:]:
-        say(f"warning: and {counted(len(rest), 'more warning')}")
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return getattr(harvest, name)

@@ -5,10 +5,18 @@ from typing import Any
 
 from scholarcat.sources.ckan.changes import CHANGES_PAGE
 from scholarcat.sources.ckan.extras import DECLARATIONS, flatten, spell_field
-from scholarcat.sources.ckan.identity import identify, package_page
+from scholarcat.sources.ckan.identity import (
+    PORTALS,
+    identify,
+    is_public,
+    own_doi,
+    package_page,
+    paper_dois,
+)
 from scholarcat.sources.ckan.own_rules import OWN_RULES
 from scholarcat.sources.ckan.package import map_package
 from scholarcat.sources.ckan.rights import without_restricted_addresses
+from scholarcat.sources.portals import dataset_reference
 from scholarcat.sources.source import Envelope, Source, Unusable, service_error
 
 _MARKS = frozenset(
@@ -71,8 +79,13 @@ SOURCE = Source(
     prepare=_prepare,
     spell_field=spell_field,
     noun="a CKAN package",
-    has_portals=True,
     envelope=Envelope(("result", "results", "activities"), _problem, _package_of_activity),
     documents=(CHANGES_PAGE,),
     own_rules=OWN_RULES,
+    reference=dataset_reference,
+    doi=own_doi,
+    papers=paper_dois,
+    is_public=is_public,
+    portals=PORTALS,
+    harvester=f"{__name__}.harvest:Ckan",
 )

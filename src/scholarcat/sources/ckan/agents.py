@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contact, Contribution, Funding
 from scholarcat.sources.ckan.extras import is_by_language, one_text
-from scholarcat.sources.ckan.identity import is_uuid
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.names import looks_personal, split_people
 from scholarcat.sources.parts import named_person, organisation, person, without_contested_ids
+from scholarcat.sources.portals import is_uuid
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import clean_orcid, clean_ror
 from scholarcat.values.references import fold
@@ -91,7 +92,7 @@ def _listed(entry: Fields, key: str, owner: Agent | None) -> Contribution | None
         agent = named_person(name, orcid) if orcid else _agent_named(entry, key, name, owner)
     else:
         if orcid:
-            entry.remark("warning", "nameless", key, "The author has no name, and is left out.")
+            entry.remark("warning", Code.NAMELESS, key, "The author has no name, and is left out.")
         return None
     places = (entry.one(field, clean_affiliation) for field in _AFFILIATIONS)
     return _contribution(agent, present(map(organisation, places)))
@@ -112,7 +113,7 @@ def _agent_named(fields: Fields, key: str, name: str, owner: Agent | None) -> Ag
         return owner
     is_person = looks_personal(name)
     message = f"The name is taken for that of {'a person' if is_person else 'an organisation'}."
-    fields.remark("info", "kind-from-name", key, message, name)
+    fields.remark("info", Code.KIND_FROM_NAME, key, message, name)
     return named_person(name) if is_person else organisation(name)
 
 
@@ -131,7 +132,7 @@ def _owner(package: Fields) -> Agent | None:
     owner = package.child("organization")
     name = one_text(owner, "title", clean_name) or owner.one("name", clean_name)
     if name and fold(name) in _NO_ORGANISATION:
-        owner.remark("info", "placeholder", "title", "The organisation is a placeholder.", name)
+        owner.remark("info", Code.PLACEHOLDER, "title", "The organisation is a placeholder.", name)
         return None
     key = owner.one("id", verbatim) or ""
     return (

@@ -1,8 +1,8 @@
 """Harvesting from a CKAN portal's Action API."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
-from enum import Enum, auto
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -17,20 +17,23 @@ from scholarcat.net.client import (
     TransientError,
     secret_from,
 )
-from scholarcat.net.pacing import Pacer
-from scholarcat.sources import leads
-from scholarcat.sources.harvesting import (
+from scholarcat.sources.ckan.identity import is_public
+from scholarcat.sources.harvester import (
+    Absence,
     Answer,
     ChangesUnavailableError,
     LoopGuard,
     Page,
-    Service,
+    PortalHarvester,
+    Selection,
+    Starter,
     batches,
     count_in,
     record_id,
 )
-from scholarcat.sources.selections import CkanSelection
-from scholarcat.values.settings import listed
+from scholarcat.sources.portals import portal_root
+from scholarcat.values.settings import Values, clean_setting, listed
+from scholarcat.values.text.plain import verbatim
 
 _PER_SECOND = 20
 _WHOLE = {"rows": 200}
@@ -40,23 +43,49 @@ _BROKEN_IN_A_ROW = 50
 _OVERLAP = timedelta(hours=1)
 # With UUIDs, this keeps an address under the 4 kB that some front ends allow.
 _IDS_PER_SEARCH = 50
-
-
-class Absence(Enum):
-    """Why a portal does not give a package as a public one."""
-
-    HIDDEN = auto()
-    """It gives the package to our token, marked as private, deleted or a draft."""
-    REFUSED = auto()
-    """The same without such a token, unless the portal refuses everything."""
-    UNKNOWN = auto()
-    """Purged, or never there, or lost."""
-
-
 _ABSENCES = {
     (403, "Authorization Error"): Absence.REFUSED,
     (404, "Not Found Error"): Absence.UNKNOWN,
 }
+_COMMENT = """\
+# A whole portal, or with organization = "name" or query = "words" a part of it.
+# Packages of other types than "dataset" need, for example, types = ["dataset", "vdataset"].
+"""
+
+
+class CkanSelection(Selection, frozen=True, kw_only=True, tag="ckan"):
+    url: str
+    organization: Values = None
+    query: str | None = None
+    types: Values = "dataset"
+    token_env: str | None = None
+
+    def __post_init__(self) -> None:
+        clean_setting(self, "url", portal_root)
+        clean_setting(self, "organization", lambda name: _clean_name(name).lower())
+        clean_setting(self, "query", verbatim)
+        clean_setting(self, "types", _clean_name)
+        clean_setting(self, "token_env", _clean_variable)
+
+    @property
+    def name(self) -> str:
+        return " ".join([self.kind, self.url, *self.criteria("organization", "query")])
+
+    @property
+    def credentials(self) -> tuple[str, ...]:
+        return (self.token_env,) if self.token_env else ()
+
+
+def _clean_name(text: str) -> str:
+    if not re.fullmatch(r"[\w.-]+", text.strip()):
+        raise ValueError(f"{text!r} is not a name as it appears in the portal's addresses")
+    return text.strip()
+
+
+def _clean_variable(text: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", text):
+        raise ValueError("give the name of an environment variable, in capitals, not the token")
+    return text
 
 
 class _SearchRefusedError(ServiceError):
@@ -104,12 +133,14 @@ class _Client(HttpClient):
         )
 
 
-class Ckan(Service[CkanSelection]):
+class Ckan(PortalHarvester[CkanSelection]):
     name = "ckan"
+    selection = CkanSelection
+    starter = Starter("--ckan", "url", portal_root, "https://data.example.org", _COMMENT)
 
     def __init__(self, url: str, manners: Manners, token_variable: str | None = None) -> None:
         self.client = _Client(url, manners, token_variable)
-        self._pacer = Pacer(_PER_SECOND)
+        self.client.pacer.set_rate(_PER_SECOND)
 
     def pages(
         self, selection: CkanSelection, since: str | None, position: Mapping[str, Any]
@@ -129,11 +160,6 @@ class Ckan(Service[CkanSelection]):
         for page in self._walk(_clauses(selection), {**_query(selection), **_IDS_ONLY}, {}):
             yield from page.records
 
-    def refetch(self, records: Sequence[Record]) -> Iterator[Answer]:
-        for record in records:
-            found = self.show_again(record)
-            yield Answer(record_id(record), [found] if isinstance(found, Record) else [])
-
     def departures(self, selection: CkanSelection, unlisted: Sequence[Record]) -> Iterator[Answer]:
         """Those that are listed outside the selection. What is not listed at all may be private."""
         ids = {str(record.data["id"]): record_id(record) for record in unlisted}
@@ -147,10 +173,8 @@ class Ckan(Service[CkanSelection]):
             return absence
         if reply.status != 200 or not reply.field("result", "id"):
             raise self.client.unexpected(reply)
-        package = reply.field("result")
-        if not leads.is_public(package):
-            return Absence.HIDDEN
-        return Record(self.name, package, self.client.url)
+        package = Record(self.name, reply.field("result"), self.client.url)
+        return package if is_public(package) else Absence.HIDDEN
 
     def show_again(self, held: Record) -> Record | Absence:
         id = held.data.get("id")
@@ -175,7 +199,6 @@ class Ckan(Service[CkanSelection]):
         return found
 
     def shows_anything(self) -> bool:
-        """Whether any dataset can be had, which is not so behind a lapsed key or a firewall."""
         try:
             stubs = self._search([], {**_IDS_ONLY, "rows": 5}).packages
             ids = (str(stub.data["id"]) for stub in stubs if stub.data.get("id"))
@@ -255,7 +278,7 @@ class Ckan(Service[CkanSelection]):
         return _Found(packages, count_in(reply, "result", "count") or 0, start)
 
     def _action(self, action: str, parameters: Mapping[str, object]) -> Reply:
-        return self.client.get(f"/api/3/action/{action}", parameters, self._pacer)
+        return self.client.get(f"/api/3/action/{action}", parameters)
 
 
 def _clauses(selection: CkanSelection) -> list[str]:

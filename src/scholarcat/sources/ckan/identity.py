@@ -1,27 +1,38 @@
-"""Which package this is, and which portal it lives on."""
+"""Which package this is, which portal it lives on, and what a harvest must know of it."""
 
 import re
-from typing import NamedTuple
-from urllib.parse import quote
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import unquote
 
 from scholarcat.model.resource import Record
 from scholarcat.sources.fields import Fields
+from scholarcat.sources.parts import relation_named
+from scholarcat.sources.portals import (
+    Marks,
+    Portals,
+    is_uuid,
+    path_segment,
+    site_of,
+    without_scheme,
+)
+from scholarcat.sources.portals import (
+    dataset_reference as dataset_reference,
+)
+from scholarcat.sources.record_ids import lenient
 from scholarcat.sources.source import Identity
 from scholarcat.values.dates import clean_timestamp
+from scholarcat.values.identifiers import clean_doi
 from scholarcat.values.references import digest
+from scholarcat.values.settings import clean_address
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.urls import clean_portal
 
-_UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
-
-
-def is_uuid(text: str) -> bool:
-    return _UUID.fullmatch(text) is not None
-
-
-def path_segment(text: str) -> str:
-    """An id as one segment of an IRI's path. Dots alone would be read as "this" or "parent"."""
-    return quote(text, safe="") if text.strip(".") else digest(text)
+_DATASET_PAGE = re.compile(r"(?i)(https?://[^?#]+)/(?:v?dataset|service)/([^/?#\s]+)(?:[/?#].*)?")
+_LANGUAGE = r"(/[a-z]{2}([_-][A-Za-z]+)?)?"
+_ARXIV_PAGE = re.compile(
+    r"(?i)https?://(?:www\.)?arxiv\.org/(?:abs|pdf)/(\d{4}\.\d{4,5}|[a-z-]+/\d{7})"
+)
 
 
 def portal_of(record: Record) -> str | None:
@@ -53,14 +64,7 @@ def identify(record: Record) -> Identity | None:
         ("metadata_modified", "metadata_created"), clean_timestamp
     )
     portal = None if is_uuid(key) else portal_of(record)
-    return Identity(f"{_site(portal)}/dataset/{key}" if portal else key, modified)
-
-
-def dataset_reference(key: str, portal: str | None) -> str:
-    """Only a UUID is unique beyond its portal."""
-    if is_uuid(key) or not portal:
-        return f"/dataset/{path_segment(key)}"
-    return f"/dataset/{quote(_site(portal).replace('/', '~'), safe='')}/{path_segment(key)}"
+    return Identity(f"{without_scheme(portal)}/dataset/{key}" if portal else key, modified)
 
 
 def lineage(record: Record) -> str:
@@ -68,34 +72,6 @@ def lineage(record: Record) -> str:
     if is_uuid(package_id(record) or "") or portal_of(record):
         return ""
     return digest(str(record.data.get("name")), str(record.data.get("metadata_created")))
-
-
-def site_of(portal: str) -> str:
-    """One spelling for all the usual ways to write a portal's address."""
-    return re.sub(r"^www\.|:(?:80|443)(?=/|$)", "", _site(portal))
-
-
-class Marks(NamedTuple):
-    """What a package is recognised by, under whichever portal it is filed. None: not known."""
-
-    key: str | None
-    """Its id at the portal."""
-    site: str | None
-    created: str | None
-    name: str | None
-    """A digest, since marks outlast a purge."""
-
-    def match(self, other: "Marks") -> bool:
-        """Whether two records with one key, or with one name for lack of a key, are one package."""
-        if (self.key == other.key and is_uuid(self.key or "")) or (
-            self.site and self.site == other.site
-        ):
-            return True
-        if self.created and other.created:
-            return self.created == other.created
-        if self.site and other.site and self.name and other.name:
-            return self.name == other.name
-        return True
 
 
 def marks_of(record: Record) -> Marks:
@@ -110,11 +86,60 @@ def marks_of(record: Record) -> Marks:
     )
 
 
-def marks_in(id: str) -> Marks:
-    """As much as a record's id tells."""
-    site, _, key = id.rpartition("/dataset/")
-    return Marks(key, site_of(f"https://{site}") if site else None, None, None)
+def _names(record: Record) -> tuple[str, str]:
+    name = str(record.data.get("name") or "")
+    return name, str(record.data.get("id") or name)
 
 
-def _site(portal: str) -> str:
-    return portal.partition("://")[2].lower()
+def _parse_page(text: str, portals: Iterable[str]) -> tuple[str, str] | None:
+    """Under the address of a known portal, a dataset's page may lie in any language."""
+    if not (page := _DATASET_PAGE.fullmatch(text)):
+        return None
+    try:
+        site = clean_address(page[1])
+    except ValueError:
+        return None
+    known = (each for each in portals if re.fullmatch(re.escape(each) + _LANGUAGE, site))
+    name = unquote(page[2])
+    return (name, max(known, key=len, default=site)) if name.isprintable() else None
+
+
+PORTALS = Portals(marks_of, _names, lambda record: str(record.data.get("title")), _parse_page)
+
+
+def is_public(record: Record) -> bool:
+    active = str(record.data.get("state") or "active").lower() == "active"
+    return active and str(record.data.get("private")).lower() not in ("true", "1")
+
+
+def own_doi(record: Record) -> str | None:
+    return lenient(clean_doi, _field_or_extra(record, "doi"))
+
+
+def paper_dois(record: Record) -> set[str]:
+    stated = _field_or_extra(record, "defined_in")
+    links = list(stated) if isinstance(stated, list) else [stated]
+    links += (
+        entry.get("identifier")
+        for entry in _objects(_field_or_extra(record, "related_identifiers"))
+        if relation_named(str(entry.get("relation_type"))) == "described-by"
+    )
+    return {doi for doi in map(paper_doi, links) if doi}
+
+
+def paper_doi(link: object) -> str | None:
+    if isinstance(link, str) and (page := _ARXIV_PAGE.match(link.strip())):
+        return f"10.48550/arxiv.{page[1].lower()}"
+    return lenient(clean_doi, link)
+
+
+def _field_or_extra(record: Record, key: str) -> object:
+    extras = record.data.get("extras")
+    if isinstance(extras, dict):
+        return record.data.get(key) or extras.get(key)
+    values = (extra.get("value") for extra in _objects(extras) if extra.get("key") == key)
+    return record.data.get(key) or next(values, None)
+
+
+def _objects(values: object) -> list[dict[str, Any]]:
+    return [each for each in values if isinstance(each, dict)] if isinstance(values, list) else []

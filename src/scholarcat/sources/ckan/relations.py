@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from scholarcat.model.resource import Link, Page
 from scholarcat.sources.ckan.extras import is_by_language, texts
-from scholarcat.sources.ckan.identity import dataset_reference
+from scholarcat.sources.ckan.identity import paper_doi
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.leads import paper_doi
 from scholarcat.sources.parts import (
     clean_relation_target,
     clean_work_address,
     links,
     relation_named,
 )
+from scholarcat.sources.portals import dataset_reference
 from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.identifiers import doi_iri, find_doi_iris
 from scholarcat.values.text.plain import plain_text, verbatim

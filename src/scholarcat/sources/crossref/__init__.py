@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from scholarcat.model.findings import excerpt
 from scholarcat.model.resource import Record
 from scholarcat.sources.crossref.work import indexed, map_work
-from scholarcat.sources.fields import Fields, excerpt
+from scholarcat.sources.fields import Fields
+from scholarcat.sources.record_ids import lenient
 from scholarcat.sources.source import Envelope, Identity, Source, Unusable, service_error
-from scholarcat.values.identifiers import clean_doi
+from scholarcat.values.identifiers import clean_doi, doi_iri
 
 
 def _recognise(data: Mapping[str, Any]) -> bool:
@@ -46,4 +48,8 @@ SOURCE = Source(
     address=_address,
     noun="a Crossref work",
     envelope=Envelope(("message", "items"), _problem),
+    reference=doi_iri,
+    ids_are_dois=True,
+    doi=lambda record: lenient(clean_doi, record.data.get("DOI")),
+    harvester=f"{__name__}.harvest:Crossref",
 )

@@ -19,24 +19,18 @@ from scholarcat.net.client import (
 )
 from scholarcat.net.pacing import Pacer, amount
 from scholarcat.sources.crossref.work import is_stub
-from scholarcat.sources.harvesting import (
-    Answer,
-    ChangesUnavailableError,
-    Page,
-    count_in,
-    record_id,
-)
-from scholarcat.sources.works_service import (
+from scholarcat.sources.harvester import Answer, ChangesUnavailableError, Page, count_in, record_id
+from scholarcat.sources.works_harvester import (
     CursorListing,
     CursorRefusedError,
     IncompleteListingError,
     Sheet,
-    WorksService,
+    WorksHarvester,
+    WorksSelection,
     fitting,
     missing_if_malformed,
 )
 
-PUBLIC_URL = "https://api.crossref.org"
 TOKEN_VARIABLE = "CROSSREF_PLUS_TOKEN"
 
 _ROWS = 500
@@ -78,8 +72,15 @@ class _Client(HttpClient):
             )
 
 
-class Crossref(WorksService):
+class CrossrefSelection(WorksSelection, frozen=True, tag="crossref"):
+    pass
+
+
+class Crossref(WorksHarvester):
     name = "crossref"
+    selection = CrossrefSelection
+    public_url = "https://api.crossref.org"
+    key_variable = TOKEN_VARIABLE
     filter_names: ClassVar[Mapping[str, str]] = {"ror": "ror-id", "orcid": "orcid", "issn": "issn"}
 
     def __init__(self, url: str, manners: Manners) -> None:
@@ -93,11 +94,10 @@ class Crossref(WorksService):
     def look_up(self, dois: Sequence[str]) -> Iterator[Answer]:
         return self._ask(dois, partial(missing_if_malformed, self._single))
 
-    def refetch(self, records: Sequence[Record]) -> Iterator[Answer]:
-        dois = [record_id(record) for record in records]
-        self._own_prefixes.update(map(_prefix, dois))
+    def fetch(self, ids: Sequence[str]) -> Iterator[Answer]:
+        self._own_prefixes.update(map(_prefix, ids))
         self._foreign_prefixes -= self._own_prefixes
-        return self._ask(dois, self._single)
+        return self._ask(ids, self._single)
 
     def _ask(self, dois: Sequence[str], singly: Callable[[str], Answer]) -> Iterator[Answer]:
         missing = dict.fromkeys(dois)

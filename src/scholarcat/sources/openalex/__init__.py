@@ -7,7 +7,14 @@ from typing import Any
 
 from scholarcat.model.resource import Record
 from scholarcat.sources.fields import Fields
-from scholarcat.sources.openalex.ids import work_doi, work_id
+from scholarcat.sources.openalex.ids import (
+    author_names,
+    has_fewer_authors,
+    own_doi,
+    short_id,
+    work_doi,
+    work_id,
+)
 from scholarcat.sources.openalex.snapshots import SNAPSHOT
 from scholarcat.sources.openalex.work import map_work, updated
 from scholarcat.sources.source import Envelope, Identity, Source, Unusable
@@ -39,6 +46,11 @@ def _address(record: Record) -> str | None:
     return iri and f"https://api.openalex.org/works/{iri.removeprefix(OPENALEX)}"
 
 
+def _parse_id(text: str) -> str | None:
+    id = short_id(text)
+    return id if id and id.startswith("W") else None
+
+
 def _problem(answer: dict[str, Any]) -> Unusable | None:
     if answer.get("group_by") and not answer.get("results"):
         return Unusable("is an OpenAlex group_by answer, which holds counts and no works")
@@ -57,4 +69,10 @@ SOURCE = Source(
     noun="an OpenAlex work",
     envelope=Envelope(("results",), _problem),
     snapshot=SNAPSHOT,
+    parse_id=_parse_id,
+    reference=lambda id: OPENALEX + id,
+    doi=own_doi,
+    is_abridged=has_fewer_authors,
+    author_names=author_names,
+    harvester=f"{__name__}.harvest:OpenAlex",
 )

@@ -1,10 +1,10 @@
 """The authors, institutions and funders of an OpenAlex work."""
 
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.leads import LISTED_AUTHORS
 from scholarcat.sources.names import are_strangers, names_an_organisation
-from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, clean_real_id
+from scholarcat.sources.openalex.ids import LISTED_AUTHORS, PLACEHOLDER_IDS, clean_real_id
 from scholarcat.sources.parts import (
     named_person,
     organisation,
@@ -26,7 +26,7 @@ def map_authorships(work: Fields) -> tuple[Contribution, ...]:
     total = work.one("authors_count", clean_count) or 0
     if work.one("is_authors_truncated", clean_flag) or total > len(entries) >= LISTED_AUTHORS:
         message = "The list of authors is incomplete: OpenAlex cuts it in lists of works."
-        work.remark("warning", "authors-truncated", "authorships", message)
+        work.remark("warning", Code.AUTHORS_TRUNCATED, "authorships", message)
     contributions = [_authorship(entry) for entry in entries]
     _unpick_shared_profiles(contributions, entries)
     return without_contested_ids(contributions, work, "authorships")
@@ -51,7 +51,7 @@ def _authorship(entry: Fields, *, as_printed: bool = False) -> Contribution | No
     printed = entry.one("raw_author_name", _clean_printed_name)
     agent = _author(entry, printed, as_printed=as_printed)
     if not agent:
-        entry.remark("warning", "nameless", "", "The author has no name, and is left out.")
+        entry.remark("warning", Code.NAMELESS, "", "The author has no name, and is left out.")
         return None
     institutions = present(map(_institution, entry.each("institutions")))
     matched, unmatched = _printed_affiliations(entry, any_matched=bool(institutions))
@@ -79,18 +79,18 @@ def _author(entry: Fields, printed: str | None, *, as_printed: bool) -> Agent | 
         name = profile = orcid = None
     elif deposited and orcid and deposited != orcid:
         message = f"The publisher gives the ORCID iD {deposited}, so this profile is not used."
-        author.remark("warning", "contested-id", "orcid", message, orcid)
+        author.remark("warning", Code.CONTESTED_ID, "orcid", message, orcid)
         profile, as_printed = None, True
     elif name and printed and not as_printed and are_strangers(name, printed):
         message = f"The work is linked to the profile of {name}, but prints another name."
-        entry.remark("info", "doubtful-profile", "raw_author_name", message, printed)
+        entry.remark("info", Code.DOUBTFUL_PROFILE, "raw_author_name", message, printed)
     name = (printed or name) if as_printed else (name or printed)
     if not name or name in _PLACEHOLDER_NAMES:
         return None
     orcid = deposited or orcid
     if not orcid and names_an_organisation(name):
         message = "The name is taken for that of an organisation."
-        author.remark("info", "kind-from-name", "display_name", message, name)
+        author.remark("info", Code.KIND_FROM_NAME, "display_name", message, name)
         return organisation(name, profile)
     return named_person(name, orcid, profile)
 

@@ -18,24 +18,34 @@ from scholarcat.net.client import (
     secret_from,
 )
 from scholarcat.net.pacing import Pacer, amount
-from scholarcat.sources import leads
-from scholarcat.sources.harvesting import Answer, ChangesUnavailableError, Page, count_in, record_id
+from scholarcat.sources.harvester import (
+    Answer,
+    ChangesUnavailableError,
+    Page,
+    Starter,
+    count_in,
+    record_id,
+)
+from scholarcat.sources.openalex.ids import PLACEHOLDER_KEYS, may_lack_authors, own_doi, short_id
 from scholarcat.sources.openalex.slices import KEY_VARIABLE, PER_PAGE, SET_A_KEY, SlicedListing
-from scholarcat.sources.works_service import (
+from scholarcat.sources.works_harvester import (
     CursorListing,
     CursorRefusedError,
     IncompleteListingError,
     Sheet,
-    WorksService,
+    WorksHarvester,
+    WorksSelection,
     fitting,
     missing_if_malformed,
 )
-from scholarcat.values.identifiers import ROR
-
-PUBLIC_URL = "https://api.openalex.org"
+from scholarcat.values.identifiers import ROR, clean_ror
 
 # Of a request line's 8,190 bytes, what is left beside the address and the fixed parameters.
 _FILTER_ROOM = 7800
+_COMMENT = """\
+# Select works by ror, orcid, issn, filter or dois, from "openalex" or "crossref".
+# OpenAlex's free key, in the environment variable OPENALEX_API_KEY, lifts its tightest limits.
+"""
 
 
 class _Client(HttpClient):
@@ -72,8 +82,16 @@ class _Client(HttpClient):
         )
 
 
-class OpenAlex(WorksService):
+class OpenAlexSelection(WorksSelection, frozen=True, tag="openalex"):
+    pass
+
+
+class OpenAlex(WorksHarvester):
     name = "openalex"
+    selection = OpenAlexSelection
+    public_url = "https://api.openalex.org"
+    key_variable = KEY_VARIABLE
+    starter = Starter("--ror", "ror", clean_ror, "https://ror.org/04aj4c181", _COMMENT)
     filter_names: ClassVar[Mapping[str, str]] = {
         # The filter by ROR id itself leaves out an institution's institutes and hospitals.
         "ror": "authorships.institutions.lineage",
@@ -84,7 +102,7 @@ class OpenAlex(WorksService):
 
     def __init__(self, url: str, manners: Manners) -> None:
         self.client = _Client(url, manners)
-        self._pacer = Pacer(30 if self.client.has_key else 10)
+        self.client.pacer.set_rate(30 if self.client.has_key else 10)
         self._institutions: dict[str, str] = {}
 
     def look_up(self, dois: Sequence[str]) -> Iterator[Answer]:
@@ -96,15 +114,14 @@ class OpenAlex(WorksService):
                 continue
             by_doi = defaultdict(list)
             for work in works:
-                by_doi[leads.own_doi(work)].append(work)
+                by_doi[own_doi(work)].append(work)
             for doi in batch:
                 del unanswered[doi]
                 yield Answer(doi, by_doi[doi])
         for doi in unanswered:
             yield missing_if_malformed(self._by_doi, doi)
 
-    def look_up_ids(self, ids: Sequence[str]) -> Iterator[Answer]:
-        """Give one answer for each id of a work."""
+    def fetch(self, ids: Sequence[str]) -> Iterator[Answer]:
         missing = dict.fromkeys(ids)
         # One look-up is free, where a list costs a credit.
         for batch in fitting(ids if len(ids) > 1 else [], _FILTER_ROOM, len("%7C")):
@@ -116,8 +133,8 @@ class OpenAlex(WorksService):
             yield _answer(id, self._single(id))
 
     def refetch(self, records: Sequence[Record]) -> Iterator[Answer]:
-        dois = {record_id(record): leads.own_doi(record) for record in records}
-        for answer in self.look_up_ids(list(dois)):
+        dois = {record_id(record): own_doi(record) for record in records}
+        for answer in self.fetch(list(dois)):
             # The id of a merged work may answer 404, like that of a deleted one.
             if not answer.records and (doi := dois[answer.asked]):
                 yield _answer(answer.asked, self._by_doi(doi).records)
@@ -125,10 +142,9 @@ class OpenAlex(WorksService):
                 yield answer
 
     def author_successor(self, id: str) -> str | None:
-        """The author that this one was merged into, if it was."""
         found = self._entity(f"/authors/{id}")
-        successor = leads.openalex_id(found["id"]) if found else None
-        return None if successor == id or successor in leads.PLACEHOLDER_KEYS else successor
+        successor = short_id(found["id"]) if found else None
+        return None if successor == id or successor in PLACEHOLDER_KEYS else successor
 
     def _any_of(self, name: str, values: Sequence[str]) -> str:
         return f"{name}:{'|'.join(values)}"
@@ -139,7 +155,7 @@ class OpenAlex(WorksService):
     def _institution(self, ror: str) -> str:
         if ror not in self._institutions:
             found = self._entity(f"/institutions/ror:{ror.removeprefix(ROR)}")
-            if not (id := found and leads.openalex_id(found["id"])):
+            if not (id := found and short_id(found["id"])):
                 raise ServiceError(f"OpenAlex knows no institution with the id {ror}; check `ror`")
             self._institutions[ror] = id
         return self._institutions[ror]
@@ -176,7 +192,7 @@ class OpenAlex(WorksService):
             if len(sheet.records) < sheet.total:
                 # The others would be taken to have left the selection.
                 raise IncompleteListingError("OpenAlex", len(sheet.records), sheet.total)
-            found.update(leads.openalex_id(work.data.get("id")) or "" for work in sheet.records)
+            found.update(short_id(work.data.get("id")) or "" for work in sheet.records)
         return found
 
     def _batch(self, name: str, values: Sequence[str]) -> list[Record] | None:
@@ -202,7 +218,7 @@ class OpenAlex(WorksService):
     def _list(self, parameters: Mapping[str, object], rows: int = PER_PAGE) -> Reply:
         # Without `corpus`, lists hide most datasets and repository records.
         everything = {**parameters, "per_page": rows, "corpus": "all"}
-        return self.client.get("/works", everything, self._pacer)
+        return self.client.get("/works", everything)
 
     def _sheet(self, reply: Reply) -> Sheet:
         works, total = self.records_in(reply, "results"), count_in(reply, "meta", "count") or 0
@@ -210,7 +226,7 @@ class OpenAlex(WorksService):
         return Sheet(works, total, cursor, rows)
 
     def _with_all_authors(self, work: Record) -> Record:
-        if not (leads.may_lack_authors(work) and (id := record_id(work))):
+        if not (may_lack_authors(work) and (id := record_id(work))):
             return work
         return next((whole for whole in self._single(id) if record_id(whole) == id), work)
 
@@ -219,15 +235,15 @@ class OpenAlex(WorksService):
 
     def _single(self, key: str) -> list[Record]:
         work = self._entity(f"/works/{key}")
-        if work is None or leads.openalex_id(work["id"]) in leads.PLACEHOLDER_KEYS:
+        if work is None or short_id(work["id"]) in PLACEHOLDER_KEYS:
             return []
         return [Record(self.name, work)]
 
     def _entity(self, path: str) -> dict[str, Any] | None:
-        reply = self.client.get(path, {}, self._pacer)
+        reply = self.client.get(path, {})
         if reply.status == 404:
             return None
-        if reply.status != 200 or not leads.openalex_id(reply.field("id")):
+        if reply.status != 200 or not short_id(reply.field("id")):
             raise self.client.unexpected(reply)
         return dict(reply.json)
 

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 
 from scholarcat.model.resource import Record
 from scholarcat.net.client import BadRequestError, TooLargeError
-from scholarcat.sources import leads
 from scholarcat.sources.fields import Fields
-from scholarcat.sources.harvesting import Page
-from scholarcat.sources.works_service import (
+from scholarcat.sources.harvester import Page
+from scholarcat.sources.openalex.ids import own_doi, short_id
+from scholarcat.sources.works_harvester import (
     TRY_LATER,
     IncompleteListingError,
     Sheet,
@@ -71,7 +71,7 @@ class _Slice(Struct, frozen=True, omit_defaults=True):
         """Each way to part the works that are like this one from the rest, the coarsest first."""
         work = Fields(record.data, [])
         yield from self._by("type", work.one("type", verbatim))
-        doi = leads.own_doi(record) or ""
+        doi = own_doi(record) or ""
         prefix = doi[: max(len(self.doi_prefix), len("10.")) + 1]
         is_longer = prefix != self.doi_prefix and prefix.startswith(self.doi_prefix)
         # This filter takes a `!` only at the start of a list of values.
@@ -80,9 +80,9 @@ class _Slice(Struct, frozen=True, omit_defaults=True):
             unrelated = tuple(each for each in self.clauses if _DOI_PREFIX not in each)
             yield [replace(self, clauses=unrelated, doi_prefix=prefix), self._and(others)]
         venue = work.child("primary_location").child("source")
-        yield from self._by("primary_location.source.id", venue.one("id", leads.openalex_id))
+        yield from self._by("primary_location.source.id", venue.one("id", short_id))
         for authorship in work.each("authorships"):
-            author = authorship.child("author").one("id", leads.openalex_id)
+            author = authorship.child("author").one("id", short_id)
             yield from self._by("authorships.author.id", author)
 
     def _by(self, name: str, value: str | None) -> Iterator[list[Self]]:

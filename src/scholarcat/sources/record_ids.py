@@ -1,16 +1,20 @@
-"""Reading a list of DOIs: pasted text, a bibliography, or an exported table."""
+"""How users name records: by a DOI, an id or an address, singly or in a list.
+
+A list may be pasted text, a bibliography, or an exported table.
+"""
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product, takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from scholarcat.base.errors import InputError
-from scholarcat.sources.handles import Handle, parse_handle
-from scholarcat.sources.leads import lenient
+from scholarcat.sources.portals import dataset_reference, is_uuid
+from scholarcat.sources.source import installed_sources
+from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import clean_doi
 
 _SEPARATORS = ",;\t|"
@@ -32,8 +36,62 @@ _LOOSE_HEADER = re.compile(r"(?i)(?<![a-z])dois?(?![a-z])")
 _LINES_ABOVE_HEADER = 50
 
 
-class HandleList(NamedTuple):
-    handles: list[Handle]
+class RecordId(NamedTuple):
+    scheme: str
+    """The name of a source, or "doi"."""
+    id: str
+    """For a dataset on a portal, its id or its name."""
+    portal: str = ""
+    as_written: str = ""
+    """For a DOI from running text: with the punctuation that was taken off its end."""
+
+    def __str__(self) -> str:
+        return f"{self.portal}/dataset/{self.id}" if self.portal else self.id
+
+
+def parse_record_id(text: str, portals: Sequence[str] = ()) -> RecordId | None:
+    """`portals` are the addresses in use. `NAME:ID` names a record of any source."""
+    if doi := lenient(clean_doi, text):
+        return RecordId("doi", doi)
+    text, sources = text.strip(), installed_sources()
+    for source in sources.values():
+        if source.parse_id and (id := source.parse_id(text)):
+            return RecordId(source.name, id)
+        if source.portals and (page := source.portals.parse_page(text, portals)):
+            return RecordId(source.name, *page)
+    name, _, id = text.partition(":")
+    is_plain = id.isprintable() and re.fullmatch(r"\S+", id)
+    return RecordId(name, id) if name in sources and is_plain else None
+
+
+def reference_of_record(source: str, id: str) -> str:
+    """The IRI that a record's id stands for. Failing that, the id itself."""
+    known = installed_sources().get(source)
+    return known.reference(id) if known and known.reference else id
+
+
+def ids_behind(reference: str) -> Iterator[tuple[str, str]]:
+    """The reverse: each source whose ids have such IRIs, with the id."""
+    for name, source in installed_sources().items():
+        prefix = source.reference("0").removesuffix("0") if source.reference else None
+        if prefix and reference.startswith(prefix):
+            yield name, unquote(reference.removeprefix(prefix))
+
+
+def dataset_reference_of(key: str) -> str:
+    return dataset_reference(key.lower() if is_uuid(key) else key)
+
+
+def lenient(clean: Callable[[str], str | None], raw: object) -> str | None:
+    """Clean a value, or pass over it: reporting bad values is the mappers' job."""
+    try:
+        return clean(raw) if isinstance(raw, str) else None
+    except BadValueError:
+        return None
+
+
+class IdList(NamedTuple):
+    ids: list[RecordId]
     skipped: list[int]
     """The numbers of the lines that have text, but no identifier."""
 
@@ -55,7 +113,7 @@ _Column = list[tuple[int, str]]
 """Each row's line number and value. Empty rows are left out."""
 
 
-def read_handle_list(content: bytes, name: str, portals: Sequence[str] = ()) -> HandleList:
+def read_list_of_ids(content: bytes, name: str, portals: Sequence[str] = ()) -> IdList:
     # DOIs are ASCII, so the encoding of the titles beside them does not matter.
     text = content.decode("utf-8-sig", errors="replace")
     if "\0" in text:
@@ -65,12 +123,12 @@ def read_handle_list(content: bytes, name: str, portals: Sequence[str] = ()) -> 
     csv.field_size_limit(2**31 - 1)
     table = _doi_column(lines, name)
     found = [
-        (number, list(_handles_in(value, portals, is_cell=table is not None)))
+        (number, list(_ids_in(value, portals, is_cell=table is not None)))
         for number, value in (_headless_column(lines) if table is None else table)
     ]
-    return HandleList(
-        list(dict.fromkeys(handle for _number, handles in found for handle in handles)),
-        [number for number, handles in found if not handles],
+    return IdList(
+        list(dict.fromkeys(id for _number, ids in found for id in ids)),
+        [number for number, ids in found if not ids],
     )
 
 
@@ -136,8 +194,8 @@ def _headless_column(lines: list[str]) -> _Column:
     return cells
 
 
-def _handles_in(text: str, portals: Sequence[str], *, is_cell: bool) -> Iterator[Handle]:
-    whole = parse_handle(text.strip().strip(_SEPARATORS + '"'), portals)
+def _ids_in(text: str, portals: Sequence[str], *, is_cell: bool) -> Iterator[RecordId]:
+    whole = parse_record_id(text.strip().strip(_SEPARATORS + '"'), portals)
     if whole and whole.scheme != "doi":
         yield whole
         return
@@ -149,7 +207,7 @@ def _handles_in(text: str, portals: Sequence[str], *, is_cell: bool) -> Iterator
         doi = lenient(clean_doi, _trimmed(written))
         if doi and "\ufffd" not in doi:
             had_stop = written.lower().startswith(f"{doi}.")
-            yield Handle("doi", doi, as_written=f"{doi}." if had_stop else "")
+            yield RecordId("doi", doi, as_written=f"{doi}." if had_stop else "")
 
 
 def _trimmed(doi: str) -> str:

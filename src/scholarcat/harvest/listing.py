@@ -1,4 +1,4 @@
-"""Harvesting one configured source: its changes first, then what it no longer has."""
+"""Harvesting one `[[sources]]` table: its changes first, then what it no longer has."""
 
 import hashlib
 from collections.abc import Sequence
@@ -8,16 +8,13 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 
 from scholarcat.harvest.portal_review import note_move
-from scholarcat.harvest.session import Session, Tally
-from scholarcat.harvest.withdrawal import Withdrawal
-from scholarcat.ledger.claims import Claim, claimed_ids
-from scholarcat.ledger.harvests import History, Walk, load_history, save_history
-from scholarcat.ledger.intake import contradicts, identify, is_barred
+from scholarcat.harvest.session import Session, Tally, Withdrawal
+from scholarcat.ledger.harvests import Claim, History, Walk
+from scholarcat.ledger.intake import contradicts, identify
 from scholarcat.ledger.schema import timestamp
 from scholarcat.model.resource import Record
-from scholarcat.sources.ckan.identity import site_of
-from scholarcat.sources.harvesting import ChangesUnavailableError, Page, record_id
-from scholarcat.sources.selections import Selection
+from scholarcat.sources.harvester import ChangesUnavailableError, Page, Selection, record_id
+from scholarcat.sources.portals import site_of
 
 # Raise this when a change to the harvesters leaves earlier listings or saved places in doubt.
 _LISTING_RULES = 2
@@ -28,19 +25,20 @@ Census = dict[str, Record]
 """A stub for each record that the source lists, by id."""
 
 
-def harvest_source(session: Session, tally: Tally, selection: Selection) -> None:
-    _SourceHarvest(session, tally, selection).run()
+def harvest_table(session: Session, tally: Tally, selection: Selection) -> None:
+    _Listing(session, tally, selection).run()
 
 
-class _SourceHarvest:
+class _Listing:
     def __init__(self, session: Session, tally: Tally, selection: Selection) -> None:
         self._session = session
         self._ledger = session.ledger
         self._tally = tally
         self._name = tally.name
         self._selection = selection
-        self._service = session.services.of(selection)
-        self._history = load_history(self._ledger, self._name)
+        self._source = selection.kind
+        self._harvester = session.harvesters.of_table(selection)
+        self._history = session.harvests.history(self._name)
         digest = hashlib.sha256(msgspec.json.encode([_LISTING_RULES, selection])).hexdigest()
         if self._history.selection != digest:
             self._history = History(succeeded=self._history.succeeded, selection=digest)
@@ -56,7 +54,9 @@ class _SourceHarvest:
             self._fetch(walk := Walk(timestamp()))
         census = self._census()
         if census is not None:
-            self._session.listed.setdefault(site_of(self._service.client.url), set()).update(census)
+            self._session.listed.setdefault(site_of(self._harvester.client.url), set()).update(
+                census
+            )
             if not is_resumed and self._has_gone_back(walk):
                 self._fetch(walk := Walk(timestamp()))
         self._withdraw(self._unlisted(walk, census))
@@ -85,7 +85,7 @@ class _SourceHarvest:
             # Until its withdrawals are settled too, every harvest owes this listing.
             self._history.listed = None
         done = 0
-        for page in self._service.pages(self._selection, walk.since, walk.position):
+        for page in self._harvester.pages(self._selection, walk.since, walk.position):
             page = self._confirmed(page)
             # The page and the place to go on from are saved as one.
             with self._ledger.transaction():
@@ -105,7 +105,7 @@ class _SourceHarvest:
         if not doubted:
             return page
         records = [one for one in page.records if record_id(one) not in doubted]
-        for answer in self._service.refetch(list(doubted.values())):
+        for answer in self._harvester.refetch(list(doubted.values())):
             records += (one for one in answer.records if record_id(one) == answer.asked)
             if not answer.records:
                 self._session.unshown.add(answer.asked)
@@ -114,15 +114,15 @@ class _SourceHarvest:
     def _has_gone_back(self, walk: Walk) -> bool:
         """Whether a list of changes lacks one that is held, as after a restore from a backup."""
         unseen = (id for id, seen in self._held().items() if seen != walk.started)
-        dates = (self._ledger.modified(self._service.name, id) or "" for id in unseen)
+        dates = (self._ledger.modified(self._source, id) or "" for id in unseen)
         return walk.since is not None and any(date >= walk.since for date in dates)
 
     def _keep(self, page: Page, walk: Walk) -> None:
         for answer in page.answers:
-            self._session.note_merge(self._service.name, answer, self._tally)
+            self._session.note_merge(self._source, answer, self._tally)
             if not answer.records:
                 self._tally.not_found += 1
-                self._tally.warnings.append(f"{self._service.client.label} has no {answer.asked}")
+                self._tally.warnings.append(f"{self._harvester.client.label} has no {answer.asked}")
         self._claim(page.records, walk)
         identities = filter(None, map(identify, page.records))
         dates = [each.modified for each in identities if len(each.modified or "") >= _DAY]
@@ -136,7 +136,7 @@ class _SourceHarvest:
         self._session.keep(records, Claim(self._name, walk.started), self._tally)
 
     def _census(self) -> Census | None:
-        stubs = self._service.census(self._selection)
+        stubs = self._harvester.census(self._selection)
         return None if stubs is None else {id: stub for stub in stubs if (id := record_id(stub))}
 
     def _unlisted(self, walk: Walk, census: Census | None) -> list[str]:
@@ -152,22 +152,21 @@ class _SourceHarvest:
         unheld = [
             stub
             for id, stub in census.items()
-            if id not in held and not is_barred(self._ledger, self._service.name, id)
+            if id not in held and not self._ledger.is_removed(self._source, id)
         ]
         self._session.save_each(
-            self._service.refetch(unheld), lambda answer: self._claim(answer.records, walk)
+            self._harvester.refetch(unheld), lambda answer: self._claim(answer.records, walk)
         )
 
     def _withdraw(self, unlisted: list[str]) -> None:
-        source = self._service.name
-        withdrawal = Withdrawal(self._session, self._name, source, list(self._held()))
-        for records in self._session.held_batches(source, unlisted, "Confirming withdrawals"):
-            for answer in self._service.departures(self._selection, records):
+        withdrawal = Withdrawal(self._session, self._name, self._source, list(self._held()))
+        for records in self._session.held_batches(self._source, unlisted, "Confirming withdrawals"):
+            for answer in self._harvester.departures(self._selection, records):
                 withdrawal.add(answer)
         withdrawal.carry_out(self._tally)
 
     def _held(self) -> dict[str, str]:
-        return claimed_ids(self._ledger, self._name, self._service.name)
+        return self._session.harvests.confirmed(self._name, self._source)
 
     def _save(self) -> None:
-        save_history(self._ledger, self._name, self._history)
+        self._session.harvests.save_history(self._name, self._history)

@@ -1,15 +1,14 @@
 import pytest
 
 from scholarcat.base.errors import InputError
-from scholarcat.sources.handle_lists import read_handle_list
-from scholarcat.sources.handles import Handle, parse_handle
+from scholarcat.sources.record_ids import RecordId, parse_record_id, read_list_of_ids
 
 SICI = "10.1175/1520-0485(1995)025<1560:wiarac>2.0.co;2"
 COMMA = "10.1001/jama.251.7.878,883"
 
 
 def read(text, encoding="utf-8"):
-    handles, skipped = read_handle_list(text.encode(encoding), "list.csv")
+    handles, skipped = read_list_of_ids(text.encode(encoding), "list.csv")
     return [str(handle) for handle in handles], skipped
 
 
@@ -86,13 +85,13 @@ def test_a_list_that_cannot_be_read_says_why(text, encoding, cause):
 @pytest.mark.parametrize(
     ("text", "handle"),
     [
-        ("https://doi.org/10.5555/dataset/A", Handle("doi", "10.5555/dataset/a")),
-        ("https://openalex.org/works/w12", Handle("openalex", "W12")),
-        ("https://a.example/de/dataset/rain?x=1", Handle("ckan", "rain", "https://a.example")),
-        ("https://b.example/x/vdataset/r/resource/1", Handle("ckan", "r", "https://b.example/x")),
+        ("https://doi.org/10.5555/dataset/A", RecordId("doi", "10.5555/dataset/a")),
+        ("https://openalex.org/works/w12", RecordId("openalex", "W12")),
+        ("https://a.example/de/dataset/rain?x=1", RecordId("ckan", "rain", "https://a.example")),
+        ("https://b.example/x/vdataset/r/resource/1", RecordId("ckan", "r", "https://b.example/x")),
         ("https://openalex.org/A12", None),
         ("https://user:secret@a.example/dataset/rain", None),
     ],
 )
 def test_handles(text, handle):
-    assert parse_handle(text, ["https://a.example"]) == handle
+    assert parse_record_id(text, ["https://a.example"]) == handle

@@ -4,6 +4,7 @@ A search that times out still answers 200, with a short page and no cursor. So t
 listing that broke off is that it has fewer works than the service counted.
 """
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
@@ -13,18 +14,18 @@ from urllib.parse import quote
 from scholarcat.model.resource import Record
 from scholarcat.net.client import BadRequestError, ServiceError, TooLargeError
 from scholarcat.net.pacing import pause
-from scholarcat.sources.harvesting import (
+from scholarcat.sources.harvester import (
     Answer,
     ChangesUnavailableError,
+    Harvester,
     LoopGuard,
     Page,
-    Service,
+    Selection,
     batches,
     record_id,
 )
-from scholarcat.sources.selections import WorksSelection
-from scholarcat.values.identifiers import ORCID
-from scholarcat.values.settings import listed
+from scholarcat.values.identifiers import ORCID, clean_doi, clean_issn, clean_orcid, clean_ror
+from scholarcat.values.settings import Values, clean_setting, listed
 
 TRY_LATER = "try again later"
 
@@ -32,6 +33,45 @@ _WAITS_FOR_A_WHOLE_PAGE = (1, 4)
 _RESTARTS = 2
 # Works leave a selection while it is read, so a listing may lack one and this share.
 _DRIFT = 0.005
+_BATCH = 100
+# Three such groups and a batch of ids still fit in a request line.
+_VALUES_PER_FILTER = 25
+
+
+class WorksSelection(Selection, frozen=True, kw_only=True):
+    """Works that meet all of the criteria, and any one value of each."""
+
+    dois: Values = None
+    ror: Values = None
+    orcid: Values = None
+    issn: Values = None
+    filter: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        clean_setting(self, "dois", clean_doi)
+        clean_setting(self, "ror", clean_ror)
+        clean_setting(self, "orcid", clean_orcid)
+        clean_setting(self, "issn", clean_issn)
+        clean_setting(self, "filter", _clean_filter)
+        filtered = self.ror or self.orcid or self.issn or self.filter
+        if self.dois and filtered:
+            raise ValueError("`dois` needs a [[sources]] table of its own")
+        if not self.dois and not filtered:
+            raise ValueError("select works with `dois`, `ror`, `orcid`, `issn` or `filter`")
+
+    @property
+    def name(self) -> str:
+        criteria = self.criteria("ror", "orcid", "issn", "filter") or ["dois"]
+        return " ".join([self.kind, *criteria])
+
+
+def _clean_filter(text: str) -> str:
+    if re.search(r"(?i)api[_-]?key\s*(=|:|%3D)", text):
+        raise ValueError("give only the filter itself; keys come from the environment")
+    if not re.match(r"\s*[\w.-]+:(?!//)", text):
+        raise ValueError("give only the filter itself, in the form name:value,name:value")
+    return text.strip().rstrip(",")
 
 
 class IncompleteListingError(ServiceError):
@@ -140,18 +180,10 @@ class CursorListing:
         return Page(sheet.records, {"cursor": self._cursor, **counts}, self._counted or None)
 
 
-MAX_BATCH = 100
-# Three such groups and a batch of ids still fit in a request line.
-_VALUES_PER_FILTER = 25
-
-
-class WorksService(Service[WorksSelection]):
+class WorksHarvester(Harvester[WorksSelection]):
+    finds_dois = True
     filter_names: ClassVar[Mapping[str, str]]
     """The service's filter for each of `ror`, `orcid` and `issn`."""
-
-    @abstractmethod
-    def look_up(self, dois: Sequence[str]) -> Iterator[Answer]:
-        """Give one answer for each DOI."""
 
     @abstractmethod
     def _any_of(self, name: str, values: Sequence[str]) -> str:
@@ -201,9 +233,9 @@ class WorksService(Service[WorksSelection]):
         return self.refetch(list(absent.values()))
 
     def _listed_pages(self, dois: Sequence[str], done: int) -> Iterator[Page]:
-        for start in range(done, len(dois), MAX_BATCH):
-            chunk = dois[start : start + MAX_BATCH]
-            for answers in batches(self.look_up(chunk), MAX_BATCH):
+        for start in range(done, len(dois), _BATCH):
+            chunk = dois[start : start + _BATCH]
+            for answers in batches(self.look_up(chunk), _BATCH):
                 records = [record for answer in answers for record in answer.records]
                 reached = start + len(chunk) if len(answers) == len(chunk) else start
                 yield Page(records, {"done": reached}, len(dois), answers)
@@ -238,7 +270,7 @@ def fitting(values: Sequence[str], room: int, overhead: int) -> Iterator[list[st
     used = 0
     for value in values:
         size = len(quote(value, safe="")) + overhead
-        if batch and (used + size > room or len(batch) == MAX_BATCH):
+        if batch and (used + size > room or len(batch) == _BATCH):
             yield batch
             batch, used = [], 0
         batch.append(value)
