@@ -16,22 +16,19 @@ from pyoxigraph import NamedNode, QuerySolutions
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import STANDARD_STREAM, open_output
+from scholarcat.cli.commands.harvest import open_session, report, warn
 from scholarcat.cli.commands.query import read_query
 from scholarcat.cli.options import BaseIriOption, PortalOption, WorkspaceOption, given_path
-from scholarcat.cli.output.summaries import print_summary, report, warn
+from scholarcat.cli.output.summaries import print_summary
 from scholarcat.cli.output.targets import check_targets
 from scholarcat.cli.output.terminal import counted, printable, progress_display, say, show
 from scholarcat.config.tables import OrkgSettings, ServerSettings, clean_field, clean_host
 from scholarcat.exports.spreadsheets import inert
-from scholarcat.harvest.run import attempt, open_session
-from scholarcat.harvest.session import Tally, manners_of
-from scholarcat.ledger.harvests import LOOK_UP_FAILURES
+from scholarcat.harvest.session import attempt, manners_of
 from scholarcat.ledger.intake import Outcome
-from scholarcat.ledger.ledger import Ledger
 from scholarcat.orkg.client import Login, OrkgClient
 from scholarcat.orkg.export import Paper, csv_rows, misread_cell, write_json, write_turtle
-from scholarcat.orkg.linking import link_by_api, link_by_dump
-from scholarcat.orkg.links import Links
+from scholarcat.orkg.links import Links, link_by_api, link_by_dump
 from scholarcat.orkg.pushing import Creator, Fate, Push, Result, shares_ids
 from scholarcat.orkg.selection import Selector
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI, checked_options
@@ -229,7 +226,7 @@ def link_and_report(
     step = partial(link_by_dump, path=dump) if dump else partial(link_by_api, host=host)
     with progress_display() as progress, open_session(workspace, progress, full=full) as session:
         tally = attempt(session, "links to ORKG", step)
-        _note_for_status(session.ledger, tally)
+        session.harvests.save_failures({**session.harvests.failures(), tally.name: tally.failure})
     report(tally)
     if advise and tally.is_blank:
         say("No DOI is due to be looked up in ORKG.")
@@ -238,11 +235,6 @@ def link_and_report(
     ):
         say(BUILD_ADVICE)
     return tally.failure is None
-
-
-def _note_for_status(ledger: Ledger, tally: Tally) -> None:
-    failures = (ledger.note(LOOK_UP_FAILURES) or {}) | {tally.name: tally.failure}
-    ledger.set_note(LOOK_UP_FAILURES, {name: why for name, why in failures.items() if why} or None)
 
 
 _FORMATS = {"csv": "csv", "json": "json", "turtle": "turtle", "ttl": "turtle"}
@@ -266,9 +258,8 @@ def export_and_report(
             release, settings = _read_files(paths, portal, base_iri, stack), OrkgSettings()
         else:
             opened = Workspace(workspace)
-            release_to_export(opened, needs_address=False)
+            release = release_to_export(opened, needs_address=False)
             ledger = stack.enter_context(opened.ledger())
-            release = required_release(opened.path)
             settings, server = opened.config.orkg, opened.config.server
             linked = Links(ledger).linked()
         selector = choice.selector(release, settings)
