@@ -1,8 +1,10 @@
 """A plug-in can do all that a built-in source can."""
 
+import ast
 import json
 import re
 from dataclasses import replace
+from importlib import import_module
 
 import pytest
 
@@ -139,3 +141,33 @@ def test_the_manuals_source_gives_all_parts_of_a_work(monkeypatch, tmp_path):
     }
     found = {path: built.values(f"{thesis} {path} ?a") for path in stated}
     assert found == {path: [value] for path, value in stated.items()}
+
+
+def test_a_record_that_it_calls_private_is_withheld_whatever_its_mapper_does(cards, monkeypatch):
+    private = replace(cards, is_public=lambda record: record.data["card"] != "2")
+    monkeypatch.setitem(source.installed_sources(), "cards", private)
+    first, second = (map_record(plugin.Record("cards", {"card": id})).resource for id in "12")
+    assert (first.withheld, second.withheld.code) == (None, "not-public")
+
+
+def imports_of_built_in_sources():
+    """Each name that a source takes from scholarcat, outside its own folder."""
+    sources = ROOT / "src" / "scholarcat" / "sources"
+    for path in sources.glob("*/**/*.py"):
+        own = f"scholarcat.sources.{path.relative_to(sources).parts[0]}"
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                assert not any(alias.name.startswith("scholarcat") for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module.startswith("scholarcat"):
+                yield from ((node.module, x.name) for x in node.names if own not in node.module)
+
+
+def test_the_built_in_sources_use_only_what_a_plug_in_may_use():
+    offered = {id(getattr(plugin, name)) for name in plugin.__all__}
+    used = {(import_module(module), name) for module, name in imports_of_built_in_sources()}
+    assert len(used) > 100
+    assert not {
+        f"{module.__name__}.{name}"
+        for module, name in used
+        if name.startswith("_") or offered.isdisjoint((id(module), id(getattr(module, name))))
+    }

@@ -36,6 +36,8 @@ def map_record(
     resource = source.map(fields, record)
     if own and rules:
         resource = rules.complete(resource, fields, own)
+    if not (resource.withheld or source.is_public(record)):
+        resource.withheld = Remark("error", Code.NOT_PUBLIC, "", "the record is not public")
     url, earlier = source.address(record), _earlier_versions(source, record)
     resource.origins = (Origin(source.name, source.label, source.rank, *identity, url, earlier),)
     if resource.withheld:
