@@ -21,7 +21,8 @@ IDENTIFIER = re.compile(
 FIELD_OF_A_RECORD = "type_crossref"
 EXCEPTIONS = {
     "values/identifiers.py": ("openalex", "the spellings of an OpenAlex id"),
-    "ledger/migrations.py": (".*", "older ledgers hold the names that they hold"),
+    "ledger/schema.py": ("ckan", "migrating what older ledgers hold"),
+    "cli/commands/init.py": ("ckan", "the option --ckan"),
     "web/linked_data/portal_limits.py": ("ckan", "a portal that harvests our feed is a reader"),
 }
 
@@ -35,7 +36,7 @@ def mentions(package: Path = PACKAGE) -> Iterator[str]:
         foreign = [
             source
             for source in SOURCES
-            if not name.startswith(f"sources/{source}/") and not re.fullmatch(excepted, source)
+            if not name.startswith(f"sources/{source}/") and source != excepted
         ]
         for number, line in enumerate(path.read_text(errors="replace").splitlines(), 1):
             text = IDENTIFIER.sub("", line).replace(FIELD_OF_A_RECORD, "").lower()

@@ -5,10 +5,10 @@ from functools import partial
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Checksum, File
 from scholarcat.sources.ckan.extras import one_text, texts
-from scholarcat.sources.ckan.identity import path_segment
 from scholarcat.sources.ckan.relations import addresses
 from scholarcat.sources.ckan.rights import is_restricted, map_licence
 from scholarcat.sources.fields import Fields, present
+from scholarcat.sources.portals import path_segment
 from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.dates import clean_date, clean_timestamp
 from scholarcat.values.formats import (
