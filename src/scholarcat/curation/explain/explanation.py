@@ -9,21 +9,19 @@ from msgspec.structs import replace
 from pyoxigraph import NamedNode
 
 from scholarcat.base.errors import InputError
-from scholarcat.curation.explain.history import Change, Version, history
-from scholarcat.curation.explain.holdings import Holdings, Key, Provenance, Work, holdings_of
+from scholarcat.curation.explain.history import Change, history
+from scholarcat.curation.explain.holdings import Holdings, Provenance, Work, holdings_of
 from scholarcat.curation.explain.leaves import Leaf, plain
 from scholarcat.curation.explain.locating import Located, WorkIndex, locate
-from scholarcat.curation.explain.tracing import trace
-from scholarcat.ledger.packages import PackageHistory, could_be_a_name
-from scholarcat.ledger.schema import unpack_body, unpack_remarks
+from scholarcat.ledger.ledger import Key
+from scholarcat.ledger.names import records_called, records_formerly_called
 from scholarcat.merge.corrections.rules import CORRECTIONS
 from scholarcat.model.findings import Code, Finding
-from scholarcat.model.resource import Link, Record
+from scholarcat.model.resource import Link
 from scholarcat.quality import score as quality
 from scholarcat.release.lookup import nodes_named
 from scholarcat.release.reader import Release
-from scholarcat.sources.ckan.identity import is_uuid
-from scholarcat.sources.handles import parse_handle
+from scholarcat.sources.record_ids import parse_record_id
 from scholarcat.values.dates import chronological
 from scholarcat.values.identifiers import doi_iri
 from scholarcat.workspace.folder import Workspace
@@ -97,7 +95,7 @@ def explain(workspace: Workspace, identifier: str) -> Explanation:
             explanation.status, explanation.reason = "not built", "no release holds it yet"
         shown = [(one.source, one.record) for one in explanation.records]
         is_discreet = not explanation.values
-        changes = (one for key in shown for one in _history(holdings, key, is_discreet))
+        changes = (one for key in shown for one in history(holdings, key, is_discreet=is_discreet))
         explanation.history = sorted(changes, key=lambda one: chronological(one.date))
     return explanation
 
@@ -118,9 +116,9 @@ def _find_work(holdings: Holdings, release: Release | None, identifier: str) -> 
     works = list(
         {work.keys[0]: work for work in filter(None, map(holdings.work_of, keys))}.values()
     )
-    if (handle := parse_handle(identifier)) and handle.scheme == "doi":
-        # Packages may carry a DOI that names another work.
-        works = [one for one in works if doi_iri(handle.id) in one.resource.ids] or works
+    if (named := parse_record_id(identifier)) and named.scheme == "doi":
+        # Datasets may carry a DOI that names another work.
+        works = [one for one in works if doi_iri(named.id) in one.resource.ids] or works
     if len(works) > 1:
         ids = ", ".join(work.keys[0][1] for work in works[:_MOST_CHOICES])
         raise InputError(f"{len(works)} works go by {identifier}; give one of their ids: {ids}")
@@ -135,15 +133,10 @@ def _find_work(holdings: Holdings, release: Release | None, identifier: str) -> 
 
 
 def _find_records(holdings: Holdings, release: Release | None, text: str) -> list[Key]:
-    handle = parse_handle(text)
-    packages = PackageHistory(holdings.ledger)
-    if could_be_a_name(text) and not is_uuid(text) and (ids := packages.bearers(text)):
-        return [("ckan", id) for id in ([text] if text in ids else ids)]
-    name = handle.id if handle else text
-    found = holdings.with_id(name, "records") or holdings.with_id(name.lower(), "records")
-    if handle and handle.scheme == "doi":
-        found += holdings.keys("doi = ?", name, table="records")
-        found += holdings.named_by(doi_iri(name))
+    found = records_called(holdings.ledger, text)
+    named = parse_record_id(text)
+    if named and named.scheme == "doi":
+        found += holdings.named_by(doi_iri(named.id))
     if found:
         return found
     nodes = nodes_named(holdings.store, text)
@@ -151,9 +144,9 @@ def _find_records(holdings: Holdings, release: Release | None, text: str) -> lis
     if retired and retired.successor:
         nodes = [NamedNode(retired.successor)]
     found = [key for node in nodes for key in holdings.records_of(node)]
-    if found or (handle and handle.scheme != "ckan") or (nodes and not handle):
+    if found or (nodes and not named):
         return found
-    return [("ckan", id) for id in packages.bearers(name, handle.portal if handle else "")]
+    return records_formerly_called(holdings.ledger, text)
 
 
 def _later_findings(release: Release, work: Work) -> Iterator[Finding]:
@@ -168,23 +161,6 @@ def _later_findings(release: Release, work: Work) -> Iterator[Finding]:
                 is_own = (one.source, one.record) in keys and one.code in _FOUND_AFTER_MERGING
                 if is_own or (one.source, one.code) == (CORRECTIONS, Code.CORRECTED):
                     yield one
-
-
-def _history(holdings: Holdings, key: Key, is_discreet: bool) -> Iterator[Change]:
-    rows = holdings.ledger.connection.execute(
-        "SELECT modified, stored, portal, remarks, body, versions.key = current FROM versions"
-        " JOIN records ON records.key = record WHERE source = ? AND id = ? ORDER BY versions.key",
-        key,
-    ).fetchall()
-    rows.sort(key=lambda row: (chronological(row[0]), row[-1]))
-
-    def versions() -> Iterator[Version]:
-        for modified, stored, portal, remarks, body, _ in rows:
-            record = Record(key[0], unpack_body(body), portal, remarks=unpack_remarks(remarks))
-            traced = trace(record, holdings.options.mapping)
-            yield Version(record, traced and traced.resource, key[1], modified, stored)
-
-    return history(versions(), is_discreet=is_discreet)
 
 
 def _explain_work(work: Work, later: list[Finding], holdings: Holdings) -> Explanation:

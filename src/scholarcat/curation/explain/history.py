@@ -1,14 +1,17 @@
 """What changed from one version of a record to the next, in words."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from scholarcat.curation.explain.holdings import Holdings
 from scholarcat.curation.explain.leaves import leaves, plain
+from scholarcat.curation.explain.tracing import trace
+from scholarcat.ledger.ledger import Key
 from scholarcat.model.attributes import MEANINGS
 from scholarcat.model.findings import excerpt
-from scholarcat.model.resource import Record, Resource
+from scholarcat.model.resource import Resource
 
 # These follow from the DOI, or change with every version.
 _UNSAID = ("ids", "modified")
@@ -22,13 +25,10 @@ _TOO_LONG_TO_QUOTE = ("abstract", "descriptions")
 _MOST_FIELDS = 8
 
 
-class Version(NamedTuple):
-    record: Record
+class _Mapped(NamedTuple):
+    data: dict[str, Any]
     resource: Resource | None
     """None if it cannot be mapped."""
-    id: str
-    modified: str | None
-    stored: str
 
 
 class Change(Struct, frozen=True, kw_only=True):
@@ -40,25 +40,22 @@ class Change(Struct, frozen=True, kw_only=True):
     what: tuple[str, ...]
 
 
-def history(versions: Iterable[Version], *, is_discreet: bool) -> Iterator[Change]:
-    """Takes the versions of one record, the oldest first. A discreet history quotes no value."""
+def history(holdings: Holdings, key: Key, *, is_discreet: bool) -> Iterator[Change]:
+    """Of one record, the oldest change first. A discreet history quotes no value."""
     older = None
-    for newer in versions:
+    for record, modified, stored in holdings.ledger.versions(*key):
+        traced = trace(record, holdings.options.mapping)
+        newer = _Mapped(record.data, traced.resource if traced else None)
         if older is None:
             what = ["the earliest version that is held"]
         else:
             what = ["the record changed"] if is_discreet else _differences(older, newer)
-        yield Change(
-            source=newer.record.source,
-            record=newer.id,
-            date=newer.modified or newer.stored,
-            stored=newer.stored,
-            what=tuple(what),
-        )
+        date = modified or stored
+        yield Change(source=key[0], record=key[1], date=date, stored=stored, what=tuple(what))
         older = newer
 
 
-def _differences(older: Version, newer: Version) -> list[str]:
+def _differences(older: _Mapped, newer: _Mapped) -> list[str]:
     old, new = older.resource, newer.resource
     if not old or not new:
         return ["the record changed"]
@@ -72,7 +69,7 @@ def _differences(older: Version, newer: Version) -> list[str]:
         if attribute not in _UNSAID and getattr(old, attribute) != getattr(new, attribute)
         for words in _in_words(attribute, meaning.label, old, new)
     ]
-    return said or [_raw_difference(older.record.data, newer.record.data)]
+    return said or [_raw_difference(older.data, newer.data)]
 
 
 def _in_words(attribute: str, word: str, old: Resource, new: Resource) -> Iterator[str]:

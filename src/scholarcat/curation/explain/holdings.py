@@ -1,18 +1,18 @@
 """The raw records behind a graph, mapped and merged again when somebody asks about them."""
 
 import dataclasses
-import re
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from pyoxigraph import NamedNode, Store
 
 from scholarcat.curation.explain.leaves import Copies, Leaf, general, leaves
 from scholarcat.curation.explain.tracing import TracedRecord, trace
-from scholarcat.ledger.ledger import Ledger
+from scholarcat.ledger import names
+from scholarcat.ledger.ledger import Key, Ledger
 from scholarcat.merge.corrections.rules import CORRECTIONS, Correction, Corrections
 from scholarcat.merge.corrections.works import Corrector
 from scholarcat.merge.records import merge_records
@@ -22,14 +22,10 @@ from scholarcat.pipeline.options import Options
 from scholarcat.rdf.minting import absolute
 from scholarcat.release.lookup import main_node, objects, subjects
 from scholarcat.release.reader import Release
-from scholarcat.sources.leads import lenient
-from scholarcat.sources.source import installed_sources
+from scholarcat.sources.record_ids import lenient
 from scholarcat.values.identifiers import clean_doi, doi_iri
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.recipe import build_options, inputs_digest
-
-Key: TypeAlias = tuple[str, str]
-"""A record's source and id."""
 
 
 class Provenance(NamedTuple):
@@ -52,7 +48,7 @@ class Work:
     """Those that name it and have had an effect."""
 
     @property
-    def keys(self) -> list[tuple[str, str]]:
+    def keys(self) -> list[Key]:
         return [(one.origin.source, one.origin.id) for one in self.records]
 
     @cached_property
@@ -118,8 +114,8 @@ def _merge_works(records: list[TracedRecord], corrections: Corrections) -> list[
     for resource in merged + [one for one in resources if one.withheld]:
         supplements = [one for one in resources if one.orkg and one.ids[0] in resource.ids]
         origins = [origin for one in (resource, *supplements) for origin in one.origins]
-        names = {(origin.source, origin.id) for origin in origins}
-        own = [one for one in findings if (one.source, one.record) in names]
+        keys = {(origin.source, origin.id) for origin in origins}
+        own = [one for one in findings if (one.source, one.record) in keys]
         named = corrections.concerning(resource, "set", "drop", "same")
         own += (one.unmatched() for one in named if one not in matched)
         works.append(
@@ -169,23 +165,12 @@ class Holdings:
     def values(self, iri: str, property: str) -> list[str]:
         return objects(self.store, NamedNode(iri), property)
 
-    def keys(self, condition: str, *values: str, table: str = "current_records") -> list[Key]:
-        query = f"SELECT source, id FROM {table} WHERE {condition} ORDER BY source, id"
-        return self.ledger.connection.execute(query, values).fetchall()
-
-    def with_id(self, id: str, table: str = "current_records") -> list[Key]:
-        condition = "source = ? AND id = ?"
-        return [
-            k for one in installed_sources() for k in self.keys(condition, one, id, table=table)
-        ]
-
     def is_current(self, key: Key) -> bool:
-        return bool(self.keys("source = ? AND id = ?", *key))
+        return self.ledger.is_current(*key)
 
     def _trace(self, key: Key) -> TracedRecord | None:
-        if not self.keys("source = ? AND id = ?", *key, table="records"):
-            return None
-        return trace(self.ledger.read(*key), self.options.mapping)
+        is_held = self.ledger.holds(*key)
+        return trace(self.ledger.read(*key), self.options.mapping) if is_held else None
 
     def records_of(self, node: NamedNode) -> list[Key]:
         """The records that the graph says a resource was made from."""
@@ -230,11 +215,9 @@ class Holdings:
         return own | {name for one in targets for name in (*one.references, *one.record_ids)}
 
     def named_by(self, reference: str) -> Iterable[Key]:
-        id = re.sub(r"^(?:https://openalex\.org/|/dataset/)", "", reference)
-        found = self.with_id(id)
+        found = names.records_of(self.ledger, reference)
         if doi := lenient(clean_doi, reference):
-            found += self.keys("doi = ?", doi)
-            # The ledger knows a package's DOI only if it stands in the usual field.
+            # The ledger knows a dataset's DOI only if it stands in the usual field.
             node = NamedNode(doi_iri(doi))
             for one in (node, *subjects(self.store, "dct:isPartOf", node)):
                 found += filter(self.is_current, self.records_of(one))
