@@ -5,6 +5,7 @@ import html
 import json
 import re
 import unicodedata
+from collections import defaultdict
 from typing import NamedTuple
 
 import jsonschema_rs
@@ -13,11 +14,9 @@ import rispy
 from pybtex.database.input.bibtex import Parser
 
 from scholarcat.exports.citations import bibtex, csl, ris
-from scholarcat.release.blocks import Blocks
-from scholarcat.release.nodes import dump_path
-from scholarcat.release.write.nodes import index_dump
+from scholarcat.rdf.writing import triples_in
+from scholarcat.release.views import Views
 from scholarcat.values.identifiers import doi_iri
-from scholarcat.web.pages.work import read_work
 from tests.support import shared
 
 PLACEHOLDERS = ("", "na", "etal", "none", "unknown", "null", "authornotapplicable")
@@ -125,18 +124,28 @@ def stated(record):
     )
 
 
+class Dump:
+    """Gives views their triples, which spares the test a whole release."""
+
+    def __init__(self, path):
+        self._blocks = defaultdict(str)
+        for block in path.read_text().split("\n\n")[1:-1]:
+            self._blocks[block[1 : block.index(">")]] += f"{block}\n"
+
+    def statements(self, iris):
+        return triples_in("".join(self._blocks[iri] for iri in iris))
+
+    def unit(self, iri):
+        return self.statements([iri])
+
+
 @pytest.fixture(scope="module")
-def works(corpus_run, tmp_path_factory):
-    """Each record with its work, read as the server reads it but without building a store."""
-    release = tmp_path_factory.mktemp("release")
-    dump_path(release).parent.mkdir()
-    dump_path(release).symlink_to(corpus_run.turtle)
-    index_dump(release)
+def works(corpus_run):
+    """Each record with its work."""
+    views = Views(Dump(corpus_run.turtle))
     with gzip.open(shared("corpus/records/crossref.jsonl.gz")) as lines:
-        records = list(map(json.loads, lines))
-    with Blocks(release) as blocks:
-        nodes = ((record, blocks.read(doi_iri(record["DOI"].lower()))) for record in records)
-        found = [(record, read_work(node, blocks)) for record, node in nodes if node.is_work]
+        named = [(record, doi_iri(record["DOI"].lower())) for record in map(json.loads, lines)]
+    found = [(record, views.work(iri)) for record, iri in named if views.node(iri).is_work]
     assert len(found) > 3800
     return found
 

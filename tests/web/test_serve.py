@@ -11,7 +11,7 @@ import pytest
 from tests.support import EXAMPLES, run
 from tests.web.graphs import triples_of, values
 from tests.web.servers import is_running, serving, wait_for
-from tests.web.workspaces import add_and_build, crossref_work, new_workspace
+from tests.web.workspaces import add_and_build, crossref_work, new_workspace, run_here
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?work a dcat:Dataset }"
 
@@ -63,18 +63,18 @@ def test_stopping_is_a_success_and_leaves_nothing_behind(tmp_path, number):
     ],
 )
 def test_a_wrong_call_is_explained(tmp_path, arguments, message):
-    result = run("serve", "--port", 0, *arguments, cwd=tmp_path)
+    result = run_here("serve", "--port", 0, *arguments, cwd=tmp_path)
     assert (result.returncode, message in result.stderr) == (2, True), result.stderr
 
 
 def test_a_port_in_use_is_explained():
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        result = run("serve", EXAMPLES, "--port", taken.getsockname()[1])
+        result = run_here("serve", EXAMPLES, "--port", taken.getsockname()[1])
     assert (result.returncode, "choose another" in result.stderr) == (2, True)
 
 
 def test_a_workspace_without_a_release_says_what_to_do(tmp_path):
-    result = run("serve", "--port", 0, cwd=new_workspace(tmp_path))
+    result = run_here("serve", "--port", 0, cwd=new_workspace(tmp_path))
     assert result.returncode != 0
     assert "scholarcat build" in result.stderr
 
@@ -99,7 +99,7 @@ def test_a_workspace_is_followed_with_no_failed_request(tmp_path):
 
         asking = pool.submit(keep_asking)
         try:
-            assert run("remove", "10.5555/goes", cwd=workspace).returncode == 0
+            assert run_here("remove", "10.5555/goes", cwd=workspace).returncode == 0
             identified = {"doi": "https://doi.org/10.5555/tides", "updated_date": "2024-02-01"}
             add_and_build(workspace, alias | identified)
             assert server.rows(COUNT) == [{"n": "2"}]

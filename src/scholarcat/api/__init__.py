@@ -208,7 +208,7 @@ def _plain(result: Result) -> list[Row] | bool | rdflib.Graph:
 def _cell(term: object) -> str | int | float | bool | None:
     """Dates stay text, as many state only a year or a month."""
     if term is None or isinstance(term, pyoxigraph.Triple):
-        return term and str(term)
+        return None if term is None else str(term)
     value = _term(term).toPython()
     if isinstance(value, Decimal):
         return float(value)

@@ -2,8 +2,7 @@
 
 import json
 
-from tests.support import run
-from tests.web.workspaces import new_workspace
+from tests.web.workspaces import new_workspace, run_here
 
 BASE = "https://library.example/catalogue/"
 ORCID = "0000-0002-1825-0097"
@@ -162,8 +161,8 @@ version = '''{MARKUP}'''
 def add_and_build(folder, records):
     file = folder / f"{SECRETS[0]}.jsonl"
     file.write_text("".join(f"{json.dumps(record)}\n" for record in records))
-    run("add", file, cwd=folder)
-    result = run("build", "--jobs", 1, cwd=folder)
+    run_here("add", file, cwd=folder)
+    result = run_here("build", "--jobs", 1, cwd=folder)
     assert result.returncode == 0, result.stderr
 
 

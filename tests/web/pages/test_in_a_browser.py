@@ -7,7 +7,6 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import run
 from tests.web.graphs import triples_of
 from tests.web.pages.browsing import crawl, page_of, texts
 from tests.web.pages.records import (
@@ -22,6 +21,7 @@ from tests.web.pages.records import (
     with_site,
 )
 from tests.web.servers import serving
+from tests.web.workspaces import run_here
 
 expect.set_options(timeout=30_000)
 
@@ -146,7 +146,7 @@ def test_a_phone_shows_the_venue_and_whole_tables(site, new_page):
 
 def test_the_static_site_works_under_a_sub_path(catalogue, new_page, tmp_path):
     folder = tmp_path / "some/where"
-    result = run("export-site", folder, cwd=catalogue)
+    result = run_here("export-site", folder, cwd=catalogue)
     assert result.returncode == 0, result.stderr
     with file_host(tmp_path) as host, httpx.Client(trust_env=False) as client:
         root = f"{host}some/where/"

@@ -12,9 +12,8 @@ from scholarcat.release.search import SEARCH_INDEX, SearchIndex
 from scholarcat.release.write import search_index
 from scholarcat.workspace.build import build
 from scholarcat.workspace.folder import Workspace
-from tests.support import run
 from tests.web.pages.records import GAUGES, ORCID, add_and_build, work
-from tests.web.workspaces import new_workspace
+from tests.web.workspaces import new_workspace, run_here
 
 
 def test_a_stored_card_is_that_of_the_work(catalogue):
@@ -71,7 +70,7 @@ def test_an_updated_index_equals_a_fresh_one(tmp_path, monkeypatch, is_indexed_o
         f'[[hide]]\nid = "10.5555/2"\n[[set]]\nid = "{ORCID}"\nname = "J. Renamed"\n'
     )
     (tmp_path / "more.json").write_text(json.dumps(records))
-    assert run("add", "more.json", cwd=tmp_path).returncode == 0
+    assert run_here("add", "more.json", cwd=tmp_path).returncode == 0
     if is_indexed_otherwise:
         monkeypatch.setattr(search_index, "_NAMES", ())
     with monkeypatch.context() as patched:

@@ -176,15 +176,18 @@ def test_the_copy_does_not_count_against_a_query(tmp_path):
         assert server.query("ASK {}").status_code == 200
         (worker,) = server.workers()
         wait_for(lambda: worker.memory_info().rss > 170 * MEGABYTE)
-        # The server looks at the worker's memory before it has heard how the copy grew.
-        worker.suspend()
-        with server.start_query("ASK {}") as connection:
-            time.sleep(0.3)
-            worker.resume()
-            assert status_from(connection) == 200
+
+        def status_of_a_watched_query():
+            worker.suspend()
+            with server.start_query("ASK {}") as connection:
+                time.sleep(0.3)
+                worker.resume()
+                return status_from(connection)
+
+        # The server looks at the worker's memory before it has heard how the copy grew, and after.
+        assert status_of_a_watched_query() == 200
         wait_for_copy(server)
-        pairs = "SELECT (COUNT(*) AS ?n) { ?a a dcat:Dataset . ?b a dcat:Dataset }"
-        assert server.rows(pairs) == [{"n": "1000000"}]
+        assert status_of_a_watched_query() == 200
         assert server.workers() == [worker]
         greedy = server.query("SELECT * { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i } ORDER BY ?a")
         assert (greedy.status_code, "query_memory_mb" in greedy.text) == (422, True)

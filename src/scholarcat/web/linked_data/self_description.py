@@ -59,7 +59,7 @@ def void_description(release: Release) -> Iterator[Quad]:
 def service_description(graph: Graph, *, federates: bool) -> Iterator[Quad]:
     """The endpoint in SPARQL's own vocabulary, and the catalogue's data service that it is."""
     endpoint = f"{graph.manifest.base_iri}sparql"
-    dataset, graph = NamedNode(f"{endpoint}#dataset"), _void_dataset(graph.address)
+    dataset, default = NamedNode(f"{endpoint}#dataset"), _void_dataset(graph.address)
     yield from about(
         endpoint,
         ("rdf:type", term("sd:Service")),
@@ -70,9 +70,9 @@ def service_description(graph: Graph, *, federates: bool) -> Iterator[Quad]:
     )
     if federates:
         yield from about(endpoint, ("sd:feature", term("sd:BasicFederatedQuery")))
-    yield from about(dataset.value, ("rdf:type", term("sd:Dataset")), ("sd:defaultGraph", graph))
+    yield from about(dataset.value, ("rdf:type", term("sd:Dataset")), ("sd:defaultGraph", default))
     triples = graph.manifest.triples
-    yield from about(graph.value, ("rdf:type", term("sd:Graph")), ("void:triples", triples))
+    yield from about(default.value, ("rdf:type", term("sd:Graph")), ("void:triples", triples))
     links = graph.links_to(endpoint, 0, LINKS_PER_PAGE)
     services = (link for link in links if link.predicate == term("dcat:endpointURL"))
     yield from with_details(graph, subject_iris(services))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pyoxigraph import Literal, NamedNode
 
 from scholarcat.base.errors import not_found
-from scholarcat.rdf.describe.links import RELATIONS
+from scholarcat.model.attributes import RELATIONS
 from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.release.views import Node, Views, Work
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE, Description

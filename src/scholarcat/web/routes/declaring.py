@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from scholarcat.rdf.formats import FORMATS
 
-Endpoint = TypeVar("Endpoint", bound=Callable[..., Awaitable[Response]])
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Response | Awaitable[Response]])
 
 GRAPH_TYPES = tuple(format.media_type for format in FORMATS)
 Page = Annotated[int, Query(ge=1, le=1_000_000, description="The page, counted from 1.")]

@@ -17,7 +17,8 @@ from scholarcat.rdf.formats import FORMATS, TURTLE
 from scholarcat.release.downloads import download_name
 from scholarcat.release.inventory import CHECKSUMS
 from scholarcat.release.reader import Release
-from scholarcat.web.answers import REVALIDATE, Answer, already_held
+from scholarcat.sparql.formats import Answer
+from scholarcat.web.answers import REVALIDATE, already_held
 from scholarcat.web.routes.declaring import readable
 from scholarcat.web.site import release_of, respond_with_document
 
