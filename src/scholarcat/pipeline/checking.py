@@ -65,8 +65,8 @@ class Published(NamedTuple):
 class CheckedBatch:
     size: int
     published: list[Published] = field(default_factory=list)
-    shared: set[tuple[str, str]] = field(default_factory=set)
-    """The IRI and the Turtle of each shared node that the published resources mention."""
+    shared: set[tuple[str, bytes]] = field(default_factory=set)
+    """Each shared node that the published resources mention: its IRI, and the node packed."""
     findings: list[Finding] = field(default_factory=list)
     left_out: set[str] = field(default_factory=set)
     refused: set[str] = field(default_factory=set)
@@ -131,7 +131,7 @@ class Check:
         for candidate in candidates:
             self._conclude(candidate, results_on(self._judged(candidate, results), results))
         self._batch.linked = self._directory.promised
-        self._batch.shared = {(node.iri, node.turtle) for node in self._shared}
+        self._batch.shared = {(node.iri, node.packed()) for node in self._shared}
         return self._batch
 
     def _describe(self, context: Context) -> list[_Candidate]:
@@ -236,5 +236,5 @@ def _turtle(catalog: list[Node], descriptions: list[Description]) -> str:
     nodes = dict.fromkeys(catalog[1:])
     for description in descriptions:
         nodes.update(dict.fromkeys(description.own + description.shared))
-    members = with_members(catalog[0].turtle, listed, records)
-    return "".join([TURTLE_HEADER, *members, *(node.turtle for node in nodes)])
+    members = with_members(catalog[0], listed, records)
+    return "".join([TURTLE_HEADER, members, *(node.turtle for node in nodes)])

@@ -4,12 +4,18 @@ from collections.abc import Iterable
 
 # Every escape in a JSON string means the same in Turtle.
 from json.encoder import encode_basestring as quoted
+from typing import TypeAlias
+
+from msgspec import msgpack
 
 from scholarcat.model.resource import Statement, Text
 
 STATEMENT_BREAK = " ;\n    "
 OBJECT_BREAK = " ,\n        "
 BLOCK_END = " .\n\n"
+
+Statements: TypeAlias = list[tuple[str, tuple[str, ...]]]
+"""Predicates, each with its objects, as Turtle writes them."""
 
 _DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
 
@@ -34,6 +40,7 @@ class Node:
         "linked",
         "name",
         "term",
+        "types",
     )
 
     def __init__(self, iri: str, types: str) -> None:
@@ -46,20 +53,21 @@ class Node:
         """Whether resources are published without it if it violates the shapes."""
         self.linked: list[Node] = []
         """The nodes that have to be published with this one."""
-        self._statements = [f"a {types}"]
+        self.types = types
+        self._statements: Statements = []
         self._turtle = ""
 
     def add(self, predicate: str, term: str | None) -> None:
         if term:
-            self._statements.append(f"{predicate} {term}")
+            self._statements.append((predicate, (term,)))
 
     def add_all(self, predicate: str, terms: Iterable[str]) -> None:
-        if objects := OBJECT_BREAK.join(dict.fromkeys(terms)):
-            self._statements.append(f"{predicate} {objects}")
+        if objects := tuple(dict.fromkeys(terms)):
+            self._statements.append((predicate, objects))
 
     def text(self, predicate: str, value: str | None) -> None:
         if value:
-            self._statements.append(f"{predicate} {quoted(value)}")
+            self._statements.append((predicate, (quoted(value),)))
 
     def texts(self, predicate: str, values: Iterable[str]) -> None:
         if values:
@@ -67,7 +75,7 @@ class Node:
 
     def typed(self, predicate: str, value: object, datatype: str) -> None:
         if value is not None:
-            self._statements.append(f"{predicate} {quoted(str(value))}^^xsd:{datatype}")
+            self._statements.append((predicate, (f"{quoted(str(value))}^^xsd:{datatype}",)))
 
     def date(self, predicate: str, value: str | None) -> None:
         if value:
@@ -75,7 +83,7 @@ class Node:
 
     def address(self, predicate: str, iri: str | None) -> None:
         if iri:
-            self._statements.append(f"{predicate} <{iri}>")
+            self._statements.append((predicate, (f"<{iri}>",)))
 
     def literal(self, predicate: str, value: str, kind: str) -> None:
         """`kind` is `text`, `date` or an XSD datatype."""
@@ -97,7 +105,7 @@ class Node:
     def link(self, predicate: str, node: "Node | None") -> None:
         if node:
             self.linked.append(node)
-            self._statements.append(f"{predicate} {node.term}")
+            self._statements.append((predicate, (node.term,)))
 
     def link_all(self, predicate: str, nodes: Iterable["Node | None"]) -> None:
         if present := list(filter(None, nodes)):
@@ -107,11 +115,20 @@ class Node:
     @property
     def turtle(self) -> str:
         """Ask only once the node is complete."""
-        self._turtle = self._turtle or self._written()
+        self._turtle = self._turtle or _block(self.iri, self.types, self._statements)
         return self._turtle
 
-    def _written(self) -> str:
-        return f"{self.term}\n    {STATEMENT_BREAK.join(self._statements)}{BLOCK_END}"
+    def turtle_with(self, further: Statements) -> str:
+        return _block(self.iri, self.types, self._statements + further)
+
+    def packed(self) -> bytes:
+        """For `united`."""
+        return msgpack.encode((self.types, self._statements))
+
+
+def _block(iri: str, types: str, statements: Statements) -> str:
+    lines = [f"{predicate} {OBJECT_BREAK.join(terms)}" for predicate, terms in statements]
+    return STATEMENT_BREAK.join([f"<{iri}>\n    a {types}", *lines]) + BLOCK_END
 
 
 def reachable(*roots: Node) -> list[Node]:
@@ -126,19 +143,18 @@ def reachable(*roots: Node) -> list[Node]:
     return found
 
 
-def united(blocks: list[str]) -> str:
-    """One block for an IRI that has several, as an address that is a licence and a page does."""
-    if len(blocks) == 1:
-        return blocks[0]
+_PACKED = msgpack.Decoder(tuple[str, Statements])
+
+
+def united(iri: str, packed: Iterable[bytes]) -> str:
+    """One block from the nodes with one IRI. An address can be a licence and a page at once."""
+    nodes = list(map(_PACKED.decode, packed))
+    if len(nodes) == 1:
+        return _block(iri, *nodes[0])
+    nodes.sort(key=lambda node: _block(iri, *node))
+    types = dict.fromkeys(one for listed, _ in nodes for one in listed.split(", "))
     objects: dict[str, dict[str, None]] = {}
-    for block in blocks:
-        subject, _, body = block.removesuffix(BLOCK_END).partition("\n    ")
-        for statement in body.split(STATEMENT_BREAK):
-            predicate, _, terms = statement.partition(" ")
-            separator = ", " if predicate == "a" else OBJECT_BREAK
-            objects.setdefault(predicate, {}).update(dict.fromkeys(terms.split(separator)))
-    statements = (
-        f"{predicate} {(', ' if predicate == 'a' else OBJECT_BREAK).join(terms)}"
-        for predicate, terms in objects.items()
-    )
-    return f"{subject}\n    {STATEMENT_BREAK.join(statements)}{BLOCK_END}"
+    for _, statements in nodes:
+        for predicate, terms in statements:
+            objects.setdefault(predicate, {}).update(dict.fromkeys(terms))
+    return _block(iri, ", ".join(types), [(one, tuple(terms)) for one, terms in objects.items()])

@@ -7,20 +7,19 @@ from pyoxigraph import Quad, RdfFormat, parse, serialize
 
 from scholarcat.rdf.formats import JSON_LD, RDF_XML, TURTLE, Format
 from scholarcat.rdf.namespaces import PREFIXES, TURTLE_HEADER
-from scholarcat.rdf.nodes import BLOCK_END
 
 _PART_SIZE = 2**20
 _ENDS = {JSON_LD: b"]", RDF_XML: b"</rdf:RDF>"}
 
 
 def parts_of(turtle: Iterable[str]) -> Iterator[str]:
-    """Gather pieces of Turtle into runs of whole blocks."""
+    """Gather blocks of Turtle into runs."""
     pieces: list[str] = []
     size = 0
     for piece in turtle:
         pieces.append(piece)
         size += len(piece)
-        if size >= _PART_SIZE and piece.endswith(BLOCK_END):
+        if size >= _PART_SIZE:
             yield "".join(pieces)
             pieces, size = [], 0
     if pieces:

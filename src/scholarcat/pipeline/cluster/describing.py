@@ -16,7 +16,7 @@ from scholarcat.pipeline.workers import batches
 from scholarcat.quality.score import MAXIMUM, Quality
 from scholarcat.rdf.describe.catalog import describe_catalog, membership
 from scholarcat.rdf.describe.context import Context
-from scholarcat.rdf.nodes import Node, reachable
+from scholarcat.rdf.nodes import Node, reachable, united
 
 # A worker's threads share one validator, and pySHACL's is not made for that.
 _VALIDATING = Lock()
@@ -25,7 +25,7 @@ _VALIDATING = Lock()
 def check_partition(refused: frozenset[str], task: Task, tables: Tables) -> None:
     directory = Excerpt((dossier for _, dossier in tables["answers"]), refused)
     catalog = _catalog(task.job.options, set(), float(MAXIMUM))
-    shared: set[tuple[str, str]] = set()
+    shared: set[tuple[str, bytes]] = set()
     left_out: set[str] = set()
     for rows in batches(task.earlier("merging", "resources"), lambda row: len(row[1])):
         resources = [MERGED.decode(packed) for _, packed in rows]
@@ -34,8 +34,8 @@ def check_partition(refused: frozenset[str], task: Task, tables: Tables) -> None
         _emit_batch(task, batch, catalog[0].iri)
         shared |= batch.shared
         left_out |= batch.left_out
-    for iri, turtle in sorted(shared):
-        task.emit("turtle", iri, turtle.encode())
+    for iri, node in sorted(shared):
+        task.emit("turtle", iri, united(iri, [node]).encode())
     for reference in sorted(directory.promised):
         task.emit("linked", reference)
     task.counts.update(("left out", node.iri) for node in catalog if node.iri in left_out)

@@ -23,7 +23,7 @@ from scholarcat.validation.validator import Validator
 _SCHEMA = """
     CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, digest BLOB, blocks BLOB);
     CREATE TABLE inputs (source TEXT, id TEXT, iri TEXT);
-    CREATE TABLE shared (iri TEXT, turtle TEXT, PRIMARY KEY (iri, turtle)) WITHOUT ROWID;
+    CREATE TABLE shared (iri TEXT, node BLOB, PRIMARY KEY (iri, node)) WITHOUT ROWID;
 """
 _BLOCKS = msgpack.Decoder(list[tuple[str, str]])
 
@@ -59,42 +59,31 @@ class Graph:
     def add_catalog(self, catalog: Node) -> None:
         nodes = reachable(catalog)
         self._catalog = [node for node in nodes if not node.is_shared]
-        self._add_shared((node.iri, node.turtle) for node in nodes if node.is_shared)
+        self._add_shared((node.iri, node.packed()) for node in nodes if node.is_shared)
 
-    def _add_shared(self, nodes: Iterable[tuple[str, str]]) -> None:
+    def _add_shared(self, nodes: Iterable[tuple[str, bytes]]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO shared VALUES (?, ?)", sorted(nodes))
 
     def _column(self, query: str, *parameters: str) -> Iterator[str]:
         return map(itemgetter(0), self._db.execute(query, parameters))
 
     def units(self) -> Iterator[Unit]:
-        """In the order of `turtle`."""
         catalog, *parts = self._catalog
-        whole = catalog.iri, "".join(self._with_members(catalog))
-        yield "catalog", [whole, *((part.iri, part.turtle) for part in parts)]
-        yield from self._resources_and_shared()
-
-    def turtle(self) -> Iterator[str]:
-        """All blocks without the prefixes, a piece at a time: the catalogue's can be huge."""
-        catalog, *parts = self._catalog
-        yield from self._with_members(catalog)
-        yield from (part.turtle for part in parts)
-        for _, blocks in self._resources_and_shared():
-            yield "".join([turtle for _, turtle in blocks])
-
-    def _with_members(self, catalog: Node) -> Iterator[str]:
-        return with_members(
-            catalog.turtle,
+        whole = with_members(
+            catalog,
             self._column("SELECT iri FROM resources WHERE is_listed"),
             self._column("SELECT record FROM resources WHERE record NOT NULL"),
         )
-
-    def _resources_and_shared(self) -> Iterator[Unit]:
+        yield "catalog", [(catalog.iri, whole), *((part.iri, part.turtle) for part in parts)]
         for (packed,) in self._db.execute("SELECT blocks FROM resources"):
             yield "resource", _BLOCKS.decode(packed)
-        rows = self._db.execute("SELECT iri, turtle FROM shared ORDER BY iri, turtle")
-        for iri, blocks in groupby(rows, itemgetter(0)):
-            yield "shared", [(iri, united([turtle for _, turtle in blocks]))]
+        rows = self._db.execute("SELECT iri, node FROM shared ORDER BY iri")
+        for iri, nodes in groupby(rows, itemgetter(0)):
+            yield "shared", [(iri, united(iri, map(itemgetter(1), nodes)))]
+
+    def turtle(self) -> Iterator[str]:
+        """All blocks, a unit at a time, without the prefixes."""
+        return ("".join([turtle for _, turtle in blocks]) for _, blocks in self.units())
 
     def valid_digests(self) -> Iterator[tuple[bytes]]:
         return self._db.execute("SELECT digest FROM resources WHERE digest NOT NULL")

@@ -1,6 +1,6 @@
 """The catalogue: what it says of itself, what it lists, and its record of each resource."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -10,7 +10,7 @@ from scholarcat.rdf.describe.context import Context, Subject
 from scholarcat.rdf.describe.entities import describe_agent
 from scholarcat.rdf.describe.people import contact_node
 from scholarcat.rdf.formats import FORMATS, Format
-from scholarcat.rdf.nodes import BLOCK_END, OBJECT_BREAK, STATEMENT_BREAK, Node, english
+from scholarcat.rdf.nodes import BLOCK_END, Node, english
 from scholarcat.values.dates import chronological
 from scholarcat.values.references import digest
 
@@ -67,15 +67,11 @@ def _download(context: Context, format: Format) -> Node:
     return node
 
 
-def with_members(catalog: str, resources: Iterable[str], records: Iterable[str]) -> Iterator[str]:
-    """The catalogue's block of Turtle with its members added, a piece at a time."""
-    yield catalog.removesuffix(BLOCK_END)
-    for predicate, iris in (("dcat:dataset", resources), ("dcat:record", records)):
-        lead = f"{STATEMENT_BREAK}{predicate} "
-        for iri in iris:
-            yield f"{lead}<{iri}>"
-            lead = OBJECT_BREAK
-    yield BLOCK_END
+def with_members(catalog: Node, resources: Iterable[str], records: Iterable[str]) -> str:
+    """The catalogue's block of Turtle with its members added."""
+    members = ("dcat:dataset", resources), ("dcat:record", records)
+    listed = ((name, tuple(f"<{iri}>" for iri in iris)) for name, iris in members)
+    return catalog.turtle_with([(name, terms) for name, terms in listed if terms])
 
 
 def membership(catalog_iri: str, resource: str | None, record: str | None) -> str:
