@@ -1,5 +1,6 @@
 """A correction follows its node, through the commands that a curator gives."""
 
+import gzip
 import json
 import os
 import re
@@ -48,7 +49,9 @@ class Curator:
         """Give the graph. No correction may have lapsed."""
         messages = self.site.run("build", "--jobs", 1, *options).err
         assert "warning: corrections" not in messages
-        return (self.site.path / "current" / "downloads" / "dump.nt").read_text()
+        return gzip.decompress(
+            (self.site.path / "current/downloads/dump.nt.gz").read_bytes()
+        ).decode()
 
     def titles(self, *options):
         return set(re.findall(r'/title> "((?:Dataset|Paper|New) [^"]*)"', self.build(*options)))
