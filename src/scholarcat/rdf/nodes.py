@@ -1,6 +1,6 @@
 """Nodes that become Turtle while they are built, which is far faster than a graph object."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 # Every escape in a JSON string means the same in Turtle.
 from json.encoder import encode_basestring as quoted
@@ -14,8 +14,9 @@ STATEMENT_BREAK = " ;\n    "
 OBJECT_BREAK = " ,\n        "
 BLOCK_END = " .\n\n"
 
-Statements: TypeAlias = list[tuple[str, tuple[str, ...]]]
-"""Predicates, each with its objects, as Turtle writes them."""
+_Tokens: TypeAlias = Sequence[str]
+"""A predicate and its objects with commas between them, so that writing is one join."""
+_COMMA = OBJECT_BREAK[1:-1]
 
 _DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
 
@@ -54,20 +55,20 @@ class Node:
         self.linked: list[Node] = []
         """The nodes that have to be published with this one."""
         self.types = types
-        self._statements: Statements = []
+        self._statements: list[_Tokens] = []
         self._turtle = ""
 
     def add(self, predicate: str, term: str | None) -> None:
         if term:
-            self._statements.append((predicate, (term,)))
+            self._statements.append((predicate, term))
 
     def add_all(self, predicate: str, terms: Iterable[str]) -> None:
-        if objects := tuple(dict.fromkeys(terms)):
-            self._statements.append((predicate, objects))
+        if objects := dict.fromkeys(terms):
+            self._statements.append(_tokens(predicate, objects))
 
     def text(self, predicate: str, value: str | None) -> None:
         if value:
-            self._statements.append((predicate, (quoted(value),)))
+            self._statements.append((predicate, quoted(value)))
 
     def texts(self, predicate: str, values: Iterable[str]) -> None:
         if values:
@@ -75,7 +76,7 @@ class Node:
 
     def typed(self, predicate: str, value: object, datatype: str) -> None:
         if value is not None:
-            self._statements.append((predicate, (f"{quoted(str(value))}^^xsd:{datatype}",)))
+            self._statements.append((predicate, f"{quoted(str(value))}^^xsd:{datatype}"))
 
     def date(self, predicate: str, value: str | None) -> None:
         if value:
@@ -83,7 +84,7 @@ class Node:
 
     def address(self, predicate: str, iri: str | None) -> None:
         if iri:
-            self._statements.append((predicate, (f"<{iri}>",)))
+            self._statements.append((predicate, f"<{iri}>"))
 
     def literal(self, predicate: str, value: str, kind: str) -> None:
         """`kind` is `text`, `date` or an XSD datatype."""
@@ -105,7 +106,7 @@ class Node:
     def link(self, predicate: str, node: "Node | None") -> None:
         if node:
             self.linked.append(node)
-            self._statements.append((predicate, (node.term,)))
+            self._statements.append((predicate, node.term))
 
     def link_all(self, predicate: str, nodes: Iterable["Node | None"]) -> None:
         if present := list(filter(None, nodes)):
@@ -118,16 +119,23 @@ class Node:
         self._turtle = self._turtle or _block(self.iri, self.types, self._statements)
         return self._turtle
 
-    def turtle_with(self, further: Statements) -> str:
-        return _block(self.iri, self.types, self._statements + further)
+    def turtle_with(self, further: Mapping[str, list[str]]) -> str:
+        added = [_tokens(predicate, terms) for predicate, terms in further.items() if terms]
+        return _block(self.iri, self.types, self._statements + added)
 
     def packed(self) -> bytes:
         """For `united`."""
         return msgpack.encode((self.types, self._statements))
 
 
-def _block(iri: str, types: str, statements: Statements) -> str:
-    lines = [f"{predicate} {OBJECT_BREAK.join(terms)}" for predicate, terms in statements]
+def _tokens(predicate: str, objects: Collection[str]) -> _Tokens:
+    tokens = [_COMMA] * (2 * len(objects))
+    tokens[0], tokens[1::2] = predicate, objects
+    return tokens
+
+
+def _block(iri: str, types: str, statements: list[_Tokens]) -> str:
+    lines = map(" ".join, statements)
     return STATEMENT_BREAK.join([f"<{iri}>\n    a {types}", *lines]) + BLOCK_END
 
 
@@ -143,7 +151,7 @@ def reachable(*roots: Node) -> list[Node]:
     return found
 
 
-_PACKED = msgpack.Decoder(tuple[str, Statements])
+_PACKED = msgpack.Decoder(tuple[str, list[_Tokens]])
 
 
 def united(iri: str, packed: Iterable[bytes]) -> str:
@@ -155,6 +163,6 @@ def united(iri: str, packed: Iterable[bytes]) -> str:
     types = dict.fromkeys(one for listed, _ in nodes for one in listed.split(", "))
     objects: dict[str, dict[str, None]] = {}
     for _, statements in nodes:
-        for predicate, terms in statements:
-            objects.setdefault(predicate, {}).update(dict.fromkeys(terms))
-    return _block(iri, ", ".join(types), [(one, tuple(terms)) for one, terms in objects.items()])
+        for tokens in statements:
+            objects.setdefault(tokens[0], {}).update(dict.fromkeys(tokens[1::2]))
+    return _block(iri, ", ".join(types), [_tokens(*one) for one in objects.items()])

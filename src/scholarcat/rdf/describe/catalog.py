@@ -70,8 +70,7 @@ def _download(context: Context, format: Format) -> Node:
 def with_members(catalog: Node, resources: Iterable[str], records: Iterable[str]) -> str:
     """The catalogue's block of Turtle with its members added."""
     members = ("dcat:dataset", resources), ("dcat:record", records)
-    listed = ((name, tuple(f"<{iri}>" for iri in iris)) for name, iris in members)
-    return catalog.turtle_with([(name, terms) for name, terms in listed if terms])
+    return catalog.turtle_with({name: [f"<{iri}>" for iri in iris] for name, iris in members})
 
 
 def membership(catalog_iri: str, resource: str | None, record: str | None) -> str:
