@@ -1,10 +1,14 @@
 """Findings from the merge and from SHACL name the record and the field that they go back to."""
 
+import json
+
 import pytest
 
+from scholarcat.model.findings import REPORTED
 from tests.curation.workspaces import (
     GAUGES_ID,
     TIDES,
+    VELTEN,
     as_json,
     ckan,
     crossref,
@@ -100,3 +104,16 @@ def test_a_dead_link(tmp_path):
     assert places(as_json("report", "-w", folder), "dangling-link") == [
         (GAUGES_ID, "relationships_as_subject[0].object_package_id")
     ]
+
+
+def test_findings_with_only_the_fields_of_release_format_1(tmp_path):
+    renamed = f'[[set]]\nid = "{VELTEN}"\nname = "Mira Berg"'
+    gone = ckan(2, relationships_as_subject=[{"type": "child_of", "object_package_id": "gone"}])
+    folder = workspace(tmp_path, [*tide_records(), gone], corrections=renamed)
+    before = as_json("report", "-w", folder), as_json("explain", "-w", folder, TIDES)
+    path = folder / "current/report.json"
+    stored = json.loads(path.read_bytes())
+    findings = ({key: one[key] for key in REPORTED} for one in stored.pop("findings"))
+    lines = ",\n".join(json.dumps(one, separators=(",", ":")) for one in findings)
+    path.write_text(f'{json.dumps(stored)[:-1]}, "findings": [\n{lines}\n]}}')
+    assert (as_json("report", "-w", folder), as_json("explain", "-w", folder, TIDES)) == before

@@ -5,22 +5,13 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
-import msgspec
-
-from scholarcat.model.findings import Remark, Severity
+from scholarcat.model.findings import Code, Remark, Severity, excerpt
 from scholarcat.values.cleaning import BadValueError, Cleaner, T
 
 Steps: TypeAlias = tuple[str | int, ...]
 """The way to a value: keys or attributes, and positions in lists."""
 
-_LONGEST_VALUE = 300
 _ITEM = re.compile(r"(.*)\[([0-9]+)\]", re.DOTALL)
-
-
-def excerpt(raw: object) -> str:
-    """Quote a value in a finding."""
-    text = raw if isinstance(raw, str) else msgspec.json.encode(raw).decode()
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
 
 
 def present(values: Iterable[T | None]) -> tuple[T, ...]:
@@ -108,13 +99,13 @@ class Fields:
         return Fields(raw, self.remarks, f"{self._path}{key}.")
 
     def refuse(self, key: str, reason: str, raw: object) -> None:
-        self.remark("warning", "bad-value", key, f"The value {reason}, so it is left out.", raw)
+        self.remark("warning", Code.BAD_VALUE, key, f"The value {reason}, so it is left out.", raw)
 
     def remark(
         self, severity: Severity, code: str, key: str, message: str, raw: object = ""
     ) -> None:
         field = f"{self._path}{key}".rstrip(".")
-        self.remarks.append(Remark(severity, code, field, message, excerpt(raw)))
+        self.remarks.append(Remark(severity, Code(code), field, message, excerpt(raw)))
 
 
 class Reading(NamedTuple):

@@ -12,7 +12,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.curation.explain.history import Change, history
 from scholarcat.curation.explain.holdings import Holdings, Provenance, Work, holdings_of
 from scholarcat.curation.explain.leaves import Leaf, plain
-from scholarcat.curation.explain.locating import Located, WorkIndex, locate
+from scholarcat.curation.explain.locating import DEAD_LINKS, Located, WorkIndex, locate
 from scholarcat.ledger.ledger import Key
 from scholarcat.ledger.names import records_called, records_formerly_called
 from scholarcat.merge.corrections.rules import CORRECTIONS
@@ -33,10 +33,8 @@ OTHER_RECORDS = "other records"
 _LOSSES = (Code.DISAGREEMENT, Code.FURTHER_LICENCE, Code.FUTURE_LICENCE)
 _VOTED_ON = ("name", "given", "family", "short_name")
 _COMPOSED = "a citation, composed because no record has a description"
-_FOUND_AFTER_MERGING = (
-    *(Code.VIOLATION, Code.NODE_LEFT_OUT, Code.SHAPE_ADVICE),
-    *(Code.DANGLING_LINK, Code.SELF_LINK, Code.UNDATED),
-)
+_SHACL_RESULTS = (Code.VIOLATION, Code.NODE_LEFT_OUT, Code.SHAPE_ADVICE)
+_FOUND_AFTER_MERGING = (*_SHACL_RESULTS, *DEAD_LINKS, Code.UNDATED)
 _MOST_CHOICES = 10
 
 
@@ -201,7 +199,9 @@ def _score(work: Work) -> Score:
 def _concerning(later: list[Finding], index: WorkIndex, holdings: Holdings) -> Iterator[Finding]:
     """A correction of a shared node concerns each work that mentions the node."""
     for one in later:
-        if one.source != CORRECTIONS or any(index.under(holdings.iri(r)) for r in one.references):
+        # A release of format 1 has them only as the finding's value.
+        references = one.references or filter(None, one.value.split(", "))
+        if one.source != CORRECTIONS or any(index.under(holdings.iri(r)) for r in references):
             yield one
 
 
@@ -256,7 +256,7 @@ def _added_in_the_graph(work: Work, holdings: Holdings, known: list[Value]) -> I
 
 
 def _published_leaves(index: WorkIndex, findings: list[Finding]) -> Iterator[Leaf]:
-    dead_links = {one.value for one in findings if one.code in (Code.DANGLING_LINK, Code.SELF_LINK)}
+    dead_links = {one.value for one in findings if one.code in DEAD_LINKS}
     nodes = {one.node for one in findings if one.code == Code.NODE_LEFT_OUT}
     left_out = {leaf.path for iri in nodes for leaf in index.standing_for(iri)}
     for leaf in index.work.leaves:

@@ -19,6 +19,8 @@ from scholarcat.model.resource import Contact, Contribution, Event, File, Period
 from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.values.references import digest
 
+DEAD_LINKS = (Code.DANGLING_LINK, Code.SELF_LINK)
+
 _LITERAL = re.compile(r'"(.*)"(?:@[\w-]+|\^\^\S+)?', re.DOTALL)
 _PART = re.compile(r"/([a-z]+)/[0-9a-f]{20}/([\w-]+?)(?:-corresponding)?$")
 _NUMBERED_PARTS: dict[type, str] = {Contact: "contact", Period: "period", Place: "place"}
@@ -57,6 +59,7 @@ class WorkIndex:
     def __init__(self, work: Work, iri_of: Callable[[str], str]) -> None:
         """`iri_of` gives the IRI that a reference is published under."""
         self.work = work
+        self.findings = {Located.of(one): one for one in work.findings}
         self._iri_of = iri_of
         self._people = minted_people(work.resource)
         self._by_node: dict[str, list[Reached]] = defaultdict(list)
@@ -103,18 +106,20 @@ class WorkIndex:
 
 
 def needs_locating(finding: Finding) -> bool:
-    return _is_dispute(finding) or bool(finding.property or finding.node)
-
-
-def _is_dispute(finding: Finding) -> bool:
-    """A record that contradicts itself has no winner, and its mapper has named the field."""
-    return finding.code == Code.DISAGREEMENT and bool(finding.winner)
+    return finding.code in (Code.DISAGREEMENT, *DEAD_LINKS) or bool(
+        finding.property or finding.node
+    )
 
 
 def locate(finding: Finding, index: WorkIndex) -> Located:
-    if _is_dispute(finding):
-        return _in_merge(finding, index.work)
-    return _in_graph(finding, index) if needs_locating(finding) else Located.of(finding)
+    # A release of format 1 has only the documented fields of a finding. Merging gives them all.
+    finding = index.findings.get(Located.of(finding), finding)
+    if finding.code in DEAD_LINKS:
+        finding = replace(finding, property=finding.field)
+    if finding.property or finding.node:
+        return _in_graph(finding, index)
+    # A record that contradicts itself has no winner, and its mapper has named the field.
+    return _in_merge(finding, index.work) if finding.winner else Located.of(finding)
 
 
 def _in_merge(finding: Finding, work: Work) -> Located:
