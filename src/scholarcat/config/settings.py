@@ -11,7 +11,13 @@ from msgspec import Meta, Struct
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
-from scholarcat.config.tables import MappingSettings, OrkgSettings, ServerSettings, SiteSettings
+from scholarcat.config.tables import (
+    MappingSettings,
+    OrkgSettings,
+    ServerSettings,
+    SiteSettings,
+    Table,
+)
 from scholarcat.config.toml import parse_toml, read_with
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.sources.source import harvested_sources, portal_sources
@@ -34,11 +40,7 @@ _EMAIL = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+",
 _SECRET_KEY = re.compile(r"(?i)(.*[_-]|api)?(key|token|password|secret)")
 
 
-class _Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pass
-
-
-class CatalogSettings(_Table, frozen=True, kw_only=True):
+class CatalogSettings(Table, frozen=True, kw_only=True):
     title: str = "Research catalogue"
     description: str = "Papers and datasets."
     publisher: str = "Unnamed publisher"
@@ -62,7 +64,7 @@ def _clean_contact(text: str) -> str:
     return address
 
 
-class HarvestSettings(_Table, frozen=True, kw_only=True):
+class HarvestSettings(Table, frozen=True, kw_only=True):
     follow_links: bool = True
     recheck_days: Annotated[int, Meta(ge=0, le=3650)] = 7
     """How long a full listing, a looked-up record and a miss count as current."""
@@ -79,14 +81,14 @@ class HarvestSettings(_Table, frozen=True, kw_only=True):
         return getattr(self, f"{source}_url", None)
 
 
-class BuildSettings(_Table, frozen=True, kw_only=True):
+class BuildSettings(Table, frozen=True, kw_only=True):
     keep_releases: Annotated[int, Meta(ge=1)] = 3
     shapes: tuple[str, ...] = ()
     """Paths, relative to the workspace."""
     validator: Literal["auto", "pyshacl"] = "auto"
 
 
-class Config(_Table, frozen=True, kw_only=True):
+class Config(Table, frozen=True, kw_only=True):
     catalog: CatalogSettings = msgspec.field(default_factory=CatalogSettings)
     sources: tuple["Selection", ...] = ()
     harvest: HarvestSettings = msgspec.field(default_factory=HarvestSettings)

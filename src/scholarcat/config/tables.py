@@ -21,7 +21,11 @@ from scholarcat.values.urls import clean_url, is_url
 _ENDS_IN_A_NAME = re.compile(r".*[/#][A-Za-z_][\w-]*", re.ASCII)
 
 
-class MappingSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pass
+
+
+class MappingSettings(Table, frozen=True, kw_only=True):
     fields: dict[str, str | FieldRule] = {}
     licences: dict[str, str] = {}
     formats: dict[str, str] = {}
@@ -76,7 +80,7 @@ def _iri(key: str, text: str) -> str:
 Endpoint = Annotated[str, Meta(pattern=r"^https?://[^\s<>\"{}|\\^`/]+[^\s<>\"{}|\\^`]*\Z")]
 
 
-class ServerSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ServerSettings(Table, frozen=True, kw_only=True):
     workers: Annotated[int, Meta(ge=1, le=256)] = 4
     """How many queries run at once, each in a process of its own."""
     queue: Annotated[int, Meta(ge=0, le=100_000)] = 64
@@ -122,7 +126,7 @@ LOGO_TYPES = {
 _FOLDER_ADDRESS = re.compile(r"(?i)https?://[a-z0-9.-]+(:[0-9]+)?(/[\w.~@%+/-]*)?", re.ASCII)
 
 
-class SiteSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class SiteSettings(Table, frozen=True, kw_only=True):
     title: str | None = None
     """Without it, the catalogue's."""
     logo: str | None = None
@@ -167,7 +171,7 @@ _FIELD = re.compile(r"(?i)(?:https?://\S+/|orkg:)?(R[0-9]+)(?:/\S*)?")
 _OPENALEX_FIELDS = frozenset(map(str, range(11, 37)))
 
 
-class OrkgSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class OrkgSettings(Table, frozen=True, kw_only=True):
     host: str = "https://orkg.org"
     """Where papers are looked up. `orkg push` never takes its host from here."""
     link_on_update: bool = False

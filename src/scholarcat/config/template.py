@@ -8,7 +8,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, replacing
 from scholarcat.config.settings import CONFIG_FILE, CatalogSettings
 from scholarcat.sources.harvester import Starter
-from scholarcat.sources.source import harvested_sources
+from scholarcat.sources.source import harvested_sources, one_of
 from scholarcat.values.settings import clean_option
 from scholarcat.values.urls import clean_base_iri
 
@@ -32,6 +32,8 @@ follow_links = true
 [orkg]
 # Also look our papers up in the Open Research Knowledge Graph, and link to them.
 link_on_update = false
+
+# Each [[sources]] table has a `kind`: {{kinds}}.
 """
 
 
@@ -45,7 +47,8 @@ def create_workspace(
     address = '# base_iri = "https://library.example.org/catalogue/"'
     if base_iri is not None:
         address = f'base_iri = "{clean_option("--base-iri", base_iri, clean_base_iri)}"'
-    text = _HEAD.format(address=address)
+    kinds = one_of([f'"{source.name}"' for source in harvested_sources()])
+    text = _HEAD.format(address=address, kinds=kinds)
     for source in sorted(harvested_sources(), key=lambda source: source.has_portals):
         if starter := source.load_harvester().starter:
             text += _section(source.name, starter, options.get(starter.option, ()))

@@ -83,6 +83,8 @@ class Harvesters:
         return self._config.harvest.url_of(source) or next(configured, public)
 
     def _open(self, source: str, url: str, *credentials: str) -> Harvester[Any]:
+        if not url:
+            raise ServiceError(f"give the service's address as `{source}_url` under [harvest]")
         key = (source, url, *credentials)
         if key not in self._opened:
             create = installed_sources()[source].load_harvester()

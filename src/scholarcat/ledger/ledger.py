@@ -110,11 +110,7 @@ class Ledger:
         self.connection.execute("BEGIN")
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
-        """Run a statement. A list or set is passed as JSON, for `json_each`."""
-        plain = [
-            json.dumps(list(one)) if isinstance(one, list | set) else one for one in parameters
-        ]
-        return self.connection.execute(query, plain).fetchall()
+        return self.connection.execute(query, parameters).fetchall()
 
     def column(self, query: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.rows(query, *parameters)]
@@ -156,9 +152,10 @@ class Ledger:
             source,
             id,
         )
+        rows.sort(key=lambda row: chronological(row[0]))
         return [
             Version(Stored(source, id, body, portal, remarks, None).unpacked(), modified, stored)
-            for modified, stored, body, portal, remarks in sorted(rows, key=_by_date)
+            for modified, stored, body, portal, remarks in rows
         ]
 
     def modified(self, source: str, id: str) -> Any:
@@ -310,10 +307,11 @@ class Ledger:
 
     def merged_with(self, reference: str) -> list[str]:
         """The other IRIs that a source has made one with this."""
-        found: set[str] = set()
-        for source, id in ids_behind(reference):
-            found.update(reference_of_record(source, one) for one in self.equivalents(source, id))
-        return sorted(found - {reference})
+        return sorted(
+            reference_of_record(source, other)
+            for source, id in ids_behind(reference)
+            for other in self.equivalents(source, id) - {id}
+        )
 
     def aliases(self) -> Iterator[tuple[str, str]]:
         """(old IRI, new IRI) for each id that its source merged. No new IRI is also an old one."""
@@ -337,13 +335,9 @@ class Ledger:
     def set_note(self, topic: str, value: object) -> None:
         """Keep a small fact, or forget it if the value is None."""
         if value is None:
-            self.connection.execute("DELETE FROM notes WHERE topic = ?", (topic,))
+            self.rows("DELETE FROM notes WHERE topic = ?", topic)
         else:
-            self.connection.execute("REPLACE INTO notes VALUES (?, ?)", (topic, json.dumps(value)))
-
-
-def _by_date(row: tuple[Any, ...]) -> str:
-    return chronological(row[0])
+            self.rows("REPLACE INTO notes VALUES (?, ?)", topic, json.dumps(value))
 
 
 def _works(keys: list[Key]) -> list[Key]:

@@ -32,7 +32,8 @@ class Selection(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, t
     @property
     def name(self) -> str:
         """What messages call the table, and what the ledger files its records under."""
-        return " ".join([self.kind, *self.criteria(*self.__struct_fields__[1:])])
+        keys = (key for key in self.__struct_fields__ if key != "url")
+        return " ".join([self.kind, *self.criteria(*keys)])
 
     @property
     def credentials(self) -> tuple[str, ...]:

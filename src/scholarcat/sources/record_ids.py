@@ -50,18 +50,26 @@ class RecordId(NamedTuple):
 
 
 def parse_record_id(text: str, portals: Sequence[str] = ()) -> RecordId | None:
-    """`portals` are the addresses in use. `NAME:ID` names a record of any source."""
-    if doi := lenient(clean_doi, text):
-        return RecordId("doi", doi)
-    text, sources = text.strip(), installed_sources()
-    for source in sources.values():
-        if source.parse_id and (id := source.parse_id(text)):
-            return RecordId(source.name, id)
+    """`portals` are the addresses in use."""
+    if doi := _doi(text):
+        return doi
+    text, sources = text.strip(), installed_sources().values()
+    name, _, rest = text.partition(":")
+    for source in sources:
+        if source.parse_id:
+            if id := source.parse_id(text):
+                return RecordId(source.name, id)
+        elif source.name == name and rest.isprintable() and re.fullmatch(r"\S+", rest):
+            return _doi(rest) if source.ids_are_dois else RecordId(name, rest)
+    for source in sources:
         if source.portals and (page := source.portals.parse_page(text, portals)):
             return RecordId(source.name, *page)
-    name, _, id = text.partition(":")
-    is_plain = id.isprintable() and re.fullmatch(r"\S+", id)
-    return RecordId(name, id) if name in sources and is_plain else None
+    return None
+
+
+def _doi(text: str) -> RecordId | None:
+    doi = lenient(clean_doi, text)
+    return RecordId("doi", doi) if doi else None
 
 
 def reference_of_record(source: str, id: str) -> str:

@@ -143,7 +143,7 @@ class Source:
     own_rules: OwnRules | None = None
 
     parse_id: Callable[[str], str | None] | None = None
-    """The id in what a user types, if that can only be one of this source's, such as an address."""
+    """The id in what a user types, if only this source has such ids. By default, `NAME:ID`."""
     reference: Callable[[str], str] | None = None
     """The IRI that an id stands for. With it, an id that the source merges away redirects."""
     ids_are_dois: bool = False

@@ -108,7 +108,7 @@ PORTALS = Portals(marks_of, _names, lambda record: str(record.data.get("title"))
 
 
 def is_public(record: Record) -> bool:
-    active = str(record.data.get("state") or "active").lower() == "active"
+    active = str(record.data.get("state") or "active").strip().lower() == "active"
     return active and str(record.data.get("private")).lower() not in ("true", "1")
 
 

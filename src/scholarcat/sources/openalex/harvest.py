@@ -43,7 +43,7 @@ from scholarcat.values.identifiers import ROR, clean_ror
 # Of a request line's 8,190 bytes, what is left beside the address and the fixed parameters.
 _FILTER_ROOM = 7800
 _COMMENT = """\
-# Select works by ror, orcid, issn, filter or dois, from "openalex" or "crossref".
+# Select works by ror, orcid, issn, filter or dois.
 # OpenAlex's free key, in the environment variable OPENALEX_API_KEY, lifts its tightest limits.
 """
 
