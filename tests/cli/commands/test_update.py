@@ -1,4 +1,5 @@
-from scholarcat.rdf.formats import TURTLE
+import gzip
+
 from scholarcat.workspace.switching import current_release
 from tests.standins.records import CROSSREF, OPENALEX, authorship, openalex_work, package, uuid
 from tests.standins.server import web_page
@@ -8,7 +9,7 @@ pytest_plugins = ["tests.standins.fixtures"]
 
 def update(site, status=0):
     site.run("update", "--jobs", 1, status=status)
-    return current_release(site.path).download_path(TURTLE).read_text(encoding="utf-8")
+    return gzip.decompress((site.path / "current/downloads/dump.ttl.gz").read_bytes()).decode()
 
 
 def test_a_failed_source_does_not_stop_the_build(site):
