@@ -6,15 +6,10 @@ Raw records stay in the ledger, and so does whatever a correction replaced or dr
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from scholarcat.merge.corrections.edits import FIELDS
 from scholarcat.model.findings import Finding
 from scholarcat.release.contents import Contents
 
 GAVE, LOST, CORRECTED = "gave", "lost", "corrected"
-
-_ATTRIBUTES = {name: field.attribute for name, field in FIELDS.items()} | {"pages": "first_page"}
-# A name that lost may be one that its bearer has asked to have corrected.
-_ABOUT_PEOPLE = frozenset({"ORCID", "author", "editor", "translator", "contributor"})
 
 
 class Attribution(NamedTuple):
@@ -46,10 +41,11 @@ def write_attributions(
 
 def _from_findings(findings: Iterable[Finding]) -> Iterator[Attribution]:
     for one in findings:
-        attribute = _ATTRIBUTES.get(one.field, one.field)
+        attribute = one.attribute or one.field
         if one.code == "corrected":
             yield Attribution(attribute, CORRECTED, one.source, one.record, "")
-        elif one.code == "disagreement" and one.field not in _ABOUT_PEOPLE:
+        # A name that lost may be one that its bearer has asked to have corrected.
+        elif one.code == "disagreement" and attribute != "contributions":
             yield Attribution(attribute, LOST, one.source, one.record, one.value)
 
 
