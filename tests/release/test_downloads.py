@@ -11,7 +11,7 @@ from fastapi.responses import FileResponse, PlainTextResponse
 
 from scholarcat.base.errors import RefusalError
 from scholarcat.rdf.formats import FORMATS, TURTLE
-from scholarcat.release.downloads import download_name
+from scholarcat.release.files import download_name
 from scholarcat.release.reader import Release
 from scholarcat.web.routes import downloads
 from tests.web.releases import numbered_works, write_release

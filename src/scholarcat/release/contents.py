@@ -3,14 +3,14 @@
 The store rewrites datatypes, so whatever must give the validated triples reads them from here.
 """
 
+import heapq
 import json
 import sqlite3
 import threading
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -21,9 +21,7 @@ from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.namespaces import TURTLE_HEADER
 from scholarcat.release import format_1
-from scholarcat.release.downloads import DOWNLOADS, Chunk, download_name, inflate
-
-INDEX = "index.sqlite"
+from scholarcat.release.files import DOWNLOADS, INDEX, Chunk, chunk_at, download_name, inflate
 
 _SCHEMA = """
     -- Each stretch of the Turtle: the catalogue, a resource with its parts, or a shared node.
@@ -71,6 +69,13 @@ class Unit(NamedTuple):
     digest: bytes
 
 
+class Change(NamedTuple):
+    iri: str
+    kind: str
+    """`catalog`, `resource` or `shared`."""
+    how: Literal["added", "changed", "removed"]
+
+
 class Member(NamedTuple):
     """A resource that the catalogue lists."""
 
@@ -109,10 +114,6 @@ class Contents:
         draft = Contents(folder)
         draft._thread.db = create_database(folder / INDEX, _SCHEMA + caches)
         return draft
-
-    @classmethod
-    def open(cls, folder: Path) -> "Contents":
-        return cls(folder)
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -179,13 +180,16 @@ class Contents:
             with self._plain_dump.open("rb", buffering=0) as dump:
                 dump.seek(start)
                 return dump.read(size)
-        query = f"SELECT {_CHUNK} WHERE download = ? AND start <= ? ORDER BY start DESC LIMIT 1"
-        (chunk,) = map(Chunk._make, self.rows(query, download_name(TURTLE), start))
+        chunk = chunk_at(start, self._turtle_chunks)
         return self._inflated(chunk)[start - chunk.start : start - chunk.start + size]
 
-    def chunks_of(self, download: str) -> Iterator[Chunk]:
+    @cached_property
+    def _turtle_chunks(self) -> list[Chunk]:
+        return self.chunks_of(download_name(TURTLE))
+
+    def chunks_of(self, download: str) -> list[Chunk]:
         query = f"SELECT {_CHUNK} WHERE download = ? ORDER BY start"
-        return map(Chunk._make, self.rows(query, download))
+        return list(map(Chunk._make, self.rows(query, download)))
 
     def chunks_with(self, digest: bytes) -> dict[str, Chunk]:
         rows = self.rows(f"SELECT download, {_CHUNK} WHERE digest = ?", digest)
@@ -224,6 +228,31 @@ class Contents:
 
     def _usage(self, kind: str) -> dict[str, int]:
         return dict(self.rows("SELECT iri, count FROM usage WHERE kind = ? ORDER BY iri", kind))
+
+    # Changes
+
+    def changes_since(self, old: "Contents") -> Iterator[Change]:
+        """In the order of the IRIs."""
+        sides = (
+            ((unit.iri, 0, unit) for unit in old.units()),
+            ((unit.iri, 1, unit) for unit in self.units()),
+        )
+        for iri, rows in groupby(heapq.merge(*sides), key=lambda row: row[0]):
+            found = list(rows)
+            before = [unit for _, side, unit in found if not side]
+            after = [unit for _, side, unit in found if side]
+            if [unit.digest for unit in before] == [unit.digest for unit in after]:
+                continue
+            # A DOI can be a resource, and another resource's landing page at the same time.
+            kind = min(unit.kind for unit in before + after)
+            was, now = (any(unit.kind == kind for unit in units) for units in (before, after))
+            yield Change(iri, kind, "changed" if was and now else "added" if now else "removed")
+
+    def few_changes_since(self, old: "Contents", share: float) -> list[Change] | None:
+        """The changes, or None if there are more than this share of the units."""
+        most = int(share * self.value("SELECT count(*) FROM units"))
+        changed = list(islice(self.changes_since(old), most + 1))
+        return changed if len(changed) <= most else None
 
     # The catalogue
 
@@ -298,8 +327,3 @@ class Contents:
 def _read_chunk(packed: Path, chunk: Chunk) -> bytes:
     with packed.open("rb", buffering=0) as file:
         return inflate(chunk.packed(file), chunk.size)
-
-
-@contextmanager
-def contents_of(release: Contents) -> Iterator[Contents]:
-    yield release

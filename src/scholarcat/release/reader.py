@@ -20,8 +20,14 @@ from scholarcat.base.files import display_name
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.minting import owner_key, with_owner_key
 from scholarcat.release.contents import Contents
-from scholarcat.release.downloads import DOWNLOADS, InflatedFile, download_name
-from scholarcat.release.inventory import CHECKSUMS, read_checksums
+from scholarcat.release.files import (
+    CHECKSUMS,
+    DOWNLOADS,
+    STORE,
+    InflatedFile,
+    download_name,
+    read_checksums,
+)
 from scholarcat.release.lookup import find_node, term
 from scholarcat.release.views import NodeCache, Views
 
@@ -29,8 +35,6 @@ RELEASE_FORMAT = 2
 
 MANIFEST = "release.json"
 REPORT = "report.json"
-STORE = "store"
-RETIRED = "retired.sqlite"
 
 _CONCEALED = "sha256:"
 
@@ -148,7 +152,7 @@ class Release(Contents):
     def open_download(self, name: str) -> BinaryIO:
         """One of `downloads`, or the list of their checksums."""
         path = self.path / DOWNLOADS / name
-        if not path.exists() and (chunks := list(self.chunks_of(name))):
+        if not path.exists() and (chunks := self.chunks_of(name)):
             return io.BufferedReader(InflatedFile(path.with_name(f"{name}.gz"), chunks))
         return path.open("rb")
 

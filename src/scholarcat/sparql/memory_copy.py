@@ -10,7 +10,7 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import TURTLE
-from scholarcat.release.downloads import download_name
+from scholarcat.release.files import download_name
 from scholarcat.release.reader import Release
 from scholarcat.sparql.row_order import Layout
 

@@ -13,7 +13,7 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.secrets import check_login, without_secrets
 from scholarcat.pipeline.manifest import MANIFEST, Manifest, parse_manifest
 from scholarcat.rdf.formats import N_TRIPLES
-from scholarcat.release.downloads import download_name
+from scholarcat.release.files import download_name
 from scholarcat.release.reader import Release
 from scholarcat.values.urls import is_iri
 

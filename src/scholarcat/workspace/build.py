@@ -28,7 +28,7 @@ from scholarcat.pipeline.memo import MEMO_SCHEMA
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.pipeline.workers import batches, code_digest
 from scholarcat.release.contents import Contents
-from scholarcat.release.inventory import is_intact
+from scholarcat.release.files import is_intact
 from scholarcat.release.reader import Release, check_store_path, refuse_newer_format
 from scholarcat.release.write.assembly import assemble, require_content, seal, start_draft
 from scholarcat.release.write.redirects import Retirement
@@ -37,7 +37,13 @@ from scholarcat.sources.reading import Piece
 from scholarcat.workspace import switching
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.publishing import ROLLBACK_NOTE, date_changes
+from scholarcat.workspace.publishing import (
+    ROLLBACK_NOTE,
+    date_changes,
+    note_obeyed,
+    remaining_records,
+    withdrawn_from,
+)
 from scholarcat.workspace.recipe import (
     build_options,
     inputs_digest,
@@ -45,7 +51,6 @@ from scholarcat.workspace.recipe import (
     kept_shapes,
     recipe_digest,
 )
-from scholarcat.workspace.withdrawals import note_obeyed, remaining_records, withdrawn_from
 
 _MAPPED: msgpack.Decoder[Entry | Finding] = msgpack.Decoder(Entry | Finding)
 _UNPACKED_PER_BYTE = 4

@@ -1,22 +1,41 @@
-"""Rolling back to a release, or letting it leave the workspace, once it has been checked."""
+"""Making a release current again, or letting it leave the workspace, once it has been checked.
 
+It must hold nothing that was removed, hidden or made private since it was built. It may be older
+than a correction, and know the node that this names by another IRI.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
+from itertools import product
+
+from pyoxigraph import NamedNode
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.config.settings import CONFIG_FILE, OLD_TEMPLATE_COMMENT, CatalogSettings
-from scholarcat.ledger.ledger import Ledger
+from scholarcat.ledger.ledger import Held, Ledger
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import PURGE_NOTE
 from scholarcat.ledger.schema import timestamp
+from scholarcat.merge.corrections.rules import Correction, Corrections, Target
+from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.resource import Resource
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
-from scholarcat.release.inventory import is_intact
+from scholarcat.rdf.minting import absolute, owner_key, resource_key
+from scholarcat.release.contents import Contents
+from scholarcat.release.files import is_intact
+from scholarcat.release.lookup import main_node, objects, subjects, term
 from scholarcat.release.reader import Release
+from scholarcat.sources.mapping import map_record
+from scholarcat.sources.source import installed_sources
+from scholarcat.values.references import digest, fold
 from scholarcat.workspace import switching
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.recipe import build_options, inputs_digest
 from scholarcat.workspace.switching import required_release
-from scholarcat.workspace.withdrawals import withdrawn_from
 
 ROLLBACK_NOTE = "rollback"
 """The release that was rolled back to, and the digest of the inputs at that time."""
@@ -108,3 +127,210 @@ def require_chosen_address(base_iri: str, catalog: CatalogSettings) -> None:
         f"under [catalog] in {CONFIG_FILE}, and run `scholarcat build`. You may set it to that "
         f"very address; then delete any comment above it that starts {OLD_TEMPLATE_COMMENT[:36]!r}"
     )
+
+
+_OBEYED = "obeyed"
+# The values that [[drop]] withholds, and does not merely mend: how a work links to them, and
+# what they are called.
+_WITHHELD = {
+    "author": (
+        ("dct:creator", "dct:contributor", "pro:isDocumentContextFor"),
+        ("foaf:name", "skos:altLabel", "owl:sameAs", "schema:name"),
+    ),
+    "contact": (("dcat:contactPoint",), ("vcard:fn", "vcard:hasEmail")),
+    "file": (("dcat:distribution",), ("dcat:accessURL", "dcat:downloadURL")),
+}
+
+
+def note_obeyed(contents: Contents, corrections: Corrections, warnings: Iterable[Finding]) -> None:
+    """A release need not be searched for what a correction has already taken out of it."""
+    idle = {one.record for one in warnings if one.code == "unmatched-correction"}
+    obeyed = (one for one in _withholding(corrections) if one.place not in idle)
+    contents.set_note(_OBEYED, " ".join(map(_digest, obeyed)))
+
+
+def _broken_corrections(
+    release: Release, ledger: Ledger, corrections: Corrections
+) -> Iterator[Correction]:
+    """Those that withhold something which the release publishes."""
+    obeyed = set(release.note(_OBEYED).split())
+    search = _Search(release, ledger, corrections)
+    for correction in _withholding(corrections):
+        if _digest(correction) not in obeyed and search.finds(correction):
+            yield correction
+
+
+def _withholding(corrections: Corrections) -> list[Correction]:
+    return [
+        *corrections.of("hide", "hide-contact", "rename"),
+        *(one for one in corrections.of("drop") if one.field in _WITHHELD),
+        *(one for one in corrections.of("set") if one.field == "author"),
+    ]
+
+
+def _digest(correction: Correction) -> str:
+    ids = [target.typed for target in correction.targets]
+    said = correction.action, correction.field, correction.values, ids
+    return hashlib.sha256(repr(said).encode()).hexdigest()
+
+
+def _words(name: str) -> tuple[str, ...]:
+    """Equal for `Ada Lund` and `Lund, Ada`."""
+    return tuple(sorted(fold(name.removeprefix("mailto:")).split()))
+
+
+class _Search:
+    def __init__(self, release: Release, ledger: Ledger, corrections: Corrections) -> None:
+        self._release = release
+        self._base_iri = release.manifest.base_iri
+        self._ledger = ledger
+        self._corrections = corrections
+        self._apart = corrections.taken_off_dois()
+        self._last_renames = {one.targets: one for one in corrections.of("rename")}
+
+    def finds(self, correction: Correction) -> bool:
+        named = set(map(_words, correction.values))
+        if correction.action == "hide-contact":
+            return not named.isdisjoint(self._contacts)
+        nodes = {node for target in correction.targets for node in self._nodes(target)}
+        if correction.action == "hide":
+            return bool(nodes) or any(map(self._has_carrier, correction.targets))
+        if correction.action == "rename":
+            names = self._values(filter(self._may_be_person, nodes), "foaf:name", "skos:altLabel")
+            is_last = self._last_renames[correction.targets] == correction
+            return is_last and not named.issuperset(map(_words, names))
+        if correction.action == "set":
+            return not named.issuperset(map(_words, self._authors(nodes)))
+        links, labels = _WITHHELD[correction.field]
+        values = self._values(nodes, *links)
+        spellings = map(_words, (*values, *self._values(values, *labels)))
+        return not named.isdisjoint(spellings) if named else bool(values)
+
+    def _values(self, iris: Iterable[str], *properties: str) -> list[str]:
+        nodes = map(NamedNode, iris)
+        return [
+            one
+            for node in nodes
+            for p in properties
+            for one in objects(self._release.store, node, p)
+        ]
+
+    def _authors(self, works: set[str]) -> list[str]:
+        """As the works print them. Earlier releases have only the names of the people's nodes."""
+        roles, author = self._values(works, "pro:isDocumentContextFor"), term("pro:author").value
+        authorships = [one for one in roles if author in self._values([one], "pro:withRole")]
+        printed = self._values(authorships, "schema:name")
+        return printed or self._values(self._values(works, "dct:creator"), "foaf:name")
+
+    def _may_be_person(self, iri: str) -> bool:
+        """Without an identifier, it is only a guess that an author is an organisation."""
+        roles = subjects(self._release.store, "pro:isHeldBy", NamedNode(iri))
+        is_guess = iri.startswith(self._base_iri) and bool(roles)
+        return is_guess or term("foaf:Person").value in self._values([iri], "rdf:type")
+
+    @cached_property
+    def _contacts(self) -> set[tuple[str, ...]]:
+        """Those of the works. The catalogue's own is a setting."""
+        links = self._release.store.quads_for_pattern(None, term("dcat:contactPoint"), None)
+        iris = (link.object.value for link in links if isinstance(link.object, NamedNode))
+        owned = (iri for iri in iris if owner_key(iri, self._base_iri))
+        return set(map(_words, self._values(owned, *_WITHHELD["contact"][1])))
+
+    def _has_carrier(self, target: Target) -> bool:
+        """A DOI hides every record that carries it, and a work's record hides its DOI."""
+        carriers = self._ledger.carriers(target.record_id)
+        return target.record_id not in self._apart and any(
+            self._release.resource_from(source, id)
+            for source, id in carriers
+            if id not in self._apart
+        )
+
+    def _nodes(self, target: Target) -> set[str]:
+        """The IRIs under which the release describes what a correction names."""
+        references = self._corrections.references(target)
+        iris = {kin for one in references for kin in self._kin(absolute(one, self._base_iri))}
+        records = product(installed_sources(), target.record_ids)
+        iris.update(filter(None, (self._release.resource_from(*one) for one in records)))
+        return set(filter(None, map(self._described, iris)))
+
+    def _described(self, iri: str) -> str | None:
+        try:
+            main = main_node(self._release.store, NamedNode(iri)).value
+        except ValueError:
+            return None
+        # A paper that is merely cited has neither.
+        return main if self._values([main], "foaf:name", "dct:title") else None
+
+    def _kin(self, iri: str) -> set[str]:
+        """An IRI, with all that were redirected to it or that it was redirected to."""
+        found, pending = set(), {iri}
+        while pending:
+            found |= pending
+            pending = {other for one in pending for other in self._moves.get(one, ())} - found
+        return found
+
+    @cached_property
+    def _moves(self) -> dict[str, set[str]]:
+        moves = defaultdict(set)
+        for iri, successor in Published(self._ledger).moves():
+            moves[iri].add(successor)
+            moves[successor].add(iri)
+        return moves
+
+
+_NAMED = 3
+
+
+def withdrawn_from(release: Release, ledger: Ledger, corrections: Corrections) -> str:
+    """In words, and empty if the release may be published."""
+    found = {
+        id: f"{id} (removed or made private)"
+        for source, id, _iri in release.published()
+        if ledger.is_suppressed(source, id)
+    }
+    for held in _closed(release, ledger):
+        found.setdefault(held.id, f"{held.id} (its source has withdrawn it, or a file of it)")
+    for one in _broken_corrections(release, ledger, corrections):
+        found[one.place] = f"what {one.place} of corrections.toml withholds"
+    more = f" and {len(found) - _NAMED:,} more" if len(found) > _NAMED else ""
+    return ", ".join([*found.values()][:_NAMED]) + more
+
+
+def remaining_records(release: Release, ledger: Ledger) -> list[Held]:
+    """Those of a release that may stay, in the versions that it has unless these show too much."""
+    closed = {held[:2]: held for held in _closed(release, ledger)}
+    current = {held[:2] for held in ledger.current()}
+    published = {record[:2] for record in release.published()}
+    return [
+        closed.get(held[:2], held)
+        for held in map(Held._make, release.inputs())
+        # A match in ORKG adds to a work, and is not listed as one of its records.
+        if (held[:2] in published or held.source == "orkg")
+        and held[:2] in current
+        and not ledger.is_suppressed(held.source, held.id)
+    ]
+
+
+def _closed(release: Release, ledger: Ledger) -> Iterator[Held]:
+    """The newer versions that withhold their record, or restrict a file that the release offers."""
+    base_iri = release.manifest.base_iri
+    for held in ledger.current():
+        if release.input_digest(held.source, held.id) in (None, held.digest):
+            continue
+        iri = release.resource_from(held.source, held.id)
+        if not (iri and (resource := _mapped(ledger, held))):
+            continue
+        folder = f"{base_iri}distribution/{resource_key(iri, base_iri)}/"
+        files = (release.views.node(folder + digest(f.key)) for f in resource.files if f.restricted)
+        if resource.withheld or any(one and not one.value("dct:accessRights") for one in files):
+            yield held
+
+
+def _mapped(ledger: Ledger, held: Held) -> Resource | None:
+    record = ledger.record(held)
+    try:
+        mapped = map_record(record)
+    except Exception:
+        # The build reports a record that trips a fault. It says nothing of a withdrawal.
+        return None
+    return None if isinstance(mapped, Remark) else mapped.resource

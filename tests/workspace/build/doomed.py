@@ -23,7 +23,7 @@ from scholarcat.workspace.recipe import build_options, recipe_digest
 from tests.support import ROOT
 
 _MODULES = (
-    *("workspace/build", "workspace/switching", "release/inventory", "release/write/assembly"),
+    *("workspace/build", "workspace/switching", "release/files", "release/write/assembly"),
     *("release/write/downloads", "release/write/redirects", "release/write/store"),
 )
 _WATCHED = {str(Path(scholarcat.__file__).parent / f"{name}.py") for name in _MODULES}

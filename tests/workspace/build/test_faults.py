@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from scholarcat.release.inventory import is_intact
+from scholarcat.release.files import is_intact
 from scholarcat.workspace.switching import RELEASES, release_names
 from tests.standins.records import crossref_work, package
 from tests.support import run

@@ -10,7 +10,7 @@ import pytest
 from pyoxigraph import parse
 
 from scholarcat.rdf.formats import FORMATS
-from scholarcat.release.downloads import download_name
+from scholarcat.release.files import download_name
 from scholarcat.release.reader import REPORT
 from scholarcat.release.write import downloads, store
 from scholarcat.workspace.switching import release_names

@@ -7,7 +7,7 @@ import pytest
 from pyoxigraph import RdfFormat, parse
 
 from scholarcat.ledger.published import Published
-from scholarcat.release.inventory import is_intact
+from scholarcat.release.files import is_intact
 from tests.fixtures.make_workspace import ARCHIVE
 from tests.standins.records import ORCID, crossref_work, doi, openalex_work, uuid
 from tests.web.servers import serving

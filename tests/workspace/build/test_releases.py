@@ -202,8 +202,8 @@ def test_a_copied_workspace_goes_on_where_it_was(twice, tmp_path, keeps_links):
 
 
 def test_a_folder_of_the_users_own_called_current_is_left_alone(catalogue, command):
-    (catalogue.path / "current").mkdir()
     catalogue.add(crossref_work(1))
+    (catalogue.path / "current").mkdir()
     assert "move it away" in command("build", status=1).err
 
 

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from scholarcat.release.inventory import write_inventory
+from scholarcat.release.files import write_inventory
 from scholarcat.web.pages import static_site
 from tests.standins.orkg import OrkgStandIn
 from tests.standins.records import crossref_work, doi, openalex_work, package, uuid

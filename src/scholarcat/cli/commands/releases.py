@@ -11,7 +11,6 @@ from pyoxigraph import Quad
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.cli.options import WorkspaceOption
 from scholarcat.cli.output.terminal import counted, say, show
-from scholarcat.release.changes import changes
 from scholarcat.release.reader import Release, ReleaseGoneError
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import roll_back
@@ -78,7 +77,7 @@ def diff(
     before = open_release(folder, old or previous_name(folder))
     after = open_release(folder, new) if new else required_release(folder)
     counts: Counter[str] = Counter()
-    for change in changes(before, after):
+    for change in after.changes_since(before):
         counts[change.how if change.kind == "resource" else change.kind] += 1
         if triples:
             _print_triples(set(before.unit(change.iri)), set(after.unit(change.iri)))

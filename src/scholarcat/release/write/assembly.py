@@ -16,10 +16,9 @@ from scholarcat.pipeline.local.run import Outcome, Run, start_run
 from scholarcat.pipeline.memo import MEMO_SCHEMA
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.release.attributions import write_attributions
 from scholarcat.release.contents import Contents
-from scholarcat.release.dashboard import write_dashboard
-from scholarcat.release.inventory import write_inventory
+from scholarcat.release.files import write_inventory
+from scholarcat.release.public_report import write_attributions, write_dashboard
 from scholarcat.release.reader import MANIFEST, REPORT, Manifest, Release, check_store_path
 from scholarcat.release.write.downloads import write_downloads
 from scholarcat.release.write.search_index import build_search_index

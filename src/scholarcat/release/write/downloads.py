@@ -15,8 +15,7 @@ from scholarcat.rdf.formats import FORMATS, TURTLE, Format
 from scholarcat.rdf.namespaces import TURTLE_HEADER
 from scholarcat.rdf.writing import document_end, document_parts
 from scholarcat.release.contents import Contents
-from scholarcat.release.downloads import DOWNLOADS, Chunk, download_name, inflate
-from scholarcat.release.inventory import write_checksums
+from scholarcat.release.files import DOWNLOADS, Chunk, download_name, inflate, write_checksums
 
 # A chunk ends where an IRI's checksum says so, which a change elsewhere does not move.
 _UNITS_PER_CHUNK = {"catalog": 1, "resource": 8, "shared": 48}

@@ -16,7 +16,6 @@ from scholarcat.ledger.published import Published
 from scholarcat.merge.directory import Directory
 from scholarcat.rdf.minting import absolute, owner_key, relative, resource_key
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.release.changes import changes
 from scholarcat.release.contents import Contents
 from scholarcat.release.reader import concealed, is_concealed
 from scholarcat.values.references import fold
@@ -130,7 +129,7 @@ class Retirement:
         self._published.redirect((iri, one.pop()) for iri, one in found.items() if len(one) == 1)
 
     def _successors(self, old: Contents) -> Iterator[tuple[str, str]]:
-        for iri, kind, how in changes(old, self._new):
+        for iri, kind, how in self._new.changes_since(old):
             if how == "removed":
                 # The server has answered for these too, for as long as the graph mentioned them.
                 aliases = aliases_of(old, iri)

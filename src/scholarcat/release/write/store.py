@@ -12,10 +12,8 @@ from pyoxigraph import Literal, QuerySolutions, RdfFormat, Store
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import TURTLE
-from scholarcat.release.changes import Change, few_changes
-from scholarcat.release.contents import Contents
-from scholarcat.release.downloads import DOWNLOADS, download_name
-from scholarcat.release.reader import STORE
+from scholarcat.release.contents import Change, Contents
+from scholarcat.release.files import DOWNLOADS, STORE, download_name
 
 # Beyond this share of changed units, loading everything is the faster way.
 _MOST_CHANGED = 0.1
@@ -66,7 +64,7 @@ def _patches(contents: Contents) -> int:
 def _few_changes(previous: Contents, contents: Contents) -> list[Change] | None:
     if _patches(previous) >= _MOST_PATCHES:
         return None
-    return few_changes(previous, contents, _MOST_CHANGED)
+    return contents.few_changes_since(previous, _MOST_CHANGED)
 
 
 def _load(path: Path, dump: Path) -> int:
