@@ -112,6 +112,7 @@ class Life:
         self.days = iter(range(1, 1000))
         self.releases = {}
         self.rolled_back = False
+        self.checked = None
         self.exported = site.path.parent / "public"
         site.portal.hold(*map(dataset, DATASETS | {LASTING_DATASET}))
         site.crossref.hold(*map(crossref_paper, SELECTED_PAPERS | {LASTING_PAPER}))
@@ -269,6 +270,10 @@ class Life:
     def check_served(self):
         server, served = self.server, self.served
         assert Published.in_text(server.get("dump.nt").text) == served
+        # Pages and queries are of one release, so they are checked once after each switch.
+        if self.checked == (self.current, served):
+            return
+        self.checked = self.current, served
         assert numbers_in(str(server.rows(TITLES)), "Opus") == served.works
         assert numbers_in(server.get("catalog.ttl").text, "Opus") == served.works
         pages = [server.get(path_of(number), "text/html") for number in WORKS]

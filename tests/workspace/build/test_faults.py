@@ -109,8 +109,9 @@ def test_a_disk_that_fills_up_at_many_points(scene):
     for place in dict.fromkeys(spread(scene.places, 7) + spread(storing, 4)):
         ending, has_switched = scene.suffer("full", place)
         assert "Traceback" not in ending["messages"], (place, ending["messages"])
-        assert ending["status"] == (0 if has_switched else 1), (place, ending["messages"])
-        assert has_switched or "free space" in ending["messages"], (place, ending["messages"])
+        # After the switch, the ledger may still fail to take the times of the changes.
+        assert ending["status"] in ((0, 1) if has_switched else (1,)), (place, ending["messages"])
+        assert not ending["status"] or "free space" in ending["messages"], place
         failures += not has_switched
     assert failures > 7
 
