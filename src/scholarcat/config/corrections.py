@@ -16,8 +16,8 @@ from scholarcat.config.toml import parse_toml, read_with
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
 from scholarcat.model.attributes import CORRECTABLE
 from scholarcat.rdf.minting import relative
-from scholarcat.sources.ckan.identity import dataset_reference, is_uuid
-from scholarcat.sources.handles import parse_handle
+from scholarcat.sources.record_ids import dataset_reference_of, parse_record_id, reference_of_record
+from scholarcat.sources.source import portal_sources
 from scholarcat.values.cleaning import BadValueError, Cleaner
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, REGISTRIES, identifier_iri
 from scholarcat.values.text.plain import verbatim
@@ -56,8 +56,11 @@ def reference_of(typed: str, base_iri: str) -> str:
         return iri
     if is_url(typed) and (minted := _MINTED.search(typed)):
         return minted[0]
-    key = handle.id if (handle := parse_handle(typed)) else typed
-    return typed if is_url(key) else dataset_reference(key.lower() if is_uuid(key) else key, None)
+    named = parse_record_id(typed)
+    if named and named.scheme not in portal_sources():
+        return reference_of_record(named.scheme, named.id)
+    key = named.id if named else typed
+    return typed if is_url(key) else dataset_reference_of(key)
 
 
 def parse_corrections(text: str, base_iri: str) -> Corrections:

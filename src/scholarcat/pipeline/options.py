@@ -9,7 +9,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.merge.corrections.rules import Corrections
 from scholarcat.rdf.describe.catalog import Catalog
 from scholarcat.sources.own_mapping import OwnMapping
-from scholarcat.sources.selections import portal_root
+from scholarcat.sources.portals import portal_root
 from scholarcat.validation.validator import check_engine
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.urls import clean_base_iri

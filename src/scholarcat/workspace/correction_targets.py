@@ -6,11 +6,10 @@ name when the correction was written, is kept in one of its notes while the corr
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import starmap
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -20,7 +19,7 @@ from msgspec.structs import replace
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.config.corrections import CORRECTIONS_FILE, load_corrections, reference_of
 from scholarcat.ledger.ledger import Ledger
-from scholarcat.ledger.packages import PackageHistory, could_be_a_name
+from scholarcat.ledger.names import DatasetNames, could_be_a_name
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.schema import timestamp
 from scholarcat.merge.contributors import MINTED_PERSON
@@ -35,8 +34,9 @@ from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.rdf.minting import absolute
 from scholarcat.release.contents import Contents
 from scholarcat.release.reader import Release
-from scholarcat.sources.ckan.identity import dataset_reference, is_uuid
-from scholarcat.sources.handles import parse_handle
+from scholarcat.sources.portals import dataset_reference, is_uuid
+from scholarcat.sources.record_ids import parse_record_id, reference_of_record
+from scholarcat.sources.source import portal_sources
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, doi_iri
 from scholarcat.values.references import digest
 from scholarcat.workspace.folder import Workspace
@@ -88,7 +88,7 @@ class _Follower:
         self._typed = typed
         self._apart = typed.taken_off_dois()
         self._published = Published(ledger)
-        self._packages = PackageHistory(ledger)
+        self._packages = DatasetNames(ledger)
         noted = ledger.note(_TOPIC)
         self._is_first = noted is None
         self._old = msgspec.convert(noted or {}, _Note)
@@ -128,18 +128,19 @@ class _Follower:
             link = self._target(Target(values[0], values[-1]), correction)
             values = (values[0], *link.aliases, link.reference)
         elif correction.action in ("drop", "disown") and values:
-            values = (*values, *self._merged_with(values[-1]))
+            values = (*values, *self._ledger.merged_with(values[-1]))
         return replace(correction, targets=targets, values=values)
 
     def _target(self, typed: Target, correction: Correction) -> Target:
         base = next((one for one in self._new.bases if typed.typed.startswith(one)), None)
         reference = reference_of(typed.typed, base) if base else typed.reference
         if id := self._package_meant(typed.typed, reference, correction):
-            reference = dataset_reference(id, None)
-        aliases = self._merged_with(reference)
+            reference = dataset_reference(id)
+        aliases = self._ledger.merged_with(reference)
         if reference.startswith("/dataset/"):
-            copies = self._ledger.copies_of(record_id(reference))
-            aliases += (dataset_reference(one, None) for one in copies)
+            for source in portal_sources():
+                copies = self._ledger.copies_of(source, record_id(reference))
+                aliases += map(dataset_reference, copies)
         elif correction.action != "different":
             aliases += self._heirs(reference, is_hidden=correction.action == "hide")
         return Target(typed.typed, reference, tuple(sorted(set(aliases) - {reference})))
@@ -160,15 +161,17 @@ class _Follower:
         if is_uuid(name):
             return None
         if (typed, correction.place) not in self._meant:
-            handle = parse_handle(typed)
-            id = self._noted_package(typed, correction.place) or self._packages.find(
-                name, handle.portal if handle else "", as_of=self._written
-            )
+            id = self._noted_package(typed, correction.place) or self._package_called(name, typed)
             self._meant[typed, correction.place] = id
             if id:
                 table = self._tables[correction.place]
                 self._new.packages.setdefault(digest(typed), []).append((table, id))
         return self._meant[typed, correction.place]
+
+    def _package_called(self, name: str, typed: str) -> str | None:
+        named = parse_record_id(typed)
+        record = self._packages.find(name, named.portal if named else "", as_of=self._written)
+        return record[1] if record else None
 
     def _noted_package(self, typed: str, place: str) -> str | None:
         """What was noted for this very table or, if it has been edited, for one that is gone."""
@@ -199,32 +202,14 @@ class _Follower:
 
     # Works
 
-    def _merged_with(self, reference: str) -> list[str]:
-        """The ids that a source has made one with this."""
-        if not reference.startswith((DOI, OPENALEX)):
-            return []
-        source = "crossref" if reference.startswith(DOI) else "openalex"
-        query = """WITH main (id) AS
-            (SELECT coalesce(max(new), ?2) FROM aliases WHERE source = ?1 AND old = ?2)
-            SELECT id FROM main
-            UNION SELECT old FROM aliases, main WHERE source = ?1 AND new = id"""
-        own = record_id(reference)
-        return [
-            _own_reference(source, id)
-            for id in self._ledger.column(query, source, own)
-            if id != own
-        ]
-
     def _heirs(self, reference: str, *, is_hidden: bool) -> list[str]:
         """What stands for a work when no record has its id any more."""
         id = record_id(reference)
         if reference.startswith(f"{OPENALEX}W") and id not in self._apart:
-            query = """SELECT doi FROM records WHERE source = 'openalex' AND id = ? AND doi NOT NULL
-                AND NOT EXISTS (SELECT 1 FROM live_claims WHERE record = key)"""
-            return list(map(doi_iri, self._ledger.column(query, id)))
+            return list(map(doi_iri, self._ledger.former_dois(id)))
         if not reference.startswith(DOI):
             return []
-        carriers = self._references("SELECT source, id FROM current_records WHERE doi = ?", id)
+        carriers = _references(self._ledger.with_doi(id, current=True))
         heirs = [] if carriers else self._leaders(reference)
         if is_hidden:
             # A package that is given a new DOI stays hidden even if another record keeps the old.
@@ -233,14 +218,11 @@ class _Follower:
             self._new.records[digest(reference)] = sorted({*carriers, *kept})
             heirs += set(kept) - set(carriers)
         heirs = [one for one in heirs if record_id(one) not in self._apart]
-        return [*heirs, *(alias for one in heirs for alias in self._merged_with(one))]
+        return [*heirs, *(alias for one in heirs for alias in self._ledger.merged_with(one))]
 
     def _leaders(self, iri: str) -> list[str]:
         record = self._published.leading_record(iri)
-        return [_own_reference(*record)] if record else []
-
-    def _references(self, query: str, value: str) -> list[str]:
-        return [_own_reference(*row) for row in self._ledger.connection.execute(query, (value,))]
+        return _references([record] if record else [])
 
     # People and shared nodes
 
@@ -252,7 +234,7 @@ class _Follower:
         if reference.startswith(MINTED_PERSON):
             people, name = split_person(reference)
             for work in self._published_works.get(people, ()):
-                for one in (work, *self._merged_with(work)):
+                for one in (work, *self._ledger.merged_with(work)):
                     yield from (people_of(one) + name, without_name(people_of(one) + name))
 
     @cached_property
@@ -290,14 +272,14 @@ class _Follower:
         key = digest(reference)
         works = self._old.records.get(key) or self._search_releases(reference)
         self._new.records[key] = works
-        return [*works, *(alias for one in works for alias in self._merged_with(one))]
+        return [*works, *(alias for one in works for alias in self._ledger.merged_with(one))]
 
     def _search_releases(self, reference: str) -> list[str]:
         for name in reversed(release_names(self._path)):
             with suppress(ScholarcatError):
                 contents = Contents(self._path / RELEASES / name)
                 if records := contents.records_mentioning(reference, _MOST_RECORDS):
-                    return list(starmap(_own_reference, records))
+                    return _references(records)
         return []
 
     def _bases_of_releases(self) -> Iterator[str]:
@@ -306,10 +288,8 @@ class _Follower:
                 yield Release(self._path / RELEASES / name).manifest.base_iri
 
 
-def _own_reference(source: str, id: str) -> str:
-    if source == "ckan":
-        return dataset_reference(id, None)
-    return {"crossref": doi_iri(id), "openalex": OPENALEX + id}.get(source, id)
+def _references(records: Iterable[tuple[str, str]]) -> list[str]:
+    return [reference_of_record(source, id) for source, id in records]
 
 
 def _key_of(target: Target, corrections: Corrections) -> str:

@@ -5,6 +5,8 @@ import pty
 import resource
 import signal
 import subprocess
+import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,9 +14,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from scholarcat.cli import main
 from tests.pipeline.conversions import dataset, paper, write_lines, write_shapes
 from tests.standins.records import crossref_work, package
-from tests.support import COMMAND, EXAMPLES, run, unavailable
+from tests.support import COMMAND, EXAMPLES, unavailable
+from tests.support import run as run_apart
 from tests.web.servers import is_running, wait_for
 
 EARLIER = "the graph of an earlier run"
@@ -33,6 +37,23 @@ def folder(tmp_path, monkeypatch):
     assert [*tmp_path.glob("temporary/*"), *tmp_path.glob(".*.part")] == []
 
 
+@pytest.fixture
+def run(folder, monkeypatch, capsys):
+    """Runs a command in this process, which is several times as fast."""
+    monkeypatch.setattr(tempfile, "tempdir", str(folder / "temporary"))
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGHUP, signal.SIGTERM)}
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["scholarcat", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return subprocess.CompletedProcess(arguments, exit.value.code or 0, *capsys.readouterr())
+
+    yield run
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+
+
 def assert_fails(result, status, cause):
     assert result.returncode == status, result.stderr
     last_line = result.stderr.splitlines()[-1]
@@ -42,7 +63,7 @@ def assert_fails(result, status, cause):
 
 
 def test_turtle_goes_to_standard_output_and_the_summary_to_standard_error():
-    result = run("convert", "-", input=Path("good.jsonl").read_text())
+    result = run_apart("convert", "-", input=Path("good.jsonl").read_text())
     assert result.returncode == 0
     assert result.stdout.startswith("@prefix ")
     assert f"\n<{paper(1)}>\n    a dcat:Dataset" in result.stdout
@@ -51,7 +72,7 @@ def test_turtle_goes_to_standard_output_and_the_summary_to_standard_error():
 
 def test_the_output_is_utf8_in_any_locale():
     environment = {**os.environ, "LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
-    assert "Leprévost" in run("convert", EXAMPLES, env=environment).stdout
+    assert "Leprévost" in run_apart("convert", EXAMPLES, env=environment).stdout
 
 
 @pytest.mark.parametrize(
@@ -62,7 +83,7 @@ def test_the_output_is_utf8_in_any_locale():
         ("out.ttl", ["--format", "RDF/XML"], b"<?xml"),
     ],
 )
-def test_the_extension_or_the_flag_chooses_the_format(name, arguments, start):
+def test_the_extension_or_the_flag_chooses_the_format(run, name, arguments, start):
     result = run(
         "convert", "good.jsonl", "-o", name, "--base-iri", "https://data.example", *arguments
     )
@@ -71,7 +92,7 @@ def test_the_extension_or_the_flag_chooses_the_format(name, arguments, start):
     assert (gzip.decompress(content) if name.endswith(".gz") else content).startswith(start)
 
 
-def test_a_bad_record_is_set_aside_and_reported_and_the_rest_is_published():
+def test_a_bad_record_is_set_aside_and_reported_and_the_rest_is_published(run):
     with Path("mixed.jsonl").open("a") as file:
         file.write('{"id": "broken\n')
     result = run("convert", "mixed.jsonl", "-o", "graph.ttl", "--report", "-")
@@ -88,7 +109,7 @@ def test_a_bad_record_is_set_aside_and_reported_and_the_rest_is_published():
         assert finding.keys() >= {"severity", "source", "record", "field", "message"}
 
 
-def test_the_summary_stays_short_and_a_record_cannot_drive_the_terminal():
+def test_the_summary_stays_short_and_a_record_cannot_drive_the_terminal(run):
     hidden = [package(n, id=f"\x1b[2J\x9b{n}", private=True) for n in range(50)]
     result = run("convert", write_lines(Path("a\x1b[2J.jsonl"), [*hidden, package(99)]))
     assert len(result.stderr.splitlines()) < 10
@@ -96,13 +117,13 @@ def test_the_summary_stays_short_and_a_record_cannot_drive_the_terminal():
     assert not {"\x1b", "\x9b"} & set(result.stderr)
 
 
-def test_strict_fails_on_a_record_that_is_set_aside_but_still_reports():
+def test_strict_fails_on_a_record_that_is_set_aside_but_still_reports(run):
     result = run("convert", "mixed.jsonl", "-o", "graph.ttl", "--strict", "--report", "report.json")
     assert_fails(result, 1, "--strict")
     assert json.loads(Path("report.json").read_text())["set_aside"] == 1
 
 
-def test_strict_lets_warnings_pass_and_both_validators_give_the_same():
+def test_strict_lets_warnings_pass_and_both_validators_give_the_same(run):
     first = run("convert", EXAMPLES, "--strict")
     second = run("convert", EXAMPLES, "--strict", "--validator", "pyshacl")
     assert "warning" in first.stderr
@@ -110,12 +131,12 @@ def test_strict_lets_warnings_pass_and_both_validators_give_the_same():
     assert (first.stdout, first.stderr) == (second.stdout, second.stderr)
 
 
-def test_a_run_that_publishes_nothing_fails():
+def test_a_run_that_publishes_nothing_fails(run):
     path = write_lines(Path("private.jsonl"), [package(1, private=True)])
     assert_fails(run("convert", path, "-o", "graph.ttl"), 1, "nothing to publish")
 
 
-def test_several_files_of_shapes_add_up(folder):
+def test_several_files_of_shapes_add_up(run, folder):
     arguments = []
     for name, kind in (("a", "fabio:JournalArticle"), ("b", "fabio:DataFile")):
         (folder / name).mkdir()
@@ -126,7 +147,7 @@ def test_several_files_of_shapes_add_up(folder):
     assert result.stderr.count("it violates the shapes") == 2
 
 
-def test_a_violating_catalogue_fails_the_run(folder):
+def test_a_violating_catalogue_fails_the_run(run, folder):
     shapes = "[] sh:targetClass dcat:Catalog ; sh:property [ sh:path dct:rights ; sh:minCount 1 ] ."
     result = run(
         "convert", "good.jsonl", "-o", "graph.ttl", "--shapes", write_shapes(folder, shapes)
@@ -151,20 +172,20 @@ def test_a_violating_catalogue_fails_the_run(folder):
         (["-o", "-", "--report", "-"], "standard output"),
     ],
 )
-def test_an_unusable_file_or_option_is_named_and_changes_nothing(arguments, cause):
+def test_an_unusable_file_or_option_is_named_and_changes_nothing(run, arguments, cause):
     Path("empty").touch()
     records = Path("good.jsonl").read_text()
     assert_fails(run("convert", "good.jsonl", "-o", "graph.ttl", *arguments), 2, cause)
     assert Path("good.jsonl").read_text() == records
 
 
-def test_a_file_in_a_folder_that_holds_no_records_is_skipped_with_a_warning():
+def test_a_file_in_a_folder_that_holds_no_records_is_skipped_with_a_warning(run):
     result = run("convert", ".", "-o", "out.nt")
     assert result.returncode == 0
     assert any(line.startswith("warning: graph.ttl") for line in result.stderr.splitlines())
 
 
-def test_records_in_an_input_folder_are_not_overwritten_but_an_earlier_report_is():
+def test_records_in_an_input_folder_are_not_overwritten_but_an_earlier_report_is(run):
     records = write_lines(Path("works.json"), [crossref_work(3)]).read_text()
     assert_fails(run("convert", ".", "-o", "works.json"), 2, "works.json")
     assert Path("works.json").read_text() == records
@@ -172,7 +193,7 @@ def test_records_in_an_input_folder_are_not_overwritten_but_an_earlier_report_is
         assert run("convert", ".", "--report", "report.json").returncode == 0
 
 
-def test_an_earlier_output_keeps_its_permissions_and_the_link_to_it():
+def test_an_earlier_output_keeps_its_permissions_and_the_link_to_it(run):
     Path("graph.ttl").chmod(0o640)
     Path("link.ttl").symlink_to("graph.ttl")
     assert run("convert", "good.jsonl", "-o", "link.ttl").returncode == 0
@@ -211,7 +232,9 @@ def test_a_closed_pipe_ends_the_run_quietly():
 
 @pytest.mark.parametrize(("closed", "status"), [(0, 2), (1, 0), (2, 0)])
 def test_a_closed_standard_stream_is_like_an_empty_one(closed, status):
-    result = run("convert", "good.jsonl" if closed else "-", preexec_fn=lambda: os.close(closed))
+    result = run_apart(
+        "convert", "good.jsonl" if closed else "-", preexec_fn=lambda: os.close(closed)
+    )
     assert result.returncode == status
     assert "Read 2 records" not in result.stdout
 
@@ -220,7 +243,7 @@ def test_a_full_disk_under_standard_output_is_an_error():
     if not Path("/dev/full").exists():
         unavailable("needs /dev/full")
     with Path("/dev/full").open("wb") as full:
-        result = run("convert", "good.jsonl", capture_output=False, stdout=full, stderr=-1)
+        result = run_apart("convert", "good.jsonl", capture_output=False, stdout=full, stderr=-1)
     assert_fails(result, 1, "No space left")
 
 
@@ -233,7 +256,7 @@ def with_files_up_to(size):
 
 
 def test_a_full_disk_under_the_temporary_files_is_an_error():
-    result = run("convert", "good.jsonl", "-o", "graph.ttl", **with_files_up_to(10_000))
+    result = run_apart("convert", "good.jsonl", "-o", "graph.ttl", **with_files_up_to(10_000))
     assert_fails(result, 1, "temporary files")
 
 
@@ -241,7 +264,7 @@ def test_a_full_disk_under_the_output_is_an_error_that_names_it():
     # N-Triples repeat every IRI, so the output alone passes the limit.
     write_lines(Path("papers.jsonl"), map(crossref_work, range(200)))
     arguments = "papers.jsonl", "-o", "graph.ttl", "--format", "ntriples"
-    result = run("convert", *arguments, **with_files_up_to(700_000))
+    result = run_apart("convert", *arguments, **with_files_up_to(700_000))
     assert_fails(result, 1, "graph.ttl")
 
 
@@ -312,4 +335,4 @@ def test_a_terminal_shows_progress_and_the_graph_stays_clean(monkeypatch):
             while piece := reader.read(4096):
                 shown += piece
     assert 0 <= shown.find(b"Validating resources") < shown.find(b"Read 2 records")
-    assert Path("out.ttl").read_text() == run("convert", "good.jsonl").stdout
+    assert Path("out.ttl").read_text() == run_apart("convert", "good.jsonl").stdout

@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from scholarcat.ledger.intake import store_alias
+from scholarcat.release.reader import Release
 from scholarcat.release.search import SearchIndex
 from scholarcat.workspace.switching import current_release
 from tests.standins.records import (
@@ -75,10 +76,10 @@ class Curator:
         release = self.site.path / "current"
         texts = [self.build(), self.site.run("report", "--format", "json").out]
         texts += (self.site.run("explain", one, "--format", "json").out for one in works)
-        with closing(SearchIndex(release)) as index:
+        with closing(SearchIndex(Release(release))) as index:
             texts += (word for word in SECRETS if index.search(word, [], 0, 10).total)
-        files = [release / "attributions.sqlite", release / "report.json"]
-        return "".join([*texts, *(path.read_bytes().decode("latin-1") for path in files)]).lower()
+        texts += map(repr, Release(release).rows("SELECT * FROM attribution"))
+        return "".join([*texts, (release / "report.json").read_text("utf-8")]).lower()
 
 
 @pytest.fixture
