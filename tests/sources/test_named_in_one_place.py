@@ -1,13 +1,10 @@
-"""A source is named in its own folder and nowhere else.
-
-Run as a script, this prints the lines that break the rule.
-"""
+"""A source is named in its own folder and nowhere else."""
 
 import re
-from collections.abc import Iterator
-from pathlib import Path
 
-PACKAGE = Path(__file__).parents[2] / "src" / "scholarcat"
+from tests.support import ROOT
+
+PACKAGE = ROOT / "src" / "scholarcat"
 SOURCES = sorted(path.parent.name for path in PACKAGE.glob("sources/*/fields.toml"))
 
 # Like a DOI, an OpenAlex id names a work, a person, a venue or a field of research, whichever
@@ -20,29 +17,27 @@ IDENTIFIER = re.compile(
 )
 FIELD_OF_A_RECORD = "type_crossref"
 EXCEPTIONS = {
-    "values/identifiers.py": ("openalex", "the spellings of an OpenAlex id"),
-    "ledger/schema.py": ("ckan", "migrating what older ledgers hold"),
-    "cli/commands/init.py": ("ckan", "the option --ckan"),
-    "web/linked_data/portal_limits.py": ("ckan", "a portal that harvests our feed is a reader"),
+    ("values/identifiers.py", "openalex"): "the spellings of an OpenAlex id",
+    ("ledger/schema.py", "ckan"): "migrating what older ledgers hold",
+    ("cli/commands/init.py", "ckan"): "the option --ckan",
+    ("web/linked_data/portal_limits.py", "ckan"): "a portal that harvests our feed is a reader",
 }
 
 
-def mentions(package: Path = PACKAGE) -> Iterator[str]:
-    for path in sorted(package.rglob("*")):
+def mentions():
+    """The file, the source and the line of each mention outside that source's folder."""
+    for path in sorted(PACKAGE.rglob("*")):
         if not path.is_file() or "__pycache__" in path.parts:
             continue
-        name = path.relative_to(package).as_posix()
-        excepted, _reason = EXCEPTIONS.get(name, ("", ""))
-        foreign = [
-            source
-            for source in SOURCES
-            if not name.startswith(f"sources/{source}/") and source != excepted
-        ]
-        for number, line in enumerate(path.read_text(errors="replace").splitlines(), 1):
-            text = IDENTIFIER.sub("", line).replace(FIELD_OF_A_RECORD, "").lower()
-            if any(source in text for source in foreign):
-                yield f"{name}:{number}: {line.strip()[:100]}"
+        file = path.relative_to(PACKAGE).as_posix()
+        foreign = [source for source in SOURCES if not file.startswith(f"sources/{source}/")]
+        for line in path.read_text("utf-8", errors="replace").splitlines():
+            if any(source in line.lower() for source in foreign):
+                text = IDENTIFIER.sub("", line).replace(FIELD_OF_A_RECORD, "").lower()
+                yield from ((file, source, line.strip()) for source in foreign if source in text)
 
 
-if __name__ == "__main__":
-    print(*mentions(), sep="\n")
+def test_no_file_outside_its_folder_names_a_source():
+    found = list(mentions())
+    assert [(file, line) for file, source, line in found if (file, source) not in EXCEPTIONS] == []
+    assert {(file, source) for file, source, _line in found} == EXCEPTIONS.keys(), "one is needless"
