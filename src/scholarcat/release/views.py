@@ -5,7 +5,6 @@ node's name stands in.
 """
 
 import re
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
-from cachetools import LRUCache
 from pyoxigraph import Quad
 
 from scholarcat.rdf.namespaces import abbreviate
@@ -413,23 +411,17 @@ class Work:
 _KEPT_NODES = 20_000
 # One start of the parser serves all of these.
 _SHARED = """dct:creator dct:contributor frbr:partOf dct:publisher dct:license dct:subject
-    dcat:theme""".split()
+    dcat:theme dct:isPartOf dct:rights""".split()
 
 
-class NodeCache:
+class NodeCache(dict[str, Node]):
     """Parsing a node costs many times more than using it, and works share most of theirs."""
 
-    def __init__(self) -> None:
-        self._nodes: LRUCache[str, Node] = LRUCache(_KEPT_NODES)
-        self._lock = threading.Lock()
-
-    def get(self, iri: str) -> Node | None:
-        with self._lock:
-            return self._nodes.get(iri)
-
     def keep(self, nodes: dict[str, Node]) -> None:
-        with self._lock:
-            self._nodes.update(nodes)
+        # Starting afresh needs no lock, and costs less than tracking which were used last.
+        if len(self) > _KEPT_NODES:
+            self.clear()
+        self.update(nodes)
 
 
 def _nodes_of(quads: Iterable[Quad], expected: Iterable[str] = ()) -> dict[str, Node]:
@@ -449,7 +441,7 @@ class Views:
 
     def __init__(self, contents: Contents, kept: NodeCache | None = None) -> None:
         self._contents = contents
-        self._kept = kept or NodeCache()
+        self._kept = NodeCache() if kept is None else kept
 
     def node(self, iri: str) -> Node:
         """The catalogue comes without its list of members, which has no bound."""
@@ -492,14 +484,16 @@ class Views:
         )
 
     def work(self, iri: str) -> Work:
-        if self._kept.get(iri) is None:
+        if iri not in self._kept:
             self._kept.keep(_nodes_of(self._contents.unit(iri)))
         node = self.node(iri)
-        self.linked(node, *_SHARED)
+        roles = self.linked(node, "pro:isDocumentContextFor")
+        places = (place for role in roles for place in role.values("pro:relatesToOrganization"))
+        self.nodes([*node.values(*_SHARED), *places])
         container, series = self._venues(node)
         return Work(
             node=node,
-            roles=self._roles(node),
+            roles=self._roles(roles),
             access=self._access(node),
             container=container,
             series=series,
@@ -552,8 +546,7 @@ class Views:
             return "closed"
         return _ACCESS_RIGHTS.get(work.value("dct:accessRights").rpartition("/")[2], "unknown")
 
-    def _roles(self, work: Node) -> dict[str, list[Contributor]]:
-        nodes = self.linked(work, "pro:isDocumentContextFor")
+    def _roles(self, nodes: list[Node]) -> dict[str, list[Contributor]]:
         iris = {one.iri for one in nodes}
         placed = (one for one in nodes if one.value("schema:position"))
         roles: dict[str, list[Contributor]] = defaultdict(list, author=[])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pyoxigraph import Store
 
-from scholarcat.release.nodes import NODE_INDEX
+from scholarcat.release.contents import INDEX
 from scholarcat.release.reader import Release
 from scholarcat.sparql import memory_copy
 from scholarcat.sparql.memory_copy import MemoryCopy
@@ -102,20 +102,20 @@ def test_a_copy_that_outgrows_its_estimate_is_given_up(small, layout):
     "damage",
     [
         Path.unlink,
-        lambda dump: dump.write_bytes(dump.read_bytes()[:-20]),
-        lambda dump: dump.write_bytes(dump.read_bytes().rsplit(b"\n\n", 2)[0]),
+        lambda dump: dump.write_bytes(dump.read_bytes()[:-200]),
+        lambda dump: dump.write_bytes(bytes(dump.stat().st_size)),
     ],
-    ids=["missing", "cut in a statement", "cut between statements"],
+    ids=["missing", "cut", "overwritten"],
 )
 def test_a_damaged_dump_gives_no_copy(small, damage, caplog):
-    damage(small / "downloads/dump.ttl")
+    damage(small / "downloads/dump.ttl.gz")
     assert loaded(small).store is None
     assert [record.name for record in caplog.records] == [memory_copy.__name__]
 
 
 @pytest.mark.parametrize("damage", ["DELETE FROM usage WHERE count = 200", "DROP TABLE usage"])
 def test_a_damaged_index_gives_no_copy_by_property(small, damage, caplog):
-    with closing(sqlite3.connect(small / NODE_INDEX)) as db:
+    with closing(sqlite3.connect(small / INDEX)) as db:
         db.executescript(damage)
     assert loaded(small, Layout.BY_PROPERTY).store is None
     assert [record.name for record in caplog.records] == [memory_copy.__name__]
