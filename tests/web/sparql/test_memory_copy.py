@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pyoxigraph import Store
 
-from scholarcat.release.contents import INDEX
+from scholarcat.release.files import INDEX
 from scholarcat.release.reader import Release
 from scholarcat.sparql import memory_copy
 from scholarcat.sparql.memory_copy import MemoryCopy

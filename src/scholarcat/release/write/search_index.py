@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from scholarcat.base.databases import create_database
 from scholarcat.base.errors import ScholarcatError
-from scholarcat.release.changes import few_changes
 from scholarcat.release.contents import Contents
 from scholarcat.release.search import (
     IDS_PER_MONTH,
@@ -155,7 +154,7 @@ _WORKS_PER_BATCH = 2000
 def build_search_index(contents: Contents, previous: Contents | None) -> None:
     """Index a release whose graph can be read."""
     try:
-        changes = few_changes(previous, contents, _MOST_CHANGED) if previous else None
+        changes = contents.few_changes_since(previous, _MOST_CHANGED) if previous else None
         if not (
             previous
             and changes is not None

@@ -8,7 +8,7 @@ from pyoxigraph import NamedNode, Quad
 
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import abbreviate
-from scholarcat.release.downloads import download_name
+from scholarcat.release.files import download_name
 from scholarcat.release.reader import Release
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE
 from scholarcat.web.linked_data.graphs import Graph, subject_iris, with_details

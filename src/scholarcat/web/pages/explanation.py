@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from scholarcat.release.attributions import CORRECTED, GAVE, LOST, read_attributions
+from scholarcat.release.public_report import CORRECTED, GAVE, LOST, read_attributions
 from scholarcat.release.views import Node, Views, Work
 from scholarcat.web.pages.visit import Visit
 

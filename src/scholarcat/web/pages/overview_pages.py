@@ -8,8 +8,8 @@ from scholarcat.base.errors import not_found
 from scholarcat.model.findings import Code
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.release.dashboard import read_dashboard
-from scholarcat.release.downloads import download_name
+from scholarcat.release.files import download_name
+from scholarcat.release.public_report import read_dashboard
 from scholarcat.values.tables import dcmi_type
 from scholarcat.web.linked_data.addresses import as_uri
 from scholarcat.web.pages.figures import PER_PAGE, pager, years_chart

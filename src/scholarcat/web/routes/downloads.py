@@ -14,8 +14,7 @@ from fastapi.responses import PlainTextResponse, StreamingResponse
 from scholarcat.base.errors import bad_request
 from scholarcat.base.files import bundled
 from scholarcat.rdf.formats import FORMATS, TURTLE
-from scholarcat.release.downloads import download_name
-from scholarcat.release.inventory import CHECKSUMS
+from scholarcat.release.files import CHECKSUMS, download_name
 from scholarcat.release.reader import Release
 from scholarcat.sparql.formats import Answer
 from scholarcat.web.answers import REVALIDATE, already_held
