@@ -1,7 +1,6 @@
 """The values of a resource that a correction can set or drop."""
 
 from collections.abc import Callable, Iterable
-from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -124,6 +123,3 @@ def drop_values(resource: Resource, key: str, texts: tuple[str, ...]) -> tuple[R
     if len(kept) == len(old):
         return resource, []
     return _with(resource, row, kept), _shown(row, (one for one in old if one not in kept))
-
-
-FIELDS = {key: SimpleNamespace(attribute=row.name) for key, row in CORRECTABLE.items()}
