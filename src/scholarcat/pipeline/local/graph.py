@@ -20,7 +20,7 @@ from scholarcat.rdf.nodes import Node, reachable, united
 from scholarcat.validation.results import Result
 from scholarcat.validation.validator import Validator
 
-_SCHEMA = """
+_GRAPH_SCHEMA = """
     CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, digest BLOB, blocks BLOB);
     CREATE TABLE inputs (source TEXT, id TEXT, iri TEXT);
     CREATE TABLE shared (iri TEXT, node BLOB, PRIMARY KEY (iri, node)) WITHOUT ROWID;
@@ -34,7 +34,7 @@ Unit: TypeAlias = tuple[str, list[tuple[str, str]]]
 class Graph:
     def __init__(self, path: Path, base_iri: str) -> None:
         path.unlink(missing_ok=True)
-        self._db = create_database(path, _SCHEMA)
+        self._db = create_database(path, _GRAPH_SCHEMA)
         self._base_iri = base_iri
         self._catalog: list[Node] = []
         self.resources = 0
