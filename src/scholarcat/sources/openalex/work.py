@@ -1,23 +1,28 @@
-"""An OpenAlex work as a resource."""
+"""An OpenAlex work as a resource, with its topics, concepts, keywords and subject headings."""
 
 import re
 from collections.abc import Iterator
 
 from scholarcat.inputs.parsing import parse_json
 from scholarcat.model.findings import Code, Remark
-from scholarcat.model.resource import CitationCount, Identifier, Link, Resource
+from scholarcat.model.resource import CitationCount, Concept, Identifier, Link, Resource, Text
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.openalex.agents import map_authorships, map_funding, map_institutions
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, work_doi, work_id
 from scholarcat.sources.openalex.locations import is_manuscript, map_locations
-from scholarcat.sources.openalex.subjects import map_keywords, map_subjects, map_themes
 from scholarcat.sources.parts import links, untagged
-from scholarcat.values.cleaning import BadValueError, clean_flag, stated
+from scholarcat.values.cleaning import BadValueError, Cleaner, clean_flag, stated
 from scholarcat.values.dates import clean_padded_date, clean_timestamp
 from scholarcat.values.formats import clean_count
-from scholarcat.values.identifiers import OPENALEX, clean_openalex_id, clean_pubmed_number, doi_iri
+from scholarcat.values.identifiers import (
+    OPENALEX,
+    clean_openalex_id,
+    clean_pubmed_number,
+    clean_wikidata_id,
+    doi_iri,
+)
 from scholarcat.values.languages import clean_language
-from scholarcat.values.tables import clean_work_type, table
+from scholarcat.values.tables import clean_work_type, find_theme, table
 from scholarcat.values.text.plain import clean_abstract, clean_name, plain_text
 
 # Abstracts from repositories have `\n` spelt out. Some TeX commands start alike.
@@ -27,30 +32,13 @@ _ESCAPED_LINE_END = re.compile(
 )
 
 
-def clean_inverted_abstract(raw: object) -> str | None:
-    """Put the words back in order. Old snapshots wrap the index, some as JSON in a string."""
-    index = parse_json(raw.encode()) if isinstance(raw, str) and raw.strip() else raw
-    if isinstance(index, dict) and isinstance(index.get("InvertedIndex"), dict):
-        index = index["InvertedIndex"]
-    if not index:
-        return None
-    try:
-        words = {
-            int(position): word
-            for word, positions in index.items()  # type: ignore[union-attr]
-            for position in positions
-        }
-    except (AttributeError, TypeError, ValueError, OverflowError):
-        raise BadValueError("is not an index from words to positions") from None
-    text = " ".join([words[position] for position in sorted(words)])
-    return clean_abstract(_ESCAPED_LINE_END.sub(" ", text) if "\\" in text else text)
-
-
 _ROUTES = ("diamond", "gold", "green", "hybrid", "bronze", "closed")
 _LINKS = {"referenced_works": "cites", "datasets": "uses-data", "versions": "has-version"}
 _DELETED = Remark("error", Code.PLACEHOLDER, "title", "the record only stands in for deleted works")
 # A DOI's registry has no finer type than these, so they contradict none of OpenAlex's.
 _VAGUE_KINDS = ("Expression", "Article", "JournalArticle")
+_MESH = re.compile(r"[A-Z][0-9]{6,9}")
+_GOAL = re.compile(r"https?://metadata\.un\.org/sdg/[0-9]{1,2}")
 
 
 def map_work(work: Fields) -> Resource:
@@ -99,6 +87,25 @@ def map_work(work: Fields) -> Resource:
 
 def updated(work: Fields) -> str | None:
     return work.first_of(("updated_date", "updated", "created_date"), clean_timestamp)
+
+
+def clean_inverted_abstract(raw: object) -> str | None:
+    """Put the words back in order. Old snapshots wrap the index, some as JSON in a string."""
+    index = parse_json(raw.encode()) if isinstance(raw, str) and raw.strip() else raw
+    if isinstance(index, dict) and isinstance(index.get("InvertedIndex"), dict):
+        index = index["InvertedIndex"]
+    if not index:
+        return None
+    try:
+        words = {
+            int(position): word
+            for word, positions in index.items()  # type: ignore[union-attr]
+            for position in positions
+        }
+    except (AttributeError, TypeError, ValueError, OverflowError):
+        raise BadValueError("is not an index from words to positions") from None
+    text = " ".join([words[position] for position in sorted(words)])
+    return clean_abstract(_ESCAPED_LINE_END.sub(" ", text) if "\\" in text else text)
 
 
 def _kind(work: Fields, *, in_journal: bool) -> str | None:
@@ -158,3 +165,77 @@ def _links(work: Fields) -> Iterator[Link]:
 def _citation_counts(work: Fields) -> tuple[CitationCount, ...]:
     count = work.one("cited_by_count", clean_count)
     return () if count is None else (CitationCount("openalex", count, updated(work)),)
+
+
+def map_subjects(work: Fields) -> tuple[Concept, ...]:
+    return present(
+        (
+            *map(_topic, _scored(work, "topics" if work.has("topics") else "primary_topic")),
+            *(
+                _concept(entry, clean_openalex_id, match=entry.one("wikidata", clean_wikidata_id))
+                for entry in _scored(work, "concepts")
+            ),
+            *(
+                _concept(goal, _clean_goal)
+                for goal in _scored(work, "sustainable_development_goals")
+            ),
+            *map(_heading, work.each("mesh")),
+        )
+    )
+
+
+def map_keywords(work: Fields) -> tuple[Text, ...]:
+    names = (
+        entry.first_of(("display_name", "keyword"), clean_name)
+        for entry in _scored(work, "keywords")
+    )
+    return untagged(*present(names))
+
+
+def map_themes(work: Fields) -> tuple[str, ...]:
+    """The EU theme that follows from the field of the main topic."""
+    topics = work.each("primary_topic") or work.each("topics")
+    fields = (topic.child("field").one("id", clean_openalex_id) for topic in topics[:1])
+    return present(find_theme(field) for field in fields if field)
+
+
+def _scored(work: Fields, key: str) -> list[Fields]:
+    """OpenAlex lists a concept's ancestors with a score of 0, even where they do not apply."""
+    return [entry for entry in work.each(key) if entry.data.get("score") not in (0, "0", "0.0")]
+
+
+def _concept(
+    entry: Fields, clean_id: Cleaner[str], broader: Concept | None = None, match: str | None = None
+) -> Concept | None:
+    iri, name = entry.one("id", clean_id), entry.one("display_name", clean_name)
+    return Concept((iri,), name, broader, match) if iri and name else None
+
+
+def _topic(topic: Fields) -> Concept | None:
+    broader = None
+    for level in ("domain", "field", "subfield"):
+        entry = topic.child(level)
+        # When topics were new, the levels above them had bare numbers as ids.
+        if isinstance(number := entry.data.get("id"), int):
+            entry = topic.nested(level, {**entry.data, "id": f"{level}s/{number}"})
+        broader = _concept(entry, clean_openalex_id, broader) or broader
+    return _concept(topic, clean_openalex_id, broader)
+
+
+def _heading(entry: Fields) -> Concept | None:
+    iri, name = entry.one("descriptor_ui", _clean_mesh), entry.one("descriptor_name", clean_name)
+    return Concept((iri,), name) if iri and name else None
+
+
+def _clean_mesh(raw: object) -> str | None:
+    text = stated(raw)
+    if text and not _MESH.fullmatch(text):
+        raise BadValueError("is not a MeSH id")
+    return f"http://id.nlm.nih.gov/mesh/{text}" if text else None
+
+
+def _clean_goal(raw: object) -> str | None:
+    text = stated(raw)
+    if text and not _GOAL.fullmatch(text):
+        raise BadValueError("is not the id of a Sustainable Development Goal")
+    return text or None
