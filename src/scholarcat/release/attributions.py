@@ -1,1 +1,0 @@
-from scholarcat.release.public_report import *  # noqa: F403

@@ -1,1 +1,0 @@
-from scholarcat.release.files import download_name as download_name

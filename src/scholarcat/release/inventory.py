@@ -1,1 +1,0 @@
-from scholarcat.release.files import CHECKSUMS as CHECKSUMS
