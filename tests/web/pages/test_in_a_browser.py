@@ -1,3 +1,4 @@
+import gzip
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -163,6 +164,6 @@ def test_the_static_site_works_under_a_sub_path(catalogue, new_page, tmp_path):
     turtle = answers[f"{root}doi/{PAPER}/index.ttl"]
     turtle.headers["Content-Type"] = "text/turtle"
     assert any(one.object.value == "Zoë Müller" for one in triples_of(turtle))
-    assert (folder / "dump.ttl").read_bytes() == (
-        catalogue / "current/downloads/dump.ttl"
-    ).read_bytes()
+    packed = (catalogue / "current/downloads/dump.ttl.gz").read_bytes()
+    assert (folder / "dump.ttl").read_bytes() == gzip.decompress(packed)
+    assert "sitemap-1.xml" in (folder / "sitemap.xml").read_text()

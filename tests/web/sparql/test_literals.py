@@ -3,7 +3,6 @@
 import pytest
 from pyoxigraph import RdfFormat, parse
 
-from scholarcat.rdf.formats import TURTLE
 from scholarcat.workspace.switching import required_release
 from tests.curation.workspaces import GAUGES, ckan, crossref, output, workspace
 from tests.web.graphs import triples_of
@@ -54,8 +53,7 @@ def sized(tmp_path_factory):
 def test_the_answer_of_the_command_is_the_download_and_passes_validation(sized, tmp_path):
     answer = tmp_path / "answer.ttl"
     answer.write_text(output("query", "-w", sized, EVERYTHING))
-    dump = required_release(sized).download_path(TURTLE)
-    assert set(parse(path=answer)) == set(parse(path=dump))
+    assert set(parse(path=answer)) == set(required_release(sized).triples())
     output("validate", answer)
 
 
