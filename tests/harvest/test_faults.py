@@ -109,18 +109,24 @@ def scene(site):
         yield scene
 
 
-def test_sigkill_in_the_middle_of_writing(site, scene):
+def test_a_harvest_recovers_from_each_fault(site, scene):
+    """One scene serves all three kinds, because setting it up costs more than most faults."""
+    kill_in_the_middle_of_writing(site, scene)
+    kill_while_waiting_for_a_service(site, scene)
+    fail_writes_as_on_a_full_disk(site, scene)
+    scene.check_bytes()
+
+
+def kill_in_the_middle_of_writing(site, scene):
     for fatal in range(3, scene.statements, scene.statements // 24):
         assert Harvest(site.path, fatal_statement=fatal).wait() == -signal.SIGKILL
         scene.check_recovery()
-    scene.check_bytes()
 
 
-def test_sigkill_while_waiting_for_a_service(site, scene):
+def kill_while_waiting_for_a_service(site, scene):
     for fatal in range(1, scene.requests, scene.requests // 10):
         assert killed_at_request(site, fatal) == -signal.SIGKILL
         scene.check_recovery()
-    scene.check_bytes()
 
 
 def killed_at_request(site, fatal):
@@ -140,13 +146,12 @@ def killed_at_request(site, fatal):
     return status
 
 
-def test_writes_that_fail_as_on_a_full_disk(site, scene):
+def fail_writes_as_on_a_full_disk(site, scene):
     for kilobytes in 0, 20, 40, 80, 160, 240, 320, 400:
         harvest = Harvest(site.path, size_limit=kilobytes * 1024)
         assert harvest.wait() == 1
         assert "free space" in harvest.messages
         scene.check_recovery()
-    scene.check_bytes()
 
 
 @pytest.mark.parametrize("fatal", [2, 9, 18])

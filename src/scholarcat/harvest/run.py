@@ -60,11 +60,3 @@ def _retire_dropped_sources(session: Session, tally: Tally) -> None:
         check_share(session, lost, held, cause)
         session.harvests.forget_holder(holder)
         tally.withdrawn += lost
-
-
-def __getattr__(name: str) -> object:  # SCAFFOLD
-    from scholarcat.cli.commands import harvest
-
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return getattr(harvest, name)

@@ -175,6 +175,3 @@ class Harvests:
         query = """DELETE FROM authors
             WHERE name IS NULL AND record IN (SELECT key FROM records WHERE source = ?)"""
         self._rows(query, source)
-
-
-LOOK_UP_FAILURES = _FAILURES  # SCAFFOLD

@@ -281,13 +281,11 @@ class Ledger:
         query = "UPDATE marks SET site = ? WHERE source = ? AND id = ? AND site IS NULL"
         self.rows(query, site, source, id)
 
-    def copies_of(self, source: str, id: str = "", marks: Marks | None = None) -> list[str]:
+    def copies_of(self, source: str, id: str, marks: Marks | None = None) -> list[str]:
         """The ids of all records of one dataset, purged ones too. `marks`: if it may be new.
 
         Unless a dataset has a UUID, its record's id depends on the portal that it was filed under.
         """
-        if not id:  # SCAFFOLD
-            source, id = portal_sources()[0], source
         marks = marks or self.marks(source, id)
         select = "SELECT id, key, site, created, name FROM marks WHERE source = ?1 AND"
         query = f"{select} key = ?2 UNION {select} name = ?3 AND (key IS NULL OR ?2 IS NULL)"

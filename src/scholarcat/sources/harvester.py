@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.model.resource import Record
-from scholarcat.net.client import HttpClient, Manners, Reply, ServiceError
+from scholarcat.net.client import HttpClient, Manners, Reply, ServiceError, TooLargeError
 from scholarcat.sources.source import installed_sources
 from scholarcat.values.settings import clean_address, clean_setting
 
@@ -191,6 +191,13 @@ def record_id(record: Record) -> str:
 def count_in(reply: Reply, *path: str) -> int | None:
     count = reply.field(*path)
     return count if isinstance(count, int) else None
+
+
+def fewer_rows(rows: int, error: TooLargeError) -> int:
+    """The size to try after a page was too large. Each try is costly, so the step is big."""
+    if rows == 1:
+        raise error
+    return max(rows // 4, 1)
 
 
 class LoopGuard:

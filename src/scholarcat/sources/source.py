@@ -145,7 +145,7 @@ class Source:
     parse_id: Callable[[str], str | None] | None = None
     """The id in what a user types, if only this source has such ids. By default, `NAME:ID`."""
     reference: Callable[[str], str] | None = None
-    """The IRI that an id stands for. With it, an id that the source merges away redirects."""
+    """The IRI that an id stands for: a fixed start, and then the id, percent-encoded."""
     ids_are_dois: bool = False
     """Then a DOI that the source merges into another is merged for all sources."""
     doi: Callable[[Record], str | None] | None = None

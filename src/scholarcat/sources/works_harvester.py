@@ -22,6 +22,7 @@ from scholarcat.sources.harvester import (
     Page,
     Selection,
     batches,
+    fewer_rows,
     record_id,
 )
 from scholarcat.values.identifiers import ORCID, clean_doi, clean_issn, clean_orcid, clean_ror
@@ -111,13 +112,6 @@ def insisting(ask: Callable[[], Sheet], is_cut: Callable[[Sheet], bool]) -> Shee
         pause(seconds)
         sheet = ask()
     return sheet
-
-
-def fewer_rows(rows: int, error: TooLargeError) -> int:
-    """The size to try after a page was too large. Each try is costly, so the step is big."""
-    if rows == 1:
-        raise error
-    return max(rows // 4, 1)
 
 
 def unseen(records: Iterable[Record], seen: set[str]) -> list[Record]:

@@ -1,15 +1,45 @@
-"""`init`: a new workspace."""
+"""`init`: a new workspace, and the `scholarcat.toml` that it starts with."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from textwrap import indent
 from typing import Annotated
 
 import typer
 
 from scholarcat.base.errors import InputError
-from scholarcat.base.files import display_name
+from scholarcat.base.files import display_name, replacing
 from scholarcat.cli.options import given_path
 from scholarcat.cli.output.terminal import say
-from scholarcat.config.template import create_workspace
+from scholarcat.config.settings import CONFIG_FILE, CatalogSettings
+from scholarcat.sources.harvester import Starter
+from scholarcat.sources.source import harvested_sources, one_of
+from scholarcat.values.settings import clean_option
+from scholarcat.values.urls import clean_base_iri
+
+_DEFAULTS = CatalogSettings()
+_HEAD = f"""\
+# Run `scholarcat update` to harvest and build, and `scholarcat serve` to publish.
+
+[catalog]
+title = "{_DEFAULTS.title}"
+description = "{_DEFAULTS.description}"
+publisher = "{_DEFAULTS.publisher}"
+# An e-mail address. It is published, and sent with each request: some services then allow more.
+contact = ""
+# The catalogue's public address, from which its IRIs are made. A local preview needs none.
+{{address}}
+
+[harvest]
+# Fetch the other sources' records of each DOI, and the paper behind each dataset.
+follow_links = true
+
+[orkg]
+# Also look our papers up in the Open Research Knowledge Graph, and link to them.
+link_on_update = false
+
+# Each [[sources]] table has a `kind`: {{kinds}}.
+"""
 
 
 def init(
@@ -41,9 +71,45 @@ def init(
     if folder and workspace:
         raise InputError("name the folder once: as an argument, or with --workspace")
     selected = {"--ror": ror or [], "--ckan": ckan or []}
-    path = create_workspace(folder or workspace or Path(), selected, base_iri)
+    path = _write_settings(folder or workspace or Path(), selected, base_iri)
     say(f"Wrote {display_name(path)}.")
     if ror or ckan:
         say("Next, in that folder: `scholarcat update`, then `scholarcat serve`.")
     else:
         say("Next: give it a source and run `scholarcat update`, or use `scholarcat add`.")
+
+
+def _write_settings(
+    folder: Path, options: Mapping[str, Sequence[str]], base_iri: str | None
+) -> Path:
+    """Write the configuration, and give its path. An existing one is never replaced.
+
+    `options` has the values of each option that selects records, such as `--ror`.
+    """
+    address = '# base_iri = "https://library.example.org/catalogue/"'
+    if base_iri is not None:
+        address = f'base_iri = "{clean_option("--base-iri", base_iri, clean_base_iri)}"'
+    kinds = one_of([f'"{source.name}"' for source in harvested_sources()])
+    text = _HEAD.format(address=address, kinds=kinds)
+    for source in sorted(harvested_sources(), key=lambda source: source.has_portals):
+        if starter := source.load_harvester().starter:
+            text += _section(source.name, starter, options.get(starter.option, ()))
+    path = folder / CONFIG_FILE
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{display_name(folder)} is a file, not a folder")
+    if path.exists():
+        raise InputError(f"{display_name(path)} exists already; edit it, or choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(text.encode())
+    return path
+
+
+def _section(kind: str, starter: Starter, values: Sequence[str]) -> str:
+    def table(value: str) -> str:
+        # A cleaned address holds no quotation mark, backslash or control character.
+        return f'[[sources]]\nkind = "{kind}"\n{starter.key} = "{value}"\n'
+
+    cleaned = dict.fromkeys(clean_option(starter.option, one, starter.clean) for one in values)
+    tables = "\n".join(map(table, cleaned)) or indent(table(starter.example), "# ")
+    return f"\n{starter.comment}{tables}"

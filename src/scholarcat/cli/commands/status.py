@@ -6,31 +6,29 @@ from pathlib import Path
 
 from scholarcat.cli.options import WorkspaceOption
 from scholarcat.cli.output.terminal import counted, printable
-from scholarcat.ledger.harvests import History
+from scholarcat.ledger.harvests import FILE, LINK, REQUEST, Harvests, History
+from scholarcat.ledger.ledger import Ledger
+from scholarcat.ledger.removal import PURGE_NOTE
+from scholarcat.release.reader import Release
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.status import pending_changes, read_status
+from scholarcat.workspace.recipe import build_options, inputs_digest
 from scholarcat.workspace.switching import current_release
+
+_UNCONFIGURED = {FILE: "added from files", REQUEST: "added by id", LINK: "reached by links"}
 
 
 def status(workspace: WorkspaceOption = Path()) -> None:
     """Show what is held, when each source last succeeded, and what is not yet built."""
-    for line in status_lines(Workspace(workspace)):
+    for line in _lines(Workspace(workspace)):
         # Names and errors can hold letters that the locale lacks.
         sys.stdout.buffer.write(f"{printable(line)}\n".encode(sys.stdout.encoding, "replace"))
 
 
-def status_lines(workspace: Workspace) -> Iterator[str]:
-    status = read_status(workspace)
-    held = counted(sum(status.by_source.values()), "record")
-    shares = ", ".join(f"{count:,} {source}" for source, count in status.by_source.items())
-    versions = counted(status.versions, "version")
-    yield f"Held: {held}{f' ({shares})' if shares else ''}; {versions} kept"
-    for holding in status.holdings:
-        yield f"  {holding.name}: {counted(holding.records, 'record')}"
-        if holding.history:
-            yield from (f"    {line}" for line in _history_lines(holding.history))
-    for step, failure in status.failed_look_ups.items():
-        yield f"  {step} failed in the last harvest: {failure}"
+def _lines(workspace: Workspace) -> Iterator[str]:
+    with workspace.ledger() as ledger:
+        ledger.freeze()
+        yield from _holdings(ledger, list(workspace.config.named_sources()))
+        is_purging = ledger.note(PURGE_NOTE)
     if release := current_release(workspace.path):
         resources = counted(release.manifest.resources, "resource")
         yield f"Release: {release.name}, {resources}, built {_minute(release.manifest.built)}"
@@ -38,8 +36,25 @@ def status_lines(workspace: Workspace) -> Iterator[str]:
         yield "Release: none yet"
     pending = pending_changes(workspace)
     yield f"Not yet built: {pending}" if pending else "Nothing is waiting to be built."
-    if status.is_purging:
+    if is_purging:
         yield "A purge is unfinished; `scholarcat build` completes it."
+
+
+def _holdings(ledger: Ledger, configured: list[str]) -> Iterator[str]:
+    harvests, by_source = Harvests(ledger), ledger.counts_by_source()
+    held = counted(sum(by_source.values()), "record")
+    shares = ", ".join(f"{count:,} {source}" for source, count in by_source.items())
+    versions = counted(ledger.count_versions(), "version")
+    yield f"Held: {held}{f' ({shares})' if shares else ''}; {versions} kept"
+    counts = harvests.counts_by_holder()
+    for name in configured:
+        yield f"  {name}: {counted(counts.pop(name, 0), 'record')}"
+        yield from (f"    {line}" for line in _history_lines(harvests.history(name)))
+    for holder, records in counts.items():
+        name = _UNCONFIGURED.get(holder, f"{holder} (no longer configured)")
+        yield f"  {name}: {counted(records, 'record')}"
+    for step, failure in harvests.failures().items():
+        yield f"  {step} failed in the last harvest: {failure}"
 
 
 def _history_lines(history: History) -> Iterator[str]:
@@ -52,3 +67,28 @@ def _history_lines(history: History) -> Iterator[str]:
 
 def _minute(timestamp: str) -> str:
     return f"{timestamp[:16].replace('T', ' ')} UTC"
+
+
+def pending_changes(workspace: Workspace) -> str | None:
+    """What the next build would take in, in a few words."""
+    release = current_release(workspace.path)
+    with workspace.ledger() as ledger:
+        if release and release.manifest.inputs == inputs_digest(ledger, build_options(workspace)):
+            return None
+        counts = _record_changes(ledger, release)
+    words = [f"{count:,} {how}" for how, count in counts.items() if count]
+    if words:
+        return f"records ({', '.join(words)})"
+    return "a change of settings, merged ids or scholarcat itself" if release else None
+
+
+def _record_changes(ledger: Ledger, release: Release | None) -> dict[str, int]:
+    if not release:
+        return {"new": sum(1 for _ in ledger.current())}
+    counts = {"new": 0, "changed": 0}
+    withdrawn = release.count_inputs()
+    for held in ledger.current():
+        built = release.input_digest(held.source, held.id)
+        counts["changed" if built else "new"] += built != held.digest
+        withdrawn -= bool(built)
+    return {**counts, "withdrawn": withdrawn}

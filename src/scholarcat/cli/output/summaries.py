@@ -50,11 +50,3 @@ def _show(
         say(f"{finding.severity}: {subject}{value}: {finding.message}")
     if total > _SHOWN:
         say(f"... and {total - _SHOWN:,} more like that")
-
-
-def __getattr__(name: str) -> object:  # SCAFFOLD
-    from scholarcat.cli.commands import harvest
-
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return getattr(harvest, name)

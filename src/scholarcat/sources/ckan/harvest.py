@@ -29,6 +29,7 @@ from scholarcat.sources.harvester import (
     Starter,
     batches,
     count_in,
+    fewer_rows,
     record_id,
 )
 from scholarcat.sources.portals import portal_root
@@ -266,10 +267,9 @@ class Ckan(PortalHarvester[CkanSelection]):
         parameters = {**query, "start": start, "fq": " ".join(clauses)}
         try:
             reply = self._action("package_search", parameters)
-        except TooLargeError:
-            if (rows := int(str(query["rows"]))) == 1:
-                raise
-            return self._search(clauses, {**query, "rows": max(rows // 4, 1)}, start)
+        except TooLargeError as error:
+            rows = fewer_rows(int(str(query["rows"])), error)
+            return self._search(clauses, {**query, "rows": rows}, start)
         if reply.field("error", "__type") == "Search Error":
             reply = self._action("package_search", parameters)
         if reply.status in (400, 409) and not isinstance(reply.json, str):

@@ -15,13 +15,12 @@ from msgspec.structs import replace
 from scholarcat.model.resource import Record
 from scholarcat.net.client import BadRequestError, TooLargeError
 from scholarcat.sources.fields import Fields
-from scholarcat.sources.harvester import Page
+from scholarcat.sources.harvester import Page, fewer_rows
 from scholarcat.sources.openalex.ids import own_doi, short_id
 from scholarcat.sources.works_harvester import (
     TRY_LATER,
     IncompleteListingError,
     Sheet,
-    fewer_rows,
     insisting,
     is_clearly_short,
     unseen,
