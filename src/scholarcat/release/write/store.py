@@ -19,8 +19,9 @@ from scholarcat.release.files import DOWNLOADS, STORE, download_name
 _MOST_CHANGED = 0.1
 # Oxigraph never frees the text of a removed triple, so the store is loaded afresh now and then.
 _MOST_PATCHES = 30
-# Each batch of a bulk load makes files of its own, and a query must search them all.
-_TRIPLES_PER_BATCH = 1_000_000
+# A bulk load makes files for each million triples, and a query must search them all. Compacting
+# them makes the store up to half as large again, so it is not done for just two sets of files.
+_MOST_UNCOMPACTED = 2_000_000
 
 
 def start_store(contents: Contents, previous: Contents | None, threads: Executor) -> Future[int]:
@@ -77,7 +78,7 @@ def _load(path: Path, dump: Path) -> int:
         store.bulk_load(path=plain.name, format=RdfFormat.TURTLE, lenient=True)
     store.flush()
     triples = len(store)
-    if triples > _TRIPLES_PER_BATCH:
+    if triples > _MOST_UNCOMPACTED:
         store.optimize()
     return triples
 
