@@ -9,6 +9,7 @@ import json
 import random
 import tempfile
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,8 @@ from scholarcat.model.resource import Record
 from scholarcat.workspace.folder import Workspace
 
 CHANGED_SHARE = 0.01
-LATER = "2030-01-01T00:00:00"
+# The ledger takes no date from the future for a later one.
+LATER = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S")
 
 
 def add(workspace: Path, records: Iterable[Record]) -> None:
@@ -67,6 +69,8 @@ def run(folder: Path, arguments: argparse.Namespace) -> None:
     first = kilobytes(workspace / "releases")
     add(workspace, revisions(workspace, arguments.seed))
     rebuild = show("rebuild", workload.build(*jobs))
+    if workload.release.name == "1":
+        raise SystemExit("the revised records made no new release")
     show("no change", workload.build(*jobs))
 
     print(

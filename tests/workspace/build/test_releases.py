@@ -9,9 +9,9 @@ from threading import Event
 import pytest
 from pyoxigraph import RdfFormat, parse
 
+from scholarcat.cli.commands.status import pending_changes
 from scholarcat.release.reader import MANIFEST, RELEASE_FORMAT
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.status import pending_changes
 from scholarcat.workspace.switching import ReleaseFollower, open_release, prune, release_names
 from tests.standins.records import crossref_work, doi
 from tests.support import program
