@@ -484,8 +484,8 @@ class Views:
         )
 
     def work(self, iri: str) -> Work:
-        if iri not in self._kept:
-            self._kept.keep(_nodes_of(self._contents.unit(iri)))
+        # A work and its parts lie together, and are parsed faster at once than one by one.
+        self._kept.keep(_nodes_of(self._contents.unit(iri)))
         node = self.node(iri)
         roles = self.linked(node, "pro:isDocumentContextFor")
         places = (place for role in roles for place in role.values("pro:relatesToOrganization"))
