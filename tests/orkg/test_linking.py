@@ -1,7 +1,8 @@
+import gzip
+
 import pytest
 
 from scholarcat.orkg import vocabulary
-from scholarcat.rdf.formats import TURTLE
 from scholarcat.workspace.switching import current_release
 from tests.orkg.records import RESOURCE, dataset, iri, paper
 from tests.standins.orkg import OrkgStandIn
@@ -35,7 +36,7 @@ def test_papers_and_datasets_get_their_links_and_a_problem_finds_its_datasets(de
         (first, RESOURCE + held),
         (second, RESOURCE + not_held),
     ]
-    dump = current_release(desk.path).download_path(TURTLE).read_text(encoding="utf-8")
+    dump = gzip.decompress((desk.path / "current/downloads/dump.ttl.gz").read_bytes()).decode()
     assert dump.count(f" <{RESOURCE}{not_held}>") == 1
     assert desk.select(
         f"SELECT ?label {{ <{RESOURCE}{held}> (orkgp:P30|orkgp:P31/orkgp:P32?)/rdfs:label ?label }}"

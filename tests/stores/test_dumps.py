@@ -71,9 +71,10 @@ def test_an_unfinished_folder_is_refused(tmp_path):
 def test_a_release_is_checked_against_its_checksums(tmp_path):
     release = required_release(workspace(tmp_path, [crossref("tides")]))
     assert len(lines_of(release_dump(release))) == release.manifest.triples
-    release.checksums_path.write_text(release.checksums_path.read_text().replace("a", "b"))
+    checksums = release.path / "downloads/SHA256SUMS"
+    checksums.write_text(checksums.read_text().replace("a", "b"))
     with pytest.raises(ScholarcatError, match="checksum"):
-        lines_of(release_dump(release))
+        lines_of(release_dump(required_release(tmp_path)))
 
 
 def test_a_release_has_already_counted_equal_values_once(tmp_path):

@@ -10,8 +10,7 @@ from scholarcat.net.client import Reply, ServiceClosedError, ServiceError, Trans
 from scholarcat.net.pacing import pause
 from scholarcat.orkg.client import PAPER_TYPE, PAPERS, Login, OrkgClient, located_id
 from scholarcat.orkg.export import Paper, create_request
-from scholarcat.orkg.linking import MOST_FAILURES_IN_A_ROW
-from scholarcat.orkg.links import Links
+from scholarcat.orkg.links import MOST_FAILURES_IN_A_ROW, Links
 from scholarcat.orkg.record import FoundPaper
 from scholarcat.orkg.vocabulary import is_trial
 

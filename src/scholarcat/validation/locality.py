@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pyoxigraph import NamedNode
 
-from scholarcat.rdf.describe.links import RELATIONS
+from scholarcat.model.attributes import RELATIONS
 from scholarcat.validation.features import is_core, shape_nesting
 from scholarcat.validation.shapes import Shapes, steps
 from scholarcat.validation.terms import NAMESPACES, Term, short

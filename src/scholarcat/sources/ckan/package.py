@@ -27,6 +27,7 @@ from scholarcat.sources.ckan.files import map_files
 from scholarcat.sources.ckan.relations import addresses, map_links, map_pages, map_text_references
 from scholarcat.sources.ckan.rights import has_unknown_access, map_access, map_licence, map_rights
 from scholarcat.sources.fields import Fields, present
+from scholarcat.sources.portals import dataset_reference
 from scholarcat.values.cleaning import BadValueError, clean_flag, stated
 from scholarcat.values.dates import clean_date, clean_timestamp
 from scholarcat.values.formats import clean_duration, clean_metres
@@ -88,7 +89,7 @@ def _reference_dates(package: Fields, kind: str) -> tuple[str, ...]:
 
 def map_package(package: Fields, record: Record) -> Resource:
     key, portal = identity.package_id(record) or "", identity.portal_of(record)
-    ids, lineage = (identity.dataset_reference(key, portal),), identity.lineage(record)
+    ids, lineage = (dataset_reference(key, portal),), identity.lineage(record)
     if withheld := _reason_to_withhold(package):
         return Resource(ids=ids, lineage=lineage, withheld=withheld)
     doi = _doi(package)

@@ -1,1 +1,0 @@
-from scholarcat.sources.record_ids import lenient as lenient  # SCAFFOLD
