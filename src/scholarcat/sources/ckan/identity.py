@@ -16,7 +16,6 @@ from scholarcat.sources.portals import (
     site_of,
     without_scheme,
 )
-from scholarcat.sources.portals import dataset_reference as dataset_reference  # SCAFFOLD
 from scholarcat.sources.record_ids import lenient
 from scholarcat.sources.source import Identity
 from scholarcat.values.dates import clean_timestamp
