@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from pyoxigraph import Literal, QuerySolutions, RdfFormat, Store
+from pyoxigraph import Literal, Quad, QuerySolutions, RdfFormat, Store
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import TURTLE
@@ -17,8 +17,9 @@ from scholarcat.release.files import DOWNLOADS, STORE, download_name
 
 # Beyond this share of changed units, loading everything is the faster way.
 _MOST_CHANGED = 0.1
-# Oxigraph never frees the text of a removed triple, so the store is loaded afresh now and then.
-_MOST_PATCHES = 30
+# Each patch adds files that a query must search, and Oxigraph never frees the text of a removed
+# triple. So the store is loaded afresh now and then.
+_MOST_PATCHES = 10
 # A bulk load makes files for each million triples, and a query must search them all. Compacting
 # them makes the store up to half as large again, so it is not done for just two sets of files.
 _MOST_UNCOMPACTED = 2_000_000
@@ -84,14 +85,23 @@ def _load(path: Path, dump: Path) -> int:
 
 
 def _patch(path: Path, previous: Contents, contents: Contents, changed: list[Change]) -> int:
-    # The copy shares its unchanging files with the original, by hard links.
-    Store.read_only(str(previous.folder / STORE)).backup(path)
-    store = Store(path)
+    removed: list[Quad] = []
+    added: list[Quad] = []
     for change in changed:
         old, new = set(previous.unit(change.iri)), set(contents.unit(change.iri))
-        for quad in old - new:
-            store.remove(quad)
+        removed += old - new
         # The store holds two spellings of one value as one, so a removal may have taken both.
-        store.extend(quad for quad in new if quad not in old or isinstance(quad.object, Literal))
+        added += (quad for quad in new if quad not in old or isinstance(quad.object, Literal))
+    # The copy shares its unchanging files with the original, by hard links.
+    Store.read_only(str(previous.folder / STORE)).backup(path)
+    _apply(path, removed, added)
+    return len(Store.read_only(str(path)))
+
+
+def _apply(path: Path, removed: list[Quad], added: list[Quad]) -> None:
+    """Briefly: while a store is open for writing, RocksDB rewrites the files that it shares."""
+    store = Store(path)
+    for quad in removed:
+        store.remove(quad)
+    store.extend(added)
     store.flush()
-    return len(store)
