@@ -1,0 +1,1 @@
+"""Which organisation, person or work a mention means, decided on evidence."""

@@ -1,0 +1,392 @@
+"""Which organisations of the registry a printed affiliation, or a funder's name, means.
+
+A text is searched for the registry's names. Each such mention has one or more organisations that
+bear the name, and the rest of the text decides among them. What stays in doubt is not matched.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from scholarcat.errors import InputError
+from scholarcat.identity.mentions import BODIES, GENERIC, UNITS, Mention, MentionFinder, Rule
+from scholarcat.identity.places import Address, ends_part, is_place
+from scholarcat.identity.registry import Kind, Organisation, Registry, Term
+from scholarcat.identity.words import Word, name_key, phrase, split_words
+from scholarcat.values.text import plain_text
+
+MAX_CHARACTERS = 2000
+MAX_CANDIDATES = 3
+_ORDINALS = frozenset("II III IV VI VII VIII IX XI XII XIII".split())
+
+
+class Doubt(StrEnum):
+    """Why a candidate is not matched."""
+
+    NAMESAKES = "namesakes"
+    OTHER_COUNTRY = "other-country"
+    COMMON_NAME = "common-name"
+    LONGER_NAME = "part-of-a-longer-name"
+    ACRONYM_ALONE = "acronym-alone"
+    NO_CAMPUS = "campus-not-named"
+    UNIT = "unit-of-a-matched-body"
+
+
+class Match(Struct, frozen=True):
+    """An organisation, with the evidence for it."""
+
+    ror: str
+    rule: Rule
+    printed: str  # The words of the text, without small words and punctuation.
+    name: str  # The registry's name, or the user's spelling, that they agree with.
+    city: str | None = None  # The organisation's city, if the text names it.
+    country: str | None = None  # Its country, if the text names it or a place in it.
+    relative: str | None = None  # A parent, child or partner that the text names too.
+    predecessor: str | None = None  # The closed organisation that bore the name.
+    doubt: Doubt | None = None
+
+
+class Matches(Struct, frozen=True):
+    sure: tuple[Match, ...] = ()
+    unsure: tuple[Match, ...] = ()
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(match.ror for match in self.sure)
+
+
+@dataclass(frozen=True)
+class _Bearer:
+    """An organisation that bears a mentioned name, and what else in the text speaks for it."""
+
+    record: Organisation
+    term: Term
+    city: str | None
+    country: str | None
+    relative: str | None
+    is_ours: bool
+    is_excluded: bool
+    is_in_other_city: bool
+    is_spelled_out: bool  # Words of its name stand around its acronym.
+    is_exact: bool  # The text is its name to the letter, and nothing more.
+
+    @property
+    def place_rank(self) -> tuple[bool, ...]:
+        return (
+            not self.is_excluded,
+            bool(self.country or self.city),
+            self.is_ours and self.term.kind == Kind.ACRONYM,
+            self.is_spelled_out,
+            not self.is_in_other_city,
+            self.record.status == "active",
+        )
+
+    @property
+    def rank(self) -> tuple[bool, ...]:
+        is_official = self.term.kind == Kind.NAME
+        return *self.place_rank, is_official, bool(self.relative), bool(self.city), self.is_exact
+
+
+class Matcher:
+    """Matches texts, each on its own, so that neither order nor process changes an answer.
+
+    `ours` are the ROR ids of the user's institution: an acronym of it, or of a body below it,
+    means that body unless the text points elsewhere. `spellings` gives further names by ROR id.
+    """
+
+    def __init__(
+        self,
+        registry: Registry,
+        ours: Iterable[str] = (),
+        spellings: Mapping[str, Iterable[str]] | None = None,
+    ) -> None:
+        self.registry = registry
+        ours, spellings = tuple(ours), spellings or {}
+        for ror in (*ours, *spellings):
+            if not registry.get(ror):
+                raise InputError(f"{ror} is not in the ROR registry. Is the dump older than it?")
+        self.ours = frozenset(member for ror in ours for member in registry.family(ror))
+        self._finder = MentionFinder(registry, spellings)
+
+    def match(self, text: str, country: str | None = None) -> Matches:
+        """`country` is an ISO code known from elsewhere, for a text that names none."""
+        words = split_words(plain_text(_beginning(text)) or "")
+        mentions, address = self._finder.find(words, country)
+        return _Reading(self, words, address, mentions).decide()
+
+    def match_funder(self, name: str, country: str | None = None) -> Matches:
+        """As `match`, but a funder's whole name holds also if it is made of common words."""
+        matches = self.match(name, country)
+        if not matches.sure and len(matches.unsure) == 1:
+            match, key = matches.unsure[0], name_key(_beginning(name))
+            record = self.registry.get(match.ror)
+            is_whole = key == name_key(match.name) and key.count(" ") > 1
+            if match.doubt == Doubt.COMMON_NAME and is_whole and record and record.funder_dois:
+                return Matches((replace(match, doubt=None),))
+        return matches
+
+
+def _beginning(text: str) -> str:
+    """As much of a text as is read. It ends at a comma, because half a name may be another."""
+    if len(text) <= MAX_CHARACTERS:
+        return text
+    return text[: max(0, *(text.rfind(mark, 0, MAX_CHARACTERS) for mark in ",;"))]
+
+
+def _letters_of(words: list[Word]) -> str:
+    return "".join(word.printed for word in words).casefold()
+
+
+class _Reading:
+    """The decision on the mentions of one text."""
+
+    def __init__(
+        self, matcher: Matcher, words: list[Word], address: Address, mentions: list[Mention]
+    ) -> None:
+        self.registry, self.ours = matcher.registry, matcher.ours
+        self.words, self.address, self.mentions = words, address, mentions
+        self.is_one_name = len(mentions) == 1 and len(mentions[0].positions) == len(words)
+        self.named_at: dict[str, set[int]] = defaultdict(set)
+        for mention in mentions:
+            for term in mention.terms:
+                self.named_at[term.means].add(mention.start)
+
+    def decide(self) -> Matches:
+        found = [match for mention in self.mentions for match in self._judge(mention)]
+        named = {match.ror for match in found if not match.doubt and match.rule != Rule.ACRONYM}
+        found = [replace(match, doubt=self._doubt_beside(match, named)) for match in found]
+        sure = _once(match for match in found if not match.doubt)
+        unsure = _once(match for match in found if match.ror not in sure)
+        return Matches(tuple(sure.values()), tuple(unsure.values()))
+
+    def _doubt_beside(self, match: Match, named: set[str]) -> Doubt | None:
+        """What the organisations that are `named` in full take from another match."""
+        if match.doubt or match.ror in self.ours or match.rule == Rule.OWN_SPELLING:
+            return match.doubt
+        if match.rule == Rule.ACRONYM and named:
+            return Doubt.ACRONYM_ALONE  # Mostly that of a unit which the registry lacks.
+        record = self.registry.get(match.ror)
+        if not record or "education" in record.types:
+            return None
+        # Labelled data often credits the larger body alone: the parent, or a university.
+        if "facility" in record.types and not named.isdisjoint(record.parents):
+            return Doubt.UNIT
+        others = filter(None, map(self.registry.get, named))
+        if match.name in record.aliases and any("education" in other.types for other in others):
+            return Doubt.UNIT
+        return None
+
+    def _judge(self, mention: Mention) -> list[Match]:
+        bearers = list(self._bearers(mention))
+        top = max(bearer.rank for bearer in bearers)
+        best = [bearer for bearer in bearers if bearer.rank == top]
+        # A company's branches differ in their place alone, however each spells the name.
+        if "company" in best[0].record.types and not best[0].city:
+            best = [bearer for bearer in bearers if bearer.place_rank == best[0].place_rank]
+        # A body and its branch often share a name. It then means the whole.
+        ids = {bearer.record.id for bearer in best}
+        best = [bearer for bearer in best if ids.isdisjoint(bearer.record.parents)] or best
+        count = len({self.registry.current(bearer.record.id) for bearer in best})
+        if count > MAX_CANDIDATES:
+            return []
+        matches = [self._match(mention, bearer, count > 1) for bearer in best]
+        if self._is_worth_a_look(mention, best[0]):
+            return matches
+        return [match for match in matches if not match.doubt]
+
+    def _is_worth_a_look(self, mention: Mention, bearer: _Bearer) -> bool:
+        """Whether a doubted match is likely enough to take a curator's time."""
+        run = mention.words
+        if bearer.is_excluded:
+            return len(run) > 2 and not mention.is_generic and self._stands_alone(mention)
+        is_related = bearer.relative and mention.rule != Rule.ACRONYM
+        if bearer.city or is_related or self._is_all_but_address(mention):
+            return True
+        if len(run) == 1:
+            return bool(bearer.country) and self._stands_alone(mention) and len(self.mentions) == 1
+        return not mention.is_generic and run[0].key not in UNITS
+
+    def _bearers(self, mention: Mention) -> Iterator[_Bearer]:
+        printed = _letters_of(mention.words)
+        official_first = {term.means: term for term in reversed(mention.terms)}
+        for ror, term in sorted(official_first.items()):
+            if record := self.registry.get(ror):
+                relatives = (
+                    relative
+                    for relative in record.parents + record.children + record.related
+                    if self.named_at.get(relative, set()) - {mention.start}
+                )
+                yield _Bearer(
+                    record,
+                    term,
+                    city=self.address.city_of(record),
+                    country=self.address.country_of(record),
+                    relative=next(relatives, None),
+                    is_ours=record.id in self.ours,
+                    is_excluded=self.address.excludes(record),
+                    is_in_other_city=self.address.is_in_other_city(record),
+                    is_spelled_out=self._is_spelled_out(mention, record),
+                    is_exact=self.is_one_name and _letters_of(split_words(term.text)) == printed,
+                )
+
+    def _match(self, mention: Mention, bearer: _Bearer, has_namesakes: bool) -> Match:
+        doubt = Doubt.NAMESAKES if has_namesakes else self._doubt(mention, bearer)
+        record, rule = bearer.record, mention.rule
+        is_system = record.name.endswith(" System") and not bearer.term.text.endswith(" System")
+        if not doubt and rule == Rule.NAME and "education" in record.types:
+            if (is_system or not bearer.city) and (campus := self._campus(mention, bearer)):
+                record, rule = campus, Rule.NAME_AND_PLACE
+            elif is_system:
+                doubt = Doubt.NO_CAMPUS
+        ror = self.registry.current(record.id)
+        return Match(
+            ror,
+            rule,
+            printed=" ".join(word.printed for word in mention.words),
+            name=bearer.term.text if record is bearer.record else record.name,
+            city=self.address.city_of(record),
+            country=bearer.country,
+            relative=bearer.relative,
+            predecessor=None if ror == record.id else record.id,
+            doubt=doubt,
+        )
+
+    def _campus(self, mention: Mention, bearer: _Bearer) -> Organisation | None:
+        """The one member of a university system that lies in the text's city."""
+        absent = GENERIC.difference(word.key for word in self.words)
+        campuses = [
+            child
+            for child in map(self.registry.get, bearer.record.children)
+            if child and "education" in child.types and self.address.city_of(child)
+            if mention.key in (key := name_key(child.name)) and absent.isdisjoint(key.split())
+        ]
+        return campuses[0] if len(campuses) == 1 else None
+
+    def _doubt(self, mention: Mention, bearer: _Bearer) -> Doubt | None:
+        if bearer.is_excluded:
+            return Doubt.OTHER_COUNTRY
+        if mention.rule == Rule.OWN_SPELLING:
+            return None
+        if mention.rule == Rule.ACRONYM:
+            return None if self._acronym_holds(mention, bearer) else Doubt.ACRONYM_ALONE
+        if self._is_in_longer_name(mention, bearer):
+            return Doubt.LONGER_NAME
+        if not bearer.relative and self._is_common(mention, bearer):
+            return Doubt.COMMON_NAME
+        return None
+
+    def _acronym_holds(self, mention: Mention, bearer: _Bearer) -> bool:
+        if bearer.is_ours and (bearer.country or self._is_among_known_words(mention)):
+            return True
+        if len(bearer.term.text) < 3:
+            return False
+        if bearer.is_spelled_out:
+            return True
+        if not self.words[mention.start].opens_part:
+            return False
+        if bearer.city:
+            return self._stands_alone(mention)
+        is_unique = len(bearer.term.text) > 3 and len({term.means for term in mention.terms}) == 1
+        return is_unique and not bearer.is_in_other_city and self._is_all_but_address(mention)
+
+    def _is_spelled_out(self, mention: Mention, record: Organisation) -> bool:
+        if mention.rule != Rule.ACRONYM:
+            return False
+        around = {word.key for word in self._part(mention)} - {mention.key}
+        enough = 2 if record.id in self.ours else 3
+        return len(around) >= enough and (
+            len(around.intersection(name_key(record.name).split())) >= enough
+        )
+
+    def _is_among_known_words(self, mention: Mention) -> bool:
+        """Whether its part holds only other names, acronyms and generic words."""
+        named = {word.key for other in self.mentions for word in other.words}
+        return all(
+            word.key in named or word.key in GENERIC or word.key.isdigit() or word.printed.isupper()
+            for word in self._part(mention)
+        )
+
+    def _part(self, mention: Mention) -> list[Word]:
+        """The words between the punctuation marks around a mention."""
+        start, end = mention.start, mention.end
+        while not self.words[start].opens_part:
+            start -= 1
+        while not ends_part(self.words, end):
+            end += 1
+        return self.words[start:end]
+
+    def _is_all_but_address(self, mention: Mention) -> bool:
+        return all(
+            at in mention.positions or at in self.address.positions or word.key.isdigit()
+            for at, word in enumerate(self.words)
+        )
+
+    def _stands_alone(self, mention: Mention) -> bool:
+        return mention.words[0].opens_part and (
+            ends_part(self.words, mention.end) or mention.end in self.address.positions
+        )
+
+    def _is_in_longer_name(self, mention: Mention, bearer: _Bearer) -> bool:
+        """Whether the words next to the name make it another body's."""
+        run = mention.words
+        following = self.words[mention.end : mention.end + 1]
+        after = following[0] if following and not following[0].opens_part else None
+        if len(run) == 1:
+            return not self._stands_alone(mention) or bool(after and after.key.isdigit())
+        if after and self._is_continued(mention, after, bearer):
+            return True
+        if bearer.city:
+            return False
+        follows_place = mention.start - 1 in self.address.positions and not run[0].after
+        if follows_place and not run[0].opens_part and run[0].key in GENERIC:
+            return True  # "Shanghai | Institute of Glass"
+        if bearer.term.kind == Kind.ALIAS and len(run) <= 3 and self.address.names_city:
+            is_shortened = name_key(bearer.record.name).startswith(f"{mention.key} ")
+            is_sibling = is_shortened and bearer.is_in_other_city and not bearer.record.children
+            if after or not run[0].opens_part or is_sibling:
+                return True
+        keys = {word.key for word in run}
+        if "university" in keys or self._stands_alone(mention):
+            return False
+        if not bearer.country and len(keys - GENERIC) <= len(run) // 2:
+            return True
+        if keys.isdisjoint(BODIES):
+            return len(run) <= 3 and "education" not in bearer.record.types
+        return len(run) == 2 and not run[0].opens_part
+
+    def _is_continued(self, mention: Mention, after: Word, bearer: _Bearer) -> bool:
+        """As in "Paris | VI", "of North | Carolina" and "Shandong University | of Finance"."""
+        last = mention.words[-1]
+        if after.printed in _ORDINALS or is_place(phrase([last, after]), self.registry):
+            return True
+        return after.after == "of" and (not bearer.city or last.key == "university")
+
+    def _is_common(self, mention: Mention, bearer: _Bearer) -> bool:
+        """Whether the name is one that bodies outside the registry are likely to bear too."""
+        run = mention.words
+        if run[0].key in UNITS and len(run) == 2:
+            return True
+        if bearer.city or mention.rule == Rule.NAME_AND_PLACE:
+            return False
+        if len(run) == 1 or (len(run) == 2 and "company" in bearer.record.types):
+            is_placed = bearer.country and (len(self.mentions) == 1 or mention.start == 0)
+            return mention.is_generic or not (is_placed or self._is_all_but_address(mention))
+        if run[0].key == "national" and len(run) > 2 and bearer.term.kind == Kind.NAME:
+            is_placed = bearer.country and self._stands_alone(mention)
+            return mention.is_generic and not (is_placed or self._is_all_but_address(mention))
+        if mention.is_generic:
+            return len(run) < 5 or not bearer.country
+        is_unit = run[0].key in BODIES - {"university", "hospital"} and run[1].after == "of"
+        return is_unit and len(run) <= 3
+
+
+def _once(matches: Iterable[Match]) -> dict[str, Match]:
+    """The first match of each organisation."""
+    by_id: dict[str, Match] = {}
+    for match in matches:
+        by_id.setdefault(match.ror, match)
+    return by_id

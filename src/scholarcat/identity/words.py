@@ -1,0 +1,129 @@
+"""An organisation's name as a row of words that spelling, case and abbreviation do not change."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+# The first word of a row stands for the others: short forms and British spellings.
+_SPELLINGS = """
+    university univ | institute inst | department dept dep dpt | national natl nat | saint st
+    center centre ctr cent | laboratory lab labs laboratories | hospital hosp | college coll
+    school sch | academy acad | research res | science sci | technology technol | medical med
+    engineering eng engn engg | international int intl | organization organisation | mount mt
+    program programme | defense defence | pediatric paediatric | orthopedic orthopaedic
+    agricultural agr agric | faculty fac | division div | association assoc | government govt
+    corporation corp | company co | limited ltd | incorporated inc | california calif
+"""
+# Likewise, for the words that vary when authors translate their institution's name.
+_TRANSLATIONS = """
+    university universitat universite universita universidad universidade universiteit uni
+      universitet universitetet uniwersytet univerzita universitatea universiti universitas
+      universitesi
+    institute institut instituto istituto instituut instytut institutet
+    center centro centrum zentrum | national nacional nazionale nationale | medical medicine
+    technology tech technological | technical technische tecnica | academy academia akademie
+    hospital hopital ospedale | laboratory laboratoire laboratorio | agricultural agriculture
+    polytechnic politecnico politecnica polytechnique polytechnical | federal federale
+    department departement departamento dipartimento | faculty faculte facultad faculdade fakultat
+    catholic catolica cattolica catholique | autonomous autonoma | economics economic
+"""
+_LINKS = frozenset("of for de di del della delle des du der do da dos das fur voor van".split())
+_FILLERS = frozenset("the and at in la le les el los et und y e zu degli studi".split())
+_LEGAL_FORMS = frozenset(
+    "incorporated limited company corporation llc gmbh ag plc pvt pty srl bv ev".split()
+)
+_STATES_LIKE_WORDS = frozenset({"CO", "DE", "IN", "LA"})
+
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "a", "œ": "o", "ð": "d"}
+    | dict.fromkeys(range(0x300, 0x370))
+)
+_ELISION = re.compile(r"\b(?:d|l|dell)['’](?=\w)", re.IGNORECASE)
+_APOSTROPHE = re.compile("['’‘`´ʼʻ\u00ad\u0300-\u036f]")
+_DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}(?:[A-Z]\b)?")
+_RUN_TOGETHER = re.compile(r"(?<=[a-z]{6})(?=[A-Z][A-Za-z])")  # "of PhysicsKyoto University"
+# The vowel signs of Indic and Thai scripts are no letters to `re`, yet part of a word.
+_TOKEN = re.compile(
+    r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0e7f])*|\d+|[,;:()\[\]/|\n，；、（）—]|\s[-–]+\s"
+)
+_UMLAUT = re.compile("(?<=[aou])e")
+
+
+class Word(NamedTuple):
+    key: str
+    printed: str
+    opens_part: bool  # It is the first word, or follows a comma or the like.
+    after: str  # "of" after a preposition, "and" after another small word, else "".
+
+
+def _table(rows: str) -> dict[str, str]:
+    lines = re.split(r"\||\n(?! {6})", rows)
+    return {word: row[0] for row in map(str.split, lines) for word in row[1:]}
+
+
+_SPELLED_OUT = _table(_SPELLINGS)
+_TRANSLATED = _table(_TRANSLATIONS)
+
+
+def _tokens(text: str) -> list[str]:
+    text = _DOTTED.sub(lambda initials: initials[0].replace(".", "") + " ", text)
+    text = _APOSTROPHE.sub("", _ELISION.sub("de ", unicodedata.normalize("NFC", text)))
+    return _TOKEN.findall(_RUN_TOGETHER.sub(" ", text).replace("&", " and "))
+
+
+@lru_cache(maxsize=32768)
+def _spelling(token: str) -> str:
+    word = unicodedata.normalize("NFKD", token.casefold()).translate(_PLAIN_LETTERS)
+    return _SPELLED_OUT.get(word, word)
+
+
+@lru_cache(maxsize=32768)
+def _key(word: str) -> str:
+    word = _TRANSLATED.get(word) or _TRANSLATED.get(_UMLAUT.sub("", word), word)
+    return _UMLAUT.sub("", word.removesuffix("s")) if len(word) > 4 else word
+
+
+def split_words(text: str) -> list[Word]:
+    """The words that tell names apart. Small words and punctuation are noted on the next one."""
+    words: list[Word] = []
+    opens_part, after = True, ""
+    for token in _tokens(text):
+        word = _spelling(token)
+        if not token[0].isalnum():
+            opens_part, after = True, ""
+        elif opens_part and token in _STATES_LIKE_WORDS:
+            words.append(Word(token.lower(), token, opens_part, after))
+            opens_part, after = False, ""
+        elif word in _LINKS:
+            after = "of"
+        elif word in _FILLERS:
+            after = after or "and"
+        elif word in _LEGAL_FORMS:
+            opens_part = True
+        else:
+            words.append(Word(_key(word), token, opens_part, after))
+            opens_part, after = False, ""
+    return words
+
+
+def phrase(words: Iterable[Word]) -> str:
+    return " ".join([word.key for word in words])
+
+
+@lru_cache(maxsize=8192)
+def name_key(name: str) -> str:
+    return phrase(split_words(name))
+
+
+def unordered(key: str) -> str:
+    """The same for "University of Kyoto" and "Kyoto University"."""
+    return " ".join(sorted(key.split()))
+
+
+def spelling_key(text: str) -> str:
+    """The same for texts that differ in case, accents, punctuation or abbreviations alone."""
+    words = (_spelling(token) for token in _tokens(text) if token[0].isalnum())
+    kept = (_UMLAUT.sub("", w) if len(w) > 4 else w for w in words if w not in ("the", "and"))
+    return " ".join(kept) or text.strip()
