@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from scholarcat.errors import InputError, ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.identity import registry as registry_module
 from scholarcat.identity.affiliations import Doubt, Match, Matcher
 from scholarcat.identity.mentions import Rule

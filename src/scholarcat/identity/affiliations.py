@@ -12,12 +12,12 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.errors import InputError
+from scholarcat.base.errors import InputError
 from scholarcat.identity.mentions import BODIES, GENERIC, UNITS, Mention, MentionFinder, Rule
 from scholarcat.identity.places import Address, ends_part, is_place
 from scholarcat.identity.registry import Kind, Organisation, Registry, Term
 from scholarcat.identity.words import Word, name_key, phrase, split_words
-from scholarcat.values.text import plain_text
+from scholarcat.values.text.plain import plain_text
 
 MAX_CHARACTERS = 2000
 MAX_CANDIDATES = 3

@@ -19,8 +19,8 @@ import ijson
 import msgspec
 from msgspec import Meta, Struct
 
-from scholarcat.errors import InputError, ScholarcatError
-from scholarcat.files import display_name, open_input
+from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.base.files import display_name, open_input
 from scholarcat.identity.words import name_key, unordered
 from scholarcat.values.identifiers import FUNDER_PREFIX, doi_iri
 

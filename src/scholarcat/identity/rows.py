@@ -10,7 +10,7 @@ from zlib import crc32
 from msgspec import Struct
 
 from scholarcat.identity.personal_names import Name, agreement, read_name
-from scholarcat.model import Contribution, Resource
+from scholarcat.model.resource import Contribution, Resource
 from scholarcat.values.references import digest, fold
 
 Form: TypeAlias = Literal["preprint", "copy", "published", "data", "other"]

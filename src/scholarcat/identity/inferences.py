@@ -1,0 +1,95 @@
+"""What a release keeps of the identity stage: why each link was inferred, and what is in doubt.
+
+A run names things by references. What a release gives out has absolute IRIs.
+"""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+EvidenceKind: TypeAlias = Literal[
+    "name",
+    "co-author",
+    "organisation",
+    "portal",
+    "e-mail",
+    "self-citation",
+    "references",
+    "venue",
+    "topic",
+    "relation",
+    "title",
+    "authors",
+    "dates",
+    "words",
+    "registry-name",
+    "city",
+    "country",
+    "relative",
+    "predecessor",
+    "orcid",
+    "employment",
+]
+
+RULES = {
+    "name": "The text has a name that the registry lists",
+    "name-in-another-order": "The text has the words of a name that the registry lists",
+    "name-with-place": "A name and a place in the text make a name that the registry lists",
+    "acronym": "The text has an acronym that the registry lists",
+    "own-spelling": "The text has one of the institution's own spellings",
+    "name-and-evidence": "The names agree, and the works have more in common",
+    "stated-relation": "A record states that the works are versions",
+    "title-and-authors": "The titles, authors and dates agree",
+    "staff-list": "The staff list has this person at that time",
+}
+"""Each rule by which a link is inferred, with what it means."""
+
+
+class Evidence(Struct, frozen=True, order=True, array_like=True, gc=False):
+    kind: EvidenceKind
+    values: tuple[str, ...] = ()
+
+
+class Inference(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """One triple that no record states."""
+
+    subject: str
+    """An authorship or a work."""
+    property: str
+    """With its prefix, such as `pro:isHeldBy`."""
+    target: str
+    rule: str
+    """A key of `RULES`."""
+    evidence: tuple[Evidence, ...] = ()
+    printed: str = ""
+    """The text that was matched to an organisation."""
+    own: str = ""
+    """What the person, organisation or version is called without this link."""
+    compared_with: str = ""
+    """The person or version that the evidence is shared with, called likewise."""
+
+
+class Side(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """One of the two things that a candidate would join."""
+
+    id: str
+    """What a correction calls it. Empty for a printed text."""
+    label: str
+    works: int = 0
+
+
+class Candidate(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """A link that is likely, but too unsure to be made."""
+
+    kind: Literal["organisation", "person", "version"]
+    one: Side
+    other: Side
+    """For an organisation, `one` is the printed text and this is the registry's record."""
+    effect: int
+    """How many works the link would move."""
+    rule: str
+    doubt: str
+    """A `joining.Doubt` or an `affiliations.Doubt`."""
+    evidence: tuple[Evidence, ...] = ()
+    matched: tuple[str, ...] = ()
+    """The ROR ids that the printed text leads to already."""
