@@ -15,7 +15,7 @@ from scholarcat.identity.joining import Decisions
 from scholarcat.identity.people import find_people
 from scholarcat.identity.rows import Authorship, Work, rows_of
 from scholarcat.identity.versions import find_versions, version_blocks, version_matches
-from scholarcat.merge.identity import group_key
+from scholarcat.merge.grouping import group_key
 from scholarcat.merge.records import merge_records
 from scholarcat.model.resource import Agent, Contribution, Record, Resource, Text
 from scholarcat.sources.mapping import Mapped, map_record

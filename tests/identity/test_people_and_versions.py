@@ -11,7 +11,16 @@ from scholarcat.identity.people import find_people
 from scholarcat.identity.personal_names import agreement, read_name
 from scholarcat.identity.rows import Authorship, Work, rows_of
 from scholarcat.identity.versions import find_versions, version_blocks, version_matches
-from scholarcat.model.resource import Agent, Contact, Contribution, Link, Origin, Resource, Text, Venue
+from scholarcat.model.resource import (
+    Agent,
+    Contact,
+    Contribution,
+    Link,
+    Origin,
+    Resource,
+    Text,
+    Venue,
+)
 
 ORCID_A = "https://orcid.org/0000-0002-1825-0097"
 ORCID_B = "https://orcid.org/0000-0001-5109-3700"

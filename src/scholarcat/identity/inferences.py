@@ -31,6 +31,8 @@ EvidenceKind: TypeAlias = Literal[
     "employment",
 ]
 
+CandidateKind: TypeAlias = Literal["organisation", "person", "version"]
+
 RULES = {
     "name": "The text has a name that the registry lists",
     "name-in-another-order": "The text has the words of a name that the registry lists",
@@ -69,6 +71,10 @@ class Inference(Struct, frozen=True, order=True, array_like=True, gc=False):
     """The person or version that the evidence is shared with, called likewise."""
 
 
+Placed: TypeAlias = tuple[int | None, Inference]
+"""One without its subject yet, and the place of its contributor, or None for the work itself."""
+
+
 class Side(Struct, frozen=True, order=True, array_like=True, gc=False):
     """One of the two things that a candidate would join."""
 
@@ -81,7 +87,7 @@ class Side(Struct, frozen=True, order=True, array_like=True, gc=False):
 class Candidate(Struct, frozen=True, order=True, array_like=True, gc=False):
     """A link that is likely, but too unsure to be made."""
 
-    kind: Literal["organisation", "person", "version"]
+    kind: CandidateKind
     one: Side
     other: Side
     """For an organisation, `one` is the printed text and this is the registry's record."""

@@ -8,33 +8,15 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from scholarcat.identity.inferences import Evidence
+
 Pairs: TypeAlias = Iterable[tuple[str, str]]
 Rule: TypeAlias = Literal["curator", "name-and-evidence", "stated-relation", "title-and-authors"]
 Doubt: TypeAlias = Literal["weak-evidence", "too-weak-for-identifier", "rival"]
-EvidenceKind: TypeAlias = Literal[
-    "name",
-    "co-author",
-    "organisation",
-    "portal",
-    "e-mail",
-    "self-citation",
-    "references",
-    "venue",
-    "topic",
-    "relation",
-    "title",
-    "authors",
-    "dates",
-]
 Variant = TypeVar("Variant", bound=Hashable)
 Item = TypeVar("Item")
 
 _MOST_RIVALS = 12
-
-
-class Evidence(Struct, frozen=True, order=True, array_like=True, gc=False):
-    kind: EvidenceKind
-    values: tuple[str, ...] = ()
 
 
 class Match(Struct, frozen=True, order=True, array_like=True, gc=False):
@@ -97,6 +79,10 @@ class Joiner(Generic[Variant]):
         for pair in kept_apart:
             for reference in pair:
                 clusters[reference].exclusive.add(pair)
+        # The curator's word on one authorship holds for all that it would be joined with anyway.
+        self._vouched = {
+            one for pair in self._known(same) for one in pair if not clusters[one].is_identified
+        }
         for one, other in self._known(same):
             if not clusters[one].exclusive & clusters[other].exclusive & kept_apart.keys():
                 self._unite(Match(one, other, "curator"))
@@ -127,12 +113,25 @@ class Joiner(Generic[Variant]):
             least = match.score - margin
             if match.doubt:
                 self._doubted.append(match)
-            elif match.score < strong and (one.is_identified or other.is_identified):
+            elif match.score < strong and self._spreads_identifier(match):
                 self._doubted.append(replace(match, doubt="too-weak-for-identifier"))
             elif self._is_torn(match.one, other, least) or self._is_torn(match.other, one, least):
                 self._doubted.append(replace(match, doubt="rival"))
             else:
+                if not self._vouched.isdisjoint((match.one, match.other)):
+                    self._vouch_for(one, other)
                 self._unite(match)
+
+    def _spreads_identifier(self, match: Match) -> bool:
+        return any(
+            self._clusters[end].is_identified and end not in self._vouched
+            for end in (match.one, match.other)
+        )
+
+    def _vouch_for(self, *clusters: Cluster[Variant]) -> None:
+        for cluster in clusters:
+            if not cluster.is_identified and cluster.members[0] not in self._vouched:
+                self._vouched.update(cluster.members)
 
     def decisions(self, precedence: Callable[[str], tuple[object, ...]]) -> Decisions:
         groups = (

@@ -5,12 +5,11 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from math import log10
 from typing import NamedTuple
 
+from scholarcat.identity.inferences import Evidence, EvidenceKind
 from scholarcat.identity.joining import (
     Cluster,
     Decisions,
     Doubt,
-    Evidence,
-    EvidenceKind,
     Joiner,
     Match,
     Pairs,
@@ -63,7 +62,7 @@ def find_people(
 ) -> Decisions:
     """Group the people of one or more whole blocks; `works` has at least their works.
 
-    The curator's pairs name `Authorship.person`. The blocks that a pair spans must come together.
+    The curator's pairs name `Authorship.person`, or an ORCID iD that none of these has.
     """
     rows = sorted(
         authorships, key=lambda row: (row.name, works[row.work].date, row.work, row.person)
@@ -83,6 +82,11 @@ def find_people(
         precedence[row.person] = (not is_orcid, date, row.person)
         for key in row.name.keys:
             namesakes[key].append(row)
+    same = list(same)
+    for pair in same:
+        for orcid in (one for one in pair if one.startswith(ORCID) and one not in clusters):
+            clusters[orcid] = Cluster([orcid], set(), {ORCID}, is_identified=True)
+            precedence[orcid] = (False, "", orcid)
     joiner = Joiner(clusters, agreement, same, different)
     matches = {
         match

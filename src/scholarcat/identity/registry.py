@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import hashlib
+import os
 import re
 import sqlite3
 import tempfile
@@ -130,6 +131,15 @@ class Registry:
                 waiting.extend(record.children)
         return found
 
+    def above(self, ror: str) -> list[str]:
+        """Its parents and successors, and theirs."""
+        found = [ror]
+        for member in found:
+            if record := self.get(member):
+                further = dict.fromkeys((*record.parents, *record.successors))
+                found += (one for one in further if one not in found and self.get(one))
+        return found[1:]
+
     def of_funder(self, doi: str) -> str | None:
         """The ROR id of a Funder Registry DOI, bare or as an IRI, unless several claim it."""
         iri = doi_iri(FUNDER_PREFIX + doi.rpartition(FUNDER_PREFIX)[2])
@@ -150,6 +160,18 @@ class Registry:
     def in_any_order(self, key: str) -> tuple[Term, ...]:
         """The names that have just these words."""
         return self.terms(_ANY_ORDER + unordered(key)) or ()
+
+
+@lru_cache(maxsize=2)
+def open_registry(index: Path | None) -> Registry | None:
+    """The one that all the batches of a process share."""
+    return Registry(index) if index else None
+
+
+def user_cache() -> Path:
+    """Where the index is kept when there is no workspace."""
+    chosen = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return (chosen if chosen.is_absolute() else Path.home() / ".cache") / "scholarcat"
 
 
 def index_registry(dump: Path, cache: Path) -> Path:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, TypeAlias
 from urllib.parse import urlsplit
 from zlib import crc32
@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from scholarcat.identity.personal_names import Name, agreement, read_name
 from scholarcat.model.resource import Contribution, Resource
+from scholarcat.sources.source import portal_sources
 from scholarcat.values.references import digest, fold
 
 Form: TypeAlias = Literal["preprint", "copy", "published", "data", "other"]
@@ -73,6 +74,8 @@ class Authorship(Struct, frozen=True, array_like=True, gc=False):
     """Their identifier, or else the reference that was minted for this authorship."""
     is_identified: bool
     work: str
+    place: int
+    """Among the work's contributions."""
     role: str
     name: Name
     organisations: tuple[str, ...]
@@ -120,9 +123,10 @@ def rows_of(
         own = (minted[place] if minted else None) or f"{resource.ids[0]}#{place}"
         authorships.append(
             Authorship(
-                main(agent.ids[0]) if is_identified else own,
+                main(agent.ids[0]) if agent.ids else own,
                 is_identified,
                 resource.ids[0],
+                place,
                 contribution.role,
                 name,
                 _organisations(contribution, ror_ids, main),
@@ -151,7 +155,7 @@ def _work(resource: Resource, authorships: list[Authorship]) -> Work:
         if link.target not in resource.dropped_links
     )
     cited = {fingerprint(target) for relation, target in links if relation == "cites"}
-    portals = (origin.url for origin in resource.origins if origin.source == "ckan" and origin.url)
+    portals = (one.url for one in resource.origins if one.source in _portal_sources() and one.url)
     venue = resource.book or resource.venue
     return Work(
         resource.ids,
@@ -165,6 +169,9 @@ def _work(resource: Resource, authorships: list[Authorship]) -> Work:
         tuple(link for link in links if link[0] in _VERSION_RELATIONS),
         tuple(target for relation, target in links if relation in _RELATIONS_OF_OTHER_WORKS),
     )
+
+
+_portal_sources = cache(portal_sources)
 
 
 def _form(resource: Resource) -> Form:

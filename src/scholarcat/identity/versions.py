@@ -10,11 +10,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
+from scholarcat.identity.inferences import Evidence
 from scholarcat.identity.joining import (
     Cluster,
     Decisions,
     Doubt,
-    Evidence,
     Joiner,
     Match,
     Pairs,
@@ -73,6 +73,11 @@ def version_blocks(work: Work) -> set[str]:
     if work.form in (*_DRAFTS, "published"):
         blocks.update(work.authors[:2], work.authors[-1:])
     return blocks
+
+
+def may_have_versions(work: Work) -> bool:
+    """A block without such a work has no match."""
+    return work.form in _DRAFTS or bool(work.versions)
 
 
 def version_matches(block: str, works: Iterable[Work]) -> Iterator[Match]:
