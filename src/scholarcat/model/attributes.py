@@ -165,6 +165,8 @@ _ROWS = (
     Attribute("article_number", Merge.FIRST, "article number",
               "fabio:hasElectronicArticleIdentifier", literal="text"),
     Attribute("edition", Merge.FIRST, "edition", "prism:edition", literal="text"),
+    Attribute("degree", Merge.FIRST, "degree", "schema:inSupportOf",
+              literal="text", set_with=verbatim),
     Attribute("event", Merge.FIRST, "event", "bibo:presentedAt", droppable=True, shown=_name),
 
     Attribute("keywords", Merge.UNION, "keyword", "dcat:keyword",

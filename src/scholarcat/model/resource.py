@@ -327,6 +327,8 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
     page_range: str | None = None
     article_number: str | None = None
     edition: str | None = None
+    degree: str | None = None
+    """What a thesis was written for."""
     event: Event | None = None
 
     keywords: tuple[Text, ...] = ()

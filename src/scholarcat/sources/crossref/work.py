@@ -107,6 +107,7 @@ def map_work(work: Fields) -> Resource:
         page_range=pages,
         article_number=work.one("article-number", clean_name),
         edition=work.one("edition-number", _clean_edition),
+        degree=work.first("degree", clean_name),
         event=_event(work.child("event")),
         subjects=tuple(map(local_concept, work.many("subject", clean_name))),
         licence=map_licence(work, as_of),
