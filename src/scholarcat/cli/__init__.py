@@ -28,8 +28,13 @@ _TASKS = {
         "build": "Make a release, and switch to it.",
         "status": "Show what is held, and what is not yet built.",
     },
-    "Ask and curate": {
+    "Ask": {
+        "list": "List works, as a spreadsheet or for a reference manager.",
+        "statistics": "Write the annual report.",
         "query": "Run a SPARQL query or a saved question.",
+    },
+    "Curate": {
+        "review": "Decide the matches that are likely but unsure.",
         "report": "Show what is wrong or missing, and what to do about it.",
         "explain": "Show where each value of a work came from.",
     },
@@ -49,8 +54,8 @@ _TASKS = {
         "validate": "Check an RDF file against the shapes.",
     },
 }
-# Any other command is in the module of its name.
-_MODULES = {"diff": "releases", "rollback": "releases"}
+# Any other command is the function of its name, in the module of its name.
+_PLACES = {"diff": "releases.diff", "rollback": "releases.rollback", "list": "list.list_works"}
 _STYLE: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
 
 
@@ -67,8 +72,8 @@ class _LazyCommands(Mapping[str, Any]):
         if name not in iter(self):
             raise KeyError(name)
         function = name.replace("-", "_")
-        module = importlib.import_module(f"{__name__}.commands.{_MODULES.get(name, function)}")
-        app = getattr(module, function)
+        module, _, function = _PLACES.get(name, f"{function}.{function}").partition(".")
+        app = getattr(importlib.import_module(f"{__name__}.commands.{module}"), function)
         if not isinstance(app, typer.Typer):
             command, app = app, typer.Typer(**_STYLE)
             app.command(name)(command)
