@@ -140,7 +140,8 @@ def _joined_venue(lead: Venue, other: Venue) -> Venue:
 def _files(records: list[Resource]) -> tuple[File, ...]:
     """Resource ids repeat across packages, so a key alone does not make two files one."""
     files: dict[str, File] = {}
-    for file in (file for record in records for file in record.files):
+    stated = list(_items(records, "files"))
+    for file in [file for file in stated if not file.is_summary] or stated:
         known = files.setdefault(file.key, file)
         address = file.download_url or file.access_url
         if address not in (known.download_url, known.access_url) and file.key != address:

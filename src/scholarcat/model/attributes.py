@@ -118,6 +118,7 @@ _ROWS = (
 
     Attribute("kind", Merge.KIND, "type", "rdf:type dct:type",
               called="type", set_with=clean_work_type),
+    Attribute("general_type", Merge.FIRST, "general type", "dct:type"),
     Attribute("titles", Merge.FIRST, "title", "dct:title",
               called="title", set_with=verbatim, shown=_first_text, counted_as="title"),
     Attribute("subtitle", Merge.FIRST, "subtitle", "fabio:hasSubtitle", set_with=verbatim),
@@ -134,6 +135,7 @@ _ROWS = (
     Attribute("accepted", Merge.DATE, "date accepted", "dct:dateAccepted"),
     Attribute("version", Merge.FIRST, "version", "dcat:version", set_with=verbatim),
     Attribute("version_notes", Merge.FIRST, "version note", "adms:versionNotes", is_prose=True),
+    Attribute("work", Merge.FIRST, "work", "frbr:realizationOf"),
     Attribute("identifiers", Merge.UNION, "identifier",
               "dct:identifier adms:identifier fabio:hasPubMedId fabio:hasPubMedCentralId"),
     Attribute("languages", Merge.FIRST, "language", "dct:language",

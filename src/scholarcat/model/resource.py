@@ -193,6 +193,8 @@ class File(_Value, frozen=True):
     standards: tuple[str, ...] = ()
     repository: Venue | None = None
     statements: tuple[Statement, ...] = ()
+    is_summary: bool = False
+    """It only gives the format or size of the whole, so another record's files replace it."""
 
 
 class Page(_Value, frozen=True):
@@ -291,6 +293,8 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
 
     kind: str | None = None
     """A FaBiO class name, or `Grant`."""
+    general_type: str | None = None
+    """A DCMI type such as `PhysicalObject`, for what FaBiO has no class for."""
     titles: tuple[Text, ...] = ()
     subtitle: str | None = None
     other_titles: tuple[str, ...] = ()
@@ -302,6 +306,8 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
     accepted: str | None = None
     version: str | None = None
     version_notes: str | None = None
+    work: str | None = None
+    """A reference that it shares with its other versions, by which they count once."""
     identifiers: tuple[Identifier, ...] = ()
     languages: tuple[str, ...] = ()
     """ISO 639-3 codes."""

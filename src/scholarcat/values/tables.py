@@ -103,6 +103,6 @@ def find_theme(spelling: str) -> str | None:
 
 
 def dcmi_type(kind: str | None) -> str:
-    """`Text`, `Dataset` or `Software`, for a FaBiO class name."""
+    """`Text`, `Dataset`, `Software` or the like, for a FaBiO class name."""
     entry = table("work-types").entries.get(f"http://purl.org/spar/fabio/{kind}")
     return entry.broader.rpartition("/")[2] if entry and entry.broader else "Text"

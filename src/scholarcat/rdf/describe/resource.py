@@ -150,7 +150,8 @@ def _add_texts(node: Node, subject: Subject) -> None:
     node.add_all("dct:description", map(tagged, descriptions))
     node.text("dct:abstract", resource.abstract)
     if not resource.is_grant:
-        node.link("dct:type", subject.context.shared(terms.dcmi_type, dcmi_type(resource.kind)))
+        general_type = resource.general_type or dcmi_type(resource.kind)
+        node.link("dct:type", subject.context.shared(terms.dcmi_type, general_type))
     languages = [subject.context.shared(terms.language, code) for code in resource.languages]
     node.link_all("dct:language", languages)
     if resource.provenance:
@@ -189,6 +190,7 @@ def _add_publication(node: Node, subject: Subject) -> None:
     node.date("dct:modified", resource.modified)
     node.text("dcat:version", resource.version)
     node.text("adms:versionNotes", resource.version_notes)
+    node.link("frbr:realizationOf", context.shared(terms.work, resource.work))
     node.link("dct:publisher", entity_node(context, resource.publisher))
     node.link("frbr:partOf", entity_node(context, resource.venue))
     node.link("dct:isPartOf", entity_node(context, resource.book))

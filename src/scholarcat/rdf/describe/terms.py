@@ -61,6 +61,10 @@ def dcmi_type(_: Context, name: str) -> Node:
     return _labelled(f"http://purl.org/dc/dcmitype/{name}", "skos:Concept", name)
 
 
+def work(context: Context, reference: str) -> Node:
+    return Node(context.iri(reference), "fabio:Work")
+
+
 def open_access_route(context: Context, route: str) -> Node:
     label = _ROUTES.get(route, f"{route.capitalize()} open access")
     node = _labelled(
