@@ -16,6 +16,7 @@ from scholarcat.net import pacing
 from scholarcat.workspace.folder import Workspace
 from tests.standins.ckan import CkanStandIn
 from tests.standins.crossref import CrossrefStandIn
+from tests.standins.datacite import DataCiteStandIn
 from tests.standins.openalex import KEY, OpenAlexStandIn
 from tests.standins.server import Trap
 
@@ -47,6 +48,7 @@ class Site:
         self.standins = []
         self.trap = self.start(Trap)
         self.crossref = self.start(CrossrefStandIn)
+        self.datacite = self.start(DataCiteStandIn)
         self.openalex = self.start(OpenAlexStandIn)
         self.portal = self.start(CkanStandIn)
         self.ckan = {"kind": "ckan", "url": self.portal.url}
@@ -59,6 +61,7 @@ class Site:
 
     def configure(self, *sources, contact="library@example.org", follow_links=False, **harvest):
         harvest |= {"crossref_url": self.crossref.url, "openalex_url": self.openalex.url}
+        harvest |= {"datacite_url": self.datacite.url}
         tables = [
             ("[catalog]", {"contact": contact}),
             ("[harvest]", {"follow_links": follow_links, **harvest}),

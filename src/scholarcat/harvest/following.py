@@ -9,6 +9,7 @@ from scholarcat.ledger.intake import store_alias
 from scholarcat.ledger.schema import timestamp
 from scholarcat.net.client import ServiceError
 from scholarcat.sources.harvester import Answer, batches
+from scholarcat.sources.source import doi_sources, installed_sources
 
 _FAILED_BATCHES = 3
 _NAMESAKES_PER_RUN = 300
@@ -57,7 +58,9 @@ def look_up_links(
     dois = [
         doi
         for doi in session.harvests.unanswered_dois(source)
-        if session.is_due(misses.get(doi)) and (among is None or doi in among)
+        if session.is_due(misses.get(doi))
+        and (among is None or doi in among)
+        and not _is_another_agencys(session, source, doi)
     ]
 
     def save(answer: Answer) -> None:
@@ -80,6 +83,17 @@ def look_up_links(
                 break
     if failures:
         raise failures[-1]
+
+
+def _is_another_agencys(session: Session, source: str, doi: str) -> bool:
+    """A DOI has one agency, so the record of one saves asking the others."""
+    ledger, agencies = session.ledger, doi_sources()
+    for name in agencies if source in agencies else ():
+        if name != source and ledger.is_current(name, doi):
+            is_copy = installed_sources()[name].is_copy
+            if not (is_copy and is_copy(ledger.read(name, doi))):
+                return True
+    return False
 
 
 def find_author_merges(session: Session, tally: Tally, source: str) -> None:

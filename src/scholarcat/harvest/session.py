@@ -49,7 +49,9 @@ def manners_of(config: Config) -> Manners:
 
 def doi_finders() -> list[str]:
     """The sources that can be asked for a DOI, in the order in which `add` asks them."""
-    sources = sorted(harvested_sources(), key=lambda source: source.rank)
+    agencies = [source for source in harvested_sources() if source.ids_are_dois]
+    others = [source for source in harvested_sources() if not source.ids_are_dois]
+    sources = agencies + sorted(others, key=lambda source: source.rank)
     return [source.name for source in sources if source.load_harvester().finds_dois]
 
 

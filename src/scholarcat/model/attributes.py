@@ -135,7 +135,7 @@ _ROWS = (
     Attribute("accepted", Merge.DATE, "date accepted", "dct:dateAccepted"),
     Attribute("version", Merge.FIRST, "version", "dcat:version", set_with=verbatim),
     Attribute("version_notes", Merge.FIRST, "version note", "adms:versionNotes", is_prose=True),
-    Attribute("work", Merge.FIRST, "work", "frbr:realizationOf"),
+    Attribute("realizes", Merge.FIRST, "work of its versions", "frbr:realizationOf"),
     Attribute("identifiers", Merge.UNION, "identifier",
               "dct:identifier adms:identifier fabio:hasPubMedId fabio:hasPubMedCentralId"),
     Attribute("languages", Merge.FIRST, "language", "dct:language",

@@ -306,8 +306,8 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
     accepted: str | None = None
     version: str | None = None
     version_notes: str | None = None
-    work: str | None = None
-    """A reference that it shares with its other versions, by which they count once."""
+    realizes: str | None = None
+    """The reference of the work that it shares with its other versions, by which they count once."""
     identifiers: tuple[Identifier, ...] = ()
     languages: tuple[str, ...] = ()
     """ISO 639-3 codes."""

@@ -39,7 +39,8 @@ def map_record(
     if not (resource.withheld or source.is_public(record)):
         resource.withheld = Remark("error", Code.NOT_PUBLIC, "", "the record is not public")
     url, earlier = source.address(record), _earlier_versions(source, record)
-    resource.origins = (Origin(source.name, source.label, source.rank, *identity, url, earlier),)
+    rank = source.rank_of(record)
+    resource.origins = (Origin(source.name, source.label, rank, *identity, url, earlier),)
     if resource.withheld:
         return Mapped(resource, [], ())
     unknown = unknown_fields(fields.data, known_fields(source.declarations))

@@ -19,6 +19,8 @@ from scholarcat.sources.portals import Portals
 if TYPE_CHECKING:
     from scholarcat.sources.harvester import Harvester
 
+_RANK_OF_A_COPY = 1000
+
 
 class Identity(NamedTuple):
     """Which record this is at its source, and which version of it."""
@@ -154,6 +156,8 @@ class Source:
     """The DOIs to follow besides its own: those of the papers that describe it."""
     is_public: Callable[[Record], bool] = lambda _record: True
     """If not, the record is withheld, from older releases too, and so is what only it led to."""
+    is_copy: Callable[[Record], bool] | None = None
+    """Whether a record only repeats another registry's. It then comes last in a merge."""
     is_abridged: Callable[[Record, Record, bool], bool] | None = None
     """Whether a copy lacks part of the one held. Is told whether it came from a file."""
     author_names: Callable[[Record], dict[str, str]] | None = None
@@ -172,6 +176,9 @@ class Source:
         return cast(
             "type[Harvester[Any]]", resolve_name(found) if isinstance(found, str) else found
         )
+
+    def rank_of(self, record: Record) -> int:
+        return _RANK_OF_A_COPY if self.is_copy and self.is_copy(record) else self.rank
 
     def own_doi(self, record: Record) -> str | None:
         if self.doi:

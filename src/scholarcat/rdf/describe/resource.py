@@ -190,7 +190,7 @@ def _add_publication(node: Node, subject: Subject) -> None:
     node.date("dct:modified", resource.modified)
     node.text("dcat:version", resource.version)
     node.text("adms:versionNotes", resource.version_notes)
-    node.link("frbr:realizationOf", context.shared(terms.work, resource.work))
+    node.link("frbr:realizationOf", context.shared(terms.work, resource.realizes))
     node.link("dct:publisher", entity_node(context, resource.publisher))
     node.link("frbr:partOf", entity_node(context, resource.venue))
     node.link("dct:isPartOf", entity_node(context, resource.book))

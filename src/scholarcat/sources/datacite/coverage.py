@@ -75,7 +75,7 @@ def _clean_bound(raw: object) -> str | None:
 
 def tagged(entry: Fields, text: str) -> Text:
     """A text in the language that its entry names."""
-    return Text(text, entry.has("lang") and entry.one("lang", clean_language_tag) or "")
+    return Text(text, (entry.has("lang") and entry.one("lang", clean_language_tag)) or "")
 
 
 def map_subjects(work: Fields) -> tuple[tuple[Text, ...], tuple[Concept, ...]]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scholarcat.inputs.parsing import parse_json
-from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import CitationCount, Identifier, Record, Resource, Text, Venue
 from scholarcat.sources.datacite.agents import map_contributors, map_funding, map_publisher
 from scholarcat.sources.datacite.coverage import map_dates, map_places, map_subjects, tagged
@@ -17,7 +16,7 @@ from scholarcat.sources.datacite.links import (
     related,
     shared_work,
 )
-from scholarcat.sources.datacite.record import clean_value, is_copy, is_findable, is_no_value
+from scholarcat.sources.datacite.record import clean_value, is_copy, is_no_value
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import venue_by_name, venue_ids
 from scholarcat.values.cleaning import BadValueError
@@ -41,9 +40,6 @@ from scholarcat.values.text.plain import (
 )
 from scholarcat.values.urls import clean_url
 
-_NOT_FINDABLE = Remark(
-    "error", Code.NOT_PUBLIC, "state", "the DOI is a draft, or its repository has hidden it"
-)
 # The general types that the table of work types does not know by these names.
 _KINDS = {
     "Audiovisual": "Movie",
@@ -79,8 +75,6 @@ _REFERENCE_LIST = '{"references":'
 
 def map_work(work: Fields, record: Record) -> Resource:
     doi = work.one("doi", clean_doi) or ""
-    if not is_findable(record):
-        return Resource(ids=(doi_iri(doi),), doi=doi, withheld=_NOT_FINDABLE)
     copied = is_copy(record)
     kind, general_type = _types(work.child("types"), doi)
     titles, subtitle, other_titles = _titles(work)
@@ -114,7 +108,7 @@ def map_work(work: Fields, record: Record) -> Resource:
         accepted=dates.accepted,
         version=work.one("version", clean_value),
         version_notes=dates.withdrawn and f"Withdrawn: {dates.withdrawn}",
-        work=shared_work(doi, links),
+        realizes=shared_work(doi, links),
         identifiers=present((Identifier("doi", doi), *_identifiers(work, kind))),
         languages=work.many("language", clean_language),
         contributions=contributions,
