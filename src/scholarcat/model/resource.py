@@ -307,7 +307,7 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
     version: str | None = None
     version_notes: str | None = None
     realizes: str | None = None
-    """The reference of the work that it shares with its other versions, by which they count once."""
+    """The work that it shares with its other versions, by which they count once."""
     identifiers: tuple[Identifier, ...] = ()
     languages: tuple[str, ...] = ()
     """ISO 639-3 codes."""

@@ -29,8 +29,9 @@ _INSTITUTIONAL = frozenset(
     {"HostingInstitution", "RegistrationAgency", "RegistrationAuthority", "ResearchGroup"}
     | {"Distributor", "Sponsor", "Funder"}
 )
-_NOBODY = re.compile(r"et\.? al\.?|na", re.IGNORECASE)
-_EDITOR_MARK = re.compile(r" ?\((?:eds?|hrsg)\.\)$", re.IGNORECASE)
+_NOBODY = re.compile(r"et\.? al\.?|na|anonymous", re.IGNORECASE)
+# An affiliation, the years of a life, or "Ed.". A comma inside may have cut off its end.
+_IN_BRACKETS = re.compile(r" \([^()]*(?:\)|$)")
 
 
 def map_contributors(work: Fields) -> tuple[tuple[Contribution, ...], tuple[Agent, ...]]:
@@ -73,26 +74,34 @@ def _agents(entry: Fields) -> list[Agent | None]:
         _identifier(one, "nameIdentifier", "nameIdentifierScheme")
         for one in entry.each("nameIdentifiers")
     )
+    if "id" in entry.data:
+        ids = present((*ids, _identifier(entry, "id", "id")))
     orcid = next((id for id in ids if id.startswith(ORCID)), None)
-    is_organisation = entry.data.get("nameType") == "Organizational"
+    is_organisation = _name_type(entry).startswith("Organization")
     given, family = entry.one("givenName", _clean_name), entry.one("familyName", _clean_name)
     if given and family and not is_organisation:
         return [person(given, family, orcid)]
     name = entry.one("name", _clean_name) or family or given
     if not name or _NOBODY.fullmatch(name):
         return []
-    if is_organisation or (not orcid and _is_organisation(entry, name, has_id=bool(ids))):
+    bare = _IN_BRACKETS.sub("", name)
+    if is_organisation or (not orcid and _is_organisation(entry, bare, has_id=bool(ids))):
         return [organisation(name, *(id for id in ids if id != orcid))]
-    names = split_people(name) if ";" in name and not orcid else [name]
+    names = split_people(bare) if ";" in bare and not orcid else [bare]
     return [_person(one, orcid) for one in names]
+
+
+def _name_type(entry: Fields) -> str:
+    """Early answers to content negotiation have `type` and `id`."""
+    return str(entry.data.get("nameType") or entry.data.get("type"))
 
 
 def _is_organisation(entry: Fields, name: str, *, has_id: bool) -> bool:
     """Some repositories call every creator a person, and older records do not say."""
-    is_called_person = entry.data.get("nameType") == "Personal"
+    is_called_person = _name_type(entry).startswith("Person")
     if not is_called_person and (has_id or _type(entry) in _INSTITUTIONAL):
         return True
-    is_one_word = " " not in name and "," not in name and not looks_personal(name)
+    is_one_word = set(name).isdisjoint(" ,.") and not looks_personal(name)
     if names_an_organisation(name) or (is_one_word and not is_called_person):
         message = "The name is taken for that of an organisation."
         entry.remark("info", Code.KIND_FROM_NAME, "name", message, name)
@@ -108,9 +117,7 @@ def _person(name: str, orcid: str | None) -> Agent | None:
 
 def _clean_name(raw: object) -> str | None:
     name = clean_personal_name(raw)
-    if not name or is_no_value(name):
-        return None
-    return (_EDITOR_MARK.sub("", name) if name[-1] == ")" else name).strip(", ") or None
+    return None if not name or is_no_value(name) else name.strip(", ")
 
 
 def _identifier(entry: Fields, key: str, scheme_key: str) -> str | None:

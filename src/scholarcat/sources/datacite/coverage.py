@@ -21,15 +21,16 @@ _DATE_TYPES = frozenset(
 
 class Dates(NamedTuple):
     issued: str | None
-    available: str | None
     created: str | None
     modified: str | None
     accepted: str | None
     withdrawn: str | None
     periods: tuple[Period, ...]
+    is_embargoed: bool
+    """Judged by the record's own dates and never by the clock, so that every run agrees."""
 
 
-def map_dates(work: Fields) -> Dates:
+def map_dates(work: Fields, as_of: str | None) -> Dates:
     periods: dict[str, list[Period]] = defaultdict(list)
     for entry in work.each("dates"):
         kind = str(entry.data.get("dateType"))
@@ -39,14 +40,16 @@ def map_dates(work: Fields) -> Dates:
     def dates(kind: str) -> list[str]:
         return [period.start or period.end or "" for period in periods[kind]]
 
+    year = work.one("publicationYear", _clean_bound)
+    now = as_of or max((*dates("Issued"), *dates("Updated"), year or ""))
     return Dates(
-        issued=_issued(dates("Issued"), work.one("publicationYear", _clean_bound)),
-        available=max(dates("Available"), default=None),
+        issued=_issued(dates("Issued"), year),
         created=min(dates("Created"), default=None),
         modified=max(dates("Updated"), default=None),
         accepted=min(dates("Accepted"), default=None),
         withdrawn=max(dates("Withdrawn"), default=None),
         periods=present(periods["Collected"] + periods["Coverage"]),
+        is_embargoed=any(date[: len(now)] > now for date in dates("Available")),
     )
 
 

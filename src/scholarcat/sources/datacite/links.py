@@ -23,7 +23,12 @@ _ACCESS_TERM = re.compile(r"(?:info:eu-repo/semantics|purl\.org/coar/access_righ
 _OPEN_ACCESS = ("openaccess", "c_abf2")
 _NO_LICENCE = re.compile(r"all.?rights.?reserved|rightsstatements\.org", re.IGNORECASE)
 _ARXIV_ID = re.compile(r"(?:^|arxiv:|/abs/|/pdf/)(\d{4}\.\d{4,5}|[a-z-]+/\d{7})(?:v\d+)?$")
-_RESOLVERS = {"ark": "https://n2t.net/", "bibcode": "https://ui.adsabs.harvard.edu/abs/"}
+_RESOLVERS = {
+    "ark": "https://n2t.net/",
+    "bibcode": "https://ui.adsabs.harvard.edu/abs/",
+    "rrid": "https://n2t.net/",
+    "swhid": "https://archive.softwareheritage.org/",
+}
 _TO_A_PAPER = ("described-by", "documented-by", "supplements")
 _VERSION_SUFFIX = re.compile(r"\.v[0-9]+$")
 
@@ -58,11 +63,11 @@ def map_terms(work: Fields) -> tuple[Licence | None, tuple[str, ...]]:
             linked.append(licence(url, words))
         else:
             worded.append(words or url)
-    chosen, *others = present((*known, *linked)) or (None,)
-    for other in filter(None, others):
-        message = f"Only one licence can be published, and {chosen and chosen.ids[0]} comes first."
+    offers = present((*known, *linked))
+    for other in offers[1:]:
+        message = f"Only one licence can be published, and {offers[0].ids[0]} comes first."
         work.remark("info", Code.FURTHER_LICENCE, "rightsList", message, other.ids[0])
-    return chosen, present(worded)
+    return next(iter(offers), None), present(worded)
 
 
 def _well_known(raw: object) -> str | None:
@@ -73,9 +78,9 @@ def _well_known(raw: object) -> str | None:
 # Files
 
 
-def map_files(work: Fields, doi: str, *, restricted: bool) -> tuple[File, ...]:
+def map_files(work: Fields, doi: str, restricted: bool, embargoed: bool) -> tuple[File, ...]:
     """Formats and sizes are not tied to files, so they count only where that leaves no doubt."""
-    urls = () if restricted else work.many("contentUrl", clean_url)
+    urls = () if restricted or embargoed else work.many("contentUrl", clean_url)
     formats, sizes = work.many("formats", clean_value), work.many("sizes", _clean_bytes)
     label = formats[0] if len(formats) == 1 else None
     size = sizes[0] if len(sizes) == 1 and len(urls or formats) <= 1 else None

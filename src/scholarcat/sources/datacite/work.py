@@ -79,8 +79,8 @@ def map_work(work: Fields, record: Record) -> Resource:
     kind, general_type = _types(work.child("types"), doi)
     titles, subtitle, other_titles = _titles(work)
     texts = _texts(work)
-    dates = map_dates(work)
     as_of = work.one("updated", clean_timestamp)
+    dates = map_dates(work, as_of)
     contributions, organisations = map_contributors(work)
     publisher = map_publisher(work)
     container = _container(work)
@@ -88,7 +88,6 @@ def map_work(work: Fields, record: Record) -> Resource:
     # A copy does not say which version a licence is for, or from when.
     licence, rights = (None, ()) if copied else map_terms(work)
     access = map_access(work)
-    is_embargoed = (dates.available or "") > (as_of or f"{dates.issued}~")
     links = map_links(work, is_copy=copied)
     citations = None if copied else work.one("citationCount", clean_count)
     return Resource(
@@ -128,9 +127,9 @@ def map_work(work: Fields, record: Record) -> Resource:
         licence=licence,
         rights=rights,
         access=access,
-        may_be_closed=is_embargoed,
+        may_be_closed=dates.is_embargoed,
         landing_pages=work.many("url", clean_url),
-        files=map_files(work, doi, restricted=access == "RESTRICTED" or is_embargoed),
+        files=map_files(work, doi, access == "RESTRICTED", dates.is_embargoed),
         links=links,
         text_references=texts.references,
         citation_counts=(CitationCount("datacite", citations, as_of),) if citations else (),

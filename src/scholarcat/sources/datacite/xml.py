@@ -16,7 +16,11 @@ _LISTS = frozenset(
     " formats rightsList descriptions geoLocations fundingReferences relatedItems".split()
 )
 # Elements that may repeat without one around them, with the names of their lists.
-_REPEATED = {"nameIdentifier": "nameIdentifiers", "affiliation": "affiliation"}
+_REPEATED = {
+    "nameIdentifier": "nameIdentifiers",
+    "affiliation": "affiliation",
+    "rights": "rightsList",
+}
 # Elements whose text and attributes the API puts on their parent.
 _LIFTED = frozenset("creatorName contributorName funderIdentifier awardNumber number".split())
 _TEXT_KEYS = dict.fromkeys(("creatorName", "contributorName", "affiliation", "publisher"), "name")
