@@ -28,6 +28,13 @@ COMPANY = {
         "title": ["Ice"],
         "project": [{"funding": [{"funder": {"name": "Lake Trust"}}]}],
     },
+    "datacite": {"name": "Ice", "funderName": "Lake Trust", "dateType": "Issued", "subject": "Ice"}
+    | {
+        "title": "Ice",
+        "description": "Ice",
+        "relationType": "IsPublishedIn",
+        "funderIdentifier": "1",
+    },
     "openalex": {"id": "https://openalex.org/W1", "raw_author_name": "Ada Lund"},
     "ckan": {"url": URL, "doi": "10.5555/a", "doi_publisher": "TIB", "familyName": "Lund"},
 }
@@ -62,6 +69,7 @@ def fetched_from(name, data):
     source, fetched = installed_sources()[name], set()
     record = Record(name, Watched(data, fetched))
     source.identify(record)
+    source.is_public(record)
     source.map(Fields(record.data, []), record)
     return fetched
 

@@ -15,6 +15,8 @@ IDENTIFIER = re.compile(
     | (?<!api\.) openalex \\? \.org/ | /venue/openalex/""",
     re.VERBOSE,
 )
+# The DataCite Ontology of SPAR, in which identifiers are written whatever their source.
+ONTOLOGY = re.compile(r"""datacite:[\w{]|spar/datacite/|"datacite": "http""")
 FIELD_OF_A_RECORD = "type_crossref"
 EXCEPTIONS = {
     ("values/identifiers.py", "openalex"): "the spellings of an OpenAlex id",
@@ -33,7 +35,8 @@ def mentions():
         foreign = [source for source in SOURCES if not file.startswith(f"sources/{source}/")]
         for line in path.read_text("utf-8", errors="replace").splitlines():
             if any(source in line.lower() for source in foreign):
-                text = IDENTIFIER.sub("", line).replace(FIELD_OF_A_RECORD, "").lower()
+                text = ONTOLOGY.sub("", IDENTIFIER.sub("", line))
+                text = text.replace(FIELD_OF_A_RECORD, "").lower()
                 yield from ((file, source, line.strip()) for source in foreign if source in text)
 
 

@@ -182,7 +182,7 @@ class DataCite(WorksHarvester):
             return sheet
 
         for page in CursorListing("DataCite", at_cursor, _ROWS, position).pages():
-            findable = list(filter(is_findable, page.records))
+            findable = [record for record in page.records if is_findable(record)]
             yield Page(findable, {**page.position, "first": first}, page.total)
 
     def _matching(self, filter: str, ids: Sequence[str]) -> set[str]:
