@@ -37,7 +37,7 @@ class Text(_Value, frozen=True):
 
 class Identifier(_Value, frozen=True):
     scheme: str
-    """A DataCite scheme name such as `doi` or `pmid`, or `local`."""
+    """The name of a scheme such as `datacite:doi`, without its prefix, or `local`."""
     value: str
 
 

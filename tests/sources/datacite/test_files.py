@@ -4,7 +4,6 @@ import base64
 import csv
 import gzip
 import json
-import re
 
 import pyshacl
 import pytest
@@ -13,12 +12,15 @@ from rdflib import RDF
 
 import scholarcat
 from scholarcat.base.errors import InputError
+from scholarcat.sources.mapping import map_record
+from scholarcat.sources.reading import read_records
 from tests.pipeline.conversions import iri
 from tests.standins.datacite import doi, failure, resource
 from tests.support import shared
 
 pytest_plugins = ["tests.standins.fixtures"]
 
+FILES = "xml", "records.jsonl.gz"
 XML = """<?xml version="1.0" encoding="{encoding}"?>{doctype}
 <resource xmlns="http://datacite.org/schema/kernel-3">
   <identifier identifierType="DOI">10.5281/ZENODO.1</identifier>
@@ -29,7 +31,7 @@ XML = """<?xml version="1.0" encoding="{encoding}"?>{doctype}
 
 
 def xml(encoding="utf-8", doctype="", title="Lakes"):
-    return XML.format(encoding=encoding, doctype=doctype, title=title).encode(encoding)
+    return XML.format(encoding=encoding.removesuffix("-sig"), doctype=doctype, title=title).encode(encoding)
 
 
 def convert(tmp_path, content):
@@ -39,15 +41,15 @@ def convert(tmp_path, content):
 
 @pytest.fixture(scope="module")
 def everything():
-    return scholarcat.convert([shared(f"datacite/{one}") for one in ("xml", "records.jsonl.gz")])
+    return scholarcat.convert([shared(f"datacite/{one}") for one in FILES])
 
 
 def test_every_real_record_is_published_with_no_unknown_field(everything):
     answers = scholarcat.convert(shared("datacite/responses"))
     assert (everything.read, answers.read) == (346, 102)
-    for conversion in everything, answers:
-        assert conversion.set_aside == 0
-        assert not conversion.unknown_fields
+    assert everything.set_aside == answers.set_aside == 0
+    records = read_records([shared(f"datacite/{one}") for one in (*FILES, "responses")])
+    assert {name for record in records for name in map_record(record).unknown_fields} == set()
 
 
 def test_every_term_is_defined(everything):
@@ -81,7 +83,7 @@ def test_the_xml_and_the_json_of_a_record_give_the_same_graph(id, tmp_path):
     assert len(from_xml) > 100
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-8-sig", "iso-8859-1"])
 def test_xml_of_an_older_schema_in_any_encoding(encoding, tmp_path):
     texts = set(map(str, convert(tmp_path, xml(encoding)).graph.objects()))
     assert {"Ada Lünd", "Lakes", '{"type":"Point","coordinates":[9.5,52.5]}'} <= texts
@@ -116,7 +118,7 @@ def test_the_public_data_file(tmp_path):
     (month / "part_0000.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
     (month / "2024-03.csv.gz").write_bytes(gzip.compress(b"doi,state\n10.5281/zenodo.0,findable\n"))
     conversion = scholarcat.convert(tmp_path)
-    assert (conversion.published, conversion.findings) == (3, [])
+    assert (conversion.published, conversion.findings) == (3, ())
 
 
 def test_saved_questions_count_versions_once_and_find_the_paper(site):
@@ -134,9 +136,9 @@ def test_saved_questions_count_versions_once_and_find_the_paper(site):
     site.run("build")
 
     def answer(question):
-        out = site.run("query", question, "--format", "csv").out
+        out = site.run("query", "--saved", question, "--format", "csv").out
         return list(csv.DictReader(out.splitlines()))
 
     assert [(row["year"], row["works"]) for row in answer("output-by-year")] == [("2024", "2")]
     assert [row["paper"] for row in answer("dataset-papers")] == ["https://doi.org/10.5555/a"]
-    assert re.search(r"attributes\.titles\[0\]\.title", site.run("explain", doi(2)).out)
+    assert "attributes.titles[0].title" in site.run("explain", doi(2)).out

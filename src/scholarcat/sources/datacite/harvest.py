@@ -1,8 +1,9 @@
 """Harvesting from the DataCite REST API."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
+from functools import partial
 from itertools import product
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
@@ -119,18 +120,11 @@ class DataCite(WorksHarvester):
 
     def look_up(self, dois: Sequence[str]) -> Iterator[Answer]:
         """A DOI of another agency is left to that agency, even if DataCite has a copy."""
-        found = self._batched(dois)
-        for doi in dois:
-            if _is_batchable(doi):
-                records = found.get(doi, ())
-            else:
-                records = missing_if_malformed(self._single, doi).records
-            yield Answer(doi, [record for record in records if not is_copy(record)])
+        for answer in self._ask(dois, partial(missing_if_malformed, self._single)):
+            yield Answer(answer.asked, [one for one in answer.records if not is_copy(one)])
 
     def fetch(self, ids: Sequence[str]) -> Iterator[Answer]:
-        found = self._batched(ids)
-        # Lists come from a search index, which can lag, so only a 404 confirms a miss.
-        return (Answer(doi, found[doi]) if doi in found else self._single(doi) for doi in ids)
+        return self._ask(ids, self._single)
 
     def _filters(self, selection: Any) -> list[str]:
         if selection.dois:
@@ -197,10 +191,15 @@ class DataCite(WorksHarvester):
             found.update(map(record_id, sheet.records))
         return found
 
-    def _batched(self, dois: Sequence[str]) -> dict[str, Sequence[Record]]:
-        groups = fitting(list(filter(_is_batchable, dois)), _ROOM_FOR_DOIS, len("%2C"))
-        records = (record for batch in groups for record in self._batch(batch))
-        return {record_id(record): [record] for record in records if is_findable(record)}
+    def _ask(self, dois: Sequence[str], singly: Callable[[str], Answer]) -> Iterator[Answer]:
+        missing = dict.fromkeys(dois)
+        for batch in fitting([doi for doi in dois if "," not in doi], _ROOM_FOR_DOIS, len("%2C")):
+            for record in self._batch(batch):
+                if (doi := record_id(record)) in missing and is_findable(record):
+                    del missing[doi]
+                    yield Answer(doi, [record])
+        # Lists come from a search index, which can lag, so only a 404 confirms a miss.
+        yield from map(singly, missing)
 
     def _batch(self, dois: Sequence[str]) -> list[Record]:
         try:
@@ -237,7 +236,3 @@ def _narrowed(filter: str, clause: str) -> dict[str, str]:
     search = dict(parse_qsl(filter))
     query = _all_of(search.get("query"), clause)
     return {**search, "query": query} if query else search
-
-
-def _is_batchable(doi: str) -> bool:
-    return "," not in doi

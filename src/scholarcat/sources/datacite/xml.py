@@ -10,6 +10,8 @@ from scholarcat.model.resource import Record
 from scholarcat.sources.source import Document
 
 _DECLARATION = re.compile(rb"""xmlns(?::[\w.-]+)?\s*=\s*["']https?://datacite\.org/schema/kernel""")
+# Such a file arrives here as UTF-8, whatever it says of itself.
+_WIDE_ENCODING = re.compile(rb"\s*<\?xml[^>]*utf-?(?:16|32)", re.IGNORECASE)
 _RESOURCE = re.compile(r"\{(https?://datacite\.org/schema/kernel[^}]*)\}resource")
 _LISTS = frozenset(
     "creators contributors titles subjects dates alternateIdentifiers relatedIdentifiers sizes"
@@ -42,16 +44,13 @@ class _WithoutEntities(TreeBuilder):
 
 
 def _recognise(head: bytes) -> bool:
-    # Without its zero bytes, UTF-16 shows the same marks.
-    head = head[: 2**16].replace(b"\0", b"")
-    return head.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")[:1] == b"<" and bool(
-        _DECLARATION.search(head)
-    )
+    return head.lstrip()[:1] == b"<" and bool(_DECLARATION.search(head))
 
 
 def _read(content: bytes, _portal: str | None) -> list[Record]:
     """One record, or all those inside an answer of OAI-PMH or the like."""
-    parser = XMLParser(target=_WithoutEntities())
+    encoding = "utf-8" if _WIDE_ENCODING.match(content) else None
+    parser = XMLParser(target=_WithoutEntities(), encoding=encoding)
     try:
         parser.feed(content.lstrip())
         records = list(_records(parser.close()))
