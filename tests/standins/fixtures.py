@@ -13,6 +13,7 @@ import pytest
 
 from scholarcat.cli import main
 from scholarcat.net import pacing
+from scholarcat.sources.source import installed_sources
 from scholarcat.workspace.folder import Workspace
 from tests.standins.ckan import CkanStandIn
 from tests.standins.crossref import CrossrefStandIn
@@ -60,8 +61,8 @@ class Site:
         return self.standins[-1]
 
     def configure(self, *sources, contact="library@example.org", follow_links=False, **harvest):
-        harvest |= {"crossref_url": self.crossref.url, "openalex_url": self.openalex.url}
-        harvest |= {"datacite_url": self.datacite.url}
+        services = installed_sources().keys() & {"crossref", "datacite", "openalex"}
+        harvest |= {f"{name}_url": getattr(self, name).url for name in sorted(services)}
         tables = [
             ("[catalog]", {"contact": contact}),
             ("[harvest]", {"follow_links": follow_links, **harvest}),

@@ -31,7 +31,9 @@ XML = """<?xml version="1.0" encoding="{encoding}"?>{doctype}
 
 
 def xml(encoding="utf-8", doctype="", title="Lakes"):
-    return XML.format(encoding=encoding.removesuffix("-sig"), doctype=doctype, title=title).encode(encoding)
+    return XML.format(encoding=encoding.removesuffix("-sig"), doctype=doctype, title=title).encode(
+        encoding
+    )
 
 
 def convert(tmp_path, content):
@@ -72,7 +74,10 @@ def test_the_graph_conforms_to_dcat_ap(everything):
     assert conforms, report[:3000]
 
 
-@pytest.mark.parametrize("id", ["10.82433/b09z-4k37", "10.5438/4k3m-nyvg"])
+@pytest.mark.parametrize(
+    "id",
+    ["10.5438/4k3m-nyvg", "10.4232/1.2745", "10.1594/pangaea.721193", "10.48550/arxiv.1902.02534"],
+)
 def test_the_xml_and_the_json_of_a_record_give_the_same_graph(id, tmp_path):
     lines = gzip.decompress(shared("datacite/records.jsonl.gz").read_bytes()).splitlines()
     (data,) = (one["attributes"] for one in map(json.loads, lines) if one["id"] == id)
