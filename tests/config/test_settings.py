@@ -58,7 +58,7 @@ def test_sources_with_one_name_stay_apart():
         ('[harvest]\nfollow_links = "no"', "`follow_links` is wrong: expected `bool`"),
         ("[harvest]\ntimeout = nan", "`timeout` is wrong"),
         ('[sources]\nkind = "ckan"', "double brackets"),
-        ('[[sources]]\nkind = "datacite"', "found 'datacite'"),
+        ('[[sources]]\nkind = "zenodo"', "found 'zenodo'"),
         ('[[sources]]\nKind = "ckan"', "found `Kind`"),
         (CKAN, "number 1, there must be a `url`"),
         (f'{CKAN}url = "https://a.example"\norganisation = "x"', "did you mean `organization`?"),

@@ -26,7 +26,9 @@ XML = """<?xml version="1.0" encoding="{encoding}"?>{doctype}
   <identifier identifierType="DOI">10.5281/ZENODO.1</identifier>
   <creators><creator><creatorName>Lünd, Ada</creatorName></creator></creators>
   <titles><title>{title}</title></titles>
-  <geoLocations><geoLocation><geoLocationPoint>52.5 9.5</geoLocationPoint></geoLocation></geoLocations>
+  <geoLocations>
+    <geoLocation><geoLocationPoint>52.5 9.5</geoLocationPoint></geoLocation>
+  </geoLocations>
 </resource>"""
 
 

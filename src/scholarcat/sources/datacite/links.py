@@ -1,7 +1,7 @@
 """What a DataCite record leads to: its terms, its files, related works and other versions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from scholarcat.model.findings import Code
@@ -87,7 +87,7 @@ def map_files(work: Fields, doi: str, restricted: bool, embargoed: bool) -> tupl
     if urls:
         return tuple(_file(url, url, label, size, restricted) for url in urls)
     known = [one for one in formats if find_format(one)]
-    labels = known or ([None] if size else [])
+    labels: Sequence[str | None] = known or ([None] if size else [])
     return present(_file(doi_iri(doi), None, label, size, restricted) for label in labels)
 
 
