@@ -46,7 +46,7 @@ REFUSED = {
     "ckan/error.404-data.gov.uk.json": "error message from the service: Not Found Error",
     "ckan/error.404-not-found.json": "error message from the service: Not Found Error",
     "ckan/error.404-rest-api.json": "Not found",
-    "ckan/not-packages.package_list.json": "is not a CKAN package, a Crossref work or an OpenAlex",
+    "ckan/not-packages.package_list.json": "is not a CKAN package, a Crossref work",
     "ckan/not-packages.resource_show.json": "its fields: cache_last_updated, package_id",
     "crossref/error-400-validation.json": "does not support field query parameters",
     "crossref/error-404-cursor.json": "Cursor specified but it is invalid",

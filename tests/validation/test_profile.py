@@ -10,6 +10,7 @@ from pyoxigraph import parse
 from rdflib import RDF, RDFS
 
 from scholarcat.base.files import bundled
+from scholarcat.model.attributes import ATTRIBUTES, RELATIONS
 from scholarcat.rdf.namespaces import PREFIXES, abbreviate
 from scholarcat.validation.locality import NEVER_WRITTEN
 from tests.support import ROOT, shared
@@ -32,7 +33,9 @@ def declared_names(*kinds):
 
 
 def names_in_the_code():
-    """The strings of the `rdf` package that are nothing but prefixed names, as it writes them."""
+    """What `rdf` writes: its strings that are just prefixed names, and rows of the tables."""
+    yield from (row.properties[0] for row in ATTRIBUTES.values() if row.literal)
+    yield from (name for names in RELATIONS.values() for name in names)
     for file in (ROOT / "src/scholarcat/rdf").rglob("*.py"):
         tree = ast.parse(file.read_text("utf-8"))
         strings = [one for one in ast.walk(tree) if isinstance(one, ast.Constant)]

@@ -54,7 +54,8 @@ SINGLE = {
     "fabio:Expression": """
         dct:created dct:dateAccepted dct:license fabio:hasElectronicArticleIdentifier
         fabio:hasSubtitle prism:doi prism:edition prism:endingPage prism:issueIdentifier
-        prism:pageRange prism:startingPage prism:volume scholarcat:sortDate scholarcat:year
+        prism:pageRange prism:startingPage prism:volume schema:inSupportOf scholarcat:sortDate
+        scholarcat:year
     """,
     "fabio:Journal": "fabio:hasIssnL prism:eIssn prism:issn",
     "foaf:Agent": "dct:type",
@@ -86,6 +87,7 @@ TEXTS = {
         dct:abstract dct:alternative fabio:hasElectronicArticleIdentifier fabio:hasPubMedCentralId
         fabio:hasPubMedId fabio:hasSubtitle prism:doi prism:edition prism:endingPage
         prism:issueIdentifier prism:pageRange prism:startingPage prism:volume schema:citation
+        schema:inSupportOf
     """,
     "fabio:Journal": """
         bibo:isbn bibo:issn dct:title fabio:hasIssnL fabio:hasShortTitle prism:eIssn prism:issn
