@@ -4,8 +4,10 @@ What every source needs is here by name, and the rest by topic. The built-in sou
 """
 
 from scholarcat.base.errors import InputError
+from scholarcat.inputs import parsing
+from scholarcat.inputs import tables as spreadsheets
 from scholarcat.inputs.parsing import parse_json
-from scholarcat.model import findings
+from scholarcat.model import citation, findings
 from scholarcat.model import resource as model
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Record, Resource, Text
@@ -32,6 +34,7 @@ from scholarcat.values import (
     identifiers,
     languages,
     licences,
+    pasted_dois,
     references,
     settings,
     tables,
@@ -47,10 +50,10 @@ __all__ = ["Agent", "Contribution", "Fields", "Identity", "Record", "Resource", 
 __all__ += ["Code", "InputError", "clean_date", "clean_doi", "clean_url", "doi_iri", "plain_text"]
 # Reading and mapping
 __all__ += ["declarations", "fields", "findings", "model", "names", "own_mapping", "parse_json"]
-__all__ += ["parts", "source"]
+__all__ += ["citation", "parsing", "parts", "source", "spreadsheets"]
 # Cleaning values
 __all__ += ["cleaning", "dates", "formats", "geometry", "identifiers", "languages", "licences"]
-__all__ += ["references", "tables", "text", "urls"]
+__all__ += ["pasted_dois", "references", "tables", "text", "urls"]
 # Harvesting
 __all__ += ["client", "harvester", "pacing", "portals", "record_ids", "settings"]
 __all__ += ["works_harvester"]

@@ -22,6 +22,7 @@ EXCEPTIONS = {
     ("values/identifiers.py", "openalex"): "the spellings of an OpenAlex id",
     ("ledger/schema.py", "ckan"): "migrating what older ledgers hold",
     ("cli/commands/init.py", "ckan"): "the option --ckan",
+    ("sources/userlists/bibtex.py", "crossref"): "BibTeX's field for the entry of a whole book",
     ("web/linked_data/portal_limits.py", "ckan"): "a portal that harvests our feed is a reader",
 }
 

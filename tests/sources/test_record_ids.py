@@ -8,7 +8,7 @@ COMMA = "10.1001/jama.251.7.878,883"
 
 
 def read(text, encoding="utf-8"):
-    handles, skipped = read_list_of_ids(text.encode(encoding), "list.csv")
+    handles, skipped = read_list_of_ids(text.encode(encoding))
     return [str(handle) for handle in handles], skipped
 
 
@@ -60,6 +60,10 @@ def test_the_encoding_of_other_columns_does_not_matter():
     assert read("Titel;DOI\nÜber Flüsse;10.5555/a", "cp1252")[0] == ["10.5555/a"]
 
 
+def test_unicode_text_from_a_spreadsheet():
+    assert read("Titel\tDOI\r\nÜber Flüsse\t10.5555/a", "utf-16")[0] == ["10.5555/a"]
+
+
 def test_lines_without_an_identifier_are_counted():
     assert read("Title,DOI\nRain,\n\nWind,10.5555/b\nSnow,pending") == (["10.5555/b"], [2, 5])
 
@@ -72,7 +76,6 @@ def test_a_list_may_hold_other_identifiers():
 @pytest.mark.parametrize(
     ("text", "encoding", "cause"),
     [
-        ("10.5555/a", "utf-16", "UTF-16"),
         ("Paper DOI,Data DOI\n10.5555/a,10.5555/b", "utf-8", "several columns"),
         ('Title,DOI\n"Rain,10.5555/a\nWind,10.5555/b', "utf-8", "quotation mark"),
     ],

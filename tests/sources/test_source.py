@@ -83,7 +83,7 @@ def test_its_envelope_is_opened_also_beyond_the_limit_for_one_record(tmp_path, s
     [
         ('{"jammed": "Try later"}', "is an error message from the service: Try later"),
         ('{"shelf": 1}', "an OpenAlex work or a card"),
-        ("Dear reader", "DataCite XML or a card list"),
+        ("Dear reader", "DataCite XML, .* or a card list"),
     ],
 )
 def test_messages_know_it(tmp_path, content, message):

@@ -15,6 +15,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.config.toml import parse_toml, read_with
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
 from scholarcat.model.attributes import CORRECTABLE
+from scholarcat.model.citation import CITED
 from scholarcat.rdf.minting import relative
 from scholarcat.sources.record_ids import dataset_reference_of, parse_record_id, reference_of_record
 from scholarcat.sources.source import portal_sources
@@ -36,7 +37,8 @@ _SYNONYMS = {"license": "licence", "date": "issued"} | {
 # These tell a node under any base IRI.
 _MINTED = re.compile(
     r"(?:/person/[0-9a-f]{20}/[a-z0-9.-]+|(?:/venue/issn/|/venue/isbn/|/venue/openalex/)[\w-]+"
-    r"|/(?:organization|venue|concept|grant)/(?:[a-z0-9-]*[0-9a-f]{20}|[0-9a-f-]{36}))$"
+    r"|/(?:organization|venue|concept|grant)/(?:[a-z0-9-]*[0-9a-f]{20}|[0-9a-f-]{36})"
+    r"|/work/[a-z0-9-]*[0-9a-f]{20}(?:-[0-9a-f]{8})?)$"
 )
 _PAGE = re.compile(f"/(?:{'|'.join(REGISTRIES)})/(.+)")
 
@@ -178,7 +180,8 @@ def _read_different(entry: _Entry) -> Iterator[Correction]:
     entry.allow("ids")
     ids = entry.required("ids", least=2)
     references = {id: entry.target(id).reference for id in ids}
-    works = [id for id in ids if references[id].startswith((DOI, f"{OPENALEX}W", "/dataset/"))]
+    of_works = (DOI, f"{OPENALEX}W", "/dataset/", CITED)
+    works = [id for id in ids if references[id].startswith(of_works)]
     people = [one for one in references.values() if one.startswith((ORCID, f"{OPENALEX}A"))]
     if not (works and people):
         yield entry.correction("different", ids)

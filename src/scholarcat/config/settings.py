@@ -84,7 +84,8 @@ class HarvestSettings(Table, frozen=True, kw_only=True):
 class BuildSettings(Table, frozen=True, kw_only=True):
     keep_releases: Annotated[int, Meta(ge=1)] = 3
     shapes: tuple[str, ...] = ()
-    """Paths, relative to the workspace."""
+    triples: tuple[str, ...] = ()
+    """Like `shapes`, paths that are relative to the workspace."""
     validator: Literal["auto", "pyshacl"] = "auto"
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
-from operator import attrgetter
+from itertools import count
 from pathlib import Path
 
 from scholarcat.base.errors import InputError
@@ -17,24 +17,26 @@ from scholarcat.base.secrets import holds_secret, shown_address
 from scholarcat.harvest.following import look_up_links
 from scholarcat.harvest.portal_review import review_named
 from scholarcat.harvest.session import BATCH, Session, Step, Tally, attempt, doi_finders
+from scholarcat.inputs.parsing import MAX_LIST_BYTES
+from scholarcat.inputs.splitting import Window
 from scholarcat.ledger.harvests import REQUEST, Claim
 from scholarcat.ledger.intake import copies_of, identify, store, store_retired
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.removal import lift_bars
 from scholarcat.ledger.schema import timestamp
-from scholarcat.model.findings import Finding
+from scholarcat.model.findings import Finding, Remark
 from scholarcat.model.resource import Record
 from scholarcat.pipeline.options import Progress
 from scholarcat.sources.harvester import Absence, Answer, batches, record_id
-from scholarcat.sources.reading import Piece, is_document, is_id_list, read_pieces, unpack
-from scholarcat.sources.record_ids import RecordId, parse_record_id, read_list_of_ids
+from scholarcat.sources.mapping import map_record
+from scholarcat.sources.reading import Piece, has_known_format, is_id_list, read_pieces, unpack
+from scholarcat.sources.record_ids import RecordId, distinct, parse_record_id, read_list_of_ids
 from scholarcat.sources.source import RetiredId, installed_sources, portal_sources
 
-_MAX_LIST_BYTES = 128 * 2**20
 _HEAD_BYTES = 2**20
 # Gzip, JSON or HTML; but a bibliography may start with `[1]`, and a link with `<https:`.
 _RECORDS_START = re.compile(rb"\x1f\x8b|(\xef\xbb\xbf)?\s*(\{|<[a-zA-Z!?][^:>]*[\s>]|\[\s*[][{])")
-_LINES_SHOWN = 5
+_SHOWN = 5
 
 
 @dataclass
@@ -84,24 +86,32 @@ def _sort_path(items: Items, path: Path, name: str, portals: Sequence[str]) -> N
     if path.is_dir() or is_id_list(str(path.absolute())) or _holds_records(path):
         items.paths.append(path)
         return
-    ids, skipped = read_list_of_ids(path.read_bytes(), name, portals)
+    try:
+        ids, skipped = read_list_of_ids(path.read_bytes(), portals)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
     ids = list(filter(_can_be_fetched, ids))
     if not ids:
         raise InputError(f"{name} holds neither records nor DOIs")
     items.listed += ids
     if skipped:
-        lines = ", ".join(map(str, skipped[:_LINES_SHOWN]))
-        more = f" and {len(skipped) - _LINES_SHOWN:,} more" if skipped[_LINES_SHOWN:] else ""
-        items.warnings.append(f"{name}: no DOI on line{'s' * (len(skipped) > 1)} {lines}{more}")
+        items.warnings.append(f"{name}: no DOI on line{'s' * (len(skipped) > 1)} {_some(skipped)}")
+
+
+def _some(things: Sequence[object]) -> str:
+    more = f" and {len(things) - _SHOWN:,} more" if things[_SHOWN:] else ""
+    return ", ".join(map(str, things[:_SHOWN])) + more
 
 
 def _holds_records(path: Path) -> bool:
     """Damaged records must not pass for a list, or the DOIs in them would be fetched."""
     with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
+        window = Window(file)
+        window.look_ahead(_HEAD_BYTES)
+    head = window.data[:_HEAD_BYTES]
     if not head.strip() or _RECORDS_START.match(head) or b'\n{"' in head:
         return True
-    return path.stat().st_size > _MAX_LIST_BYTES or is_document(head)
+    return path.stat().st_size > MAX_LIST_BYTES or has_known_format(head)
 
 
 def add_files(
@@ -111,23 +121,45 @@ def add_files(
     *,
     portal: str | None = None,
     restore: bool = False,
-) -> Tally:
-    """Store the records of all of the files or, if one cannot be read, of none."""
+) -> tuple[Tally, list[RecordId]]:
+    """Store the records of all of the files or, if one cannot be read, of none.
+
+    Also give the ids of the works that records only cite, which are to be fetched in their place.
+    """
     tally = Tally("files")
+    cited: list[RecordId] = []
+    without_id: list[str] = []
     with ledger.transaction():
         for done, read in enumerate(read_pieces(paths, portal)):
             progress("Reading", done, None)
             if isinstance(read, RetiredId):
                 _retire(ledger, read, tally)
                 continue
-            for item in [one for _, one in unpack(read)] if isinstance(read, Piece) else [read]:
+            for place, item in unpack(read) if isinstance(read, Piece) else [("", read)]:
                 if isinstance(item, Finding):
                     tally.warnings.append(f"{item.record}: {item.message}")
+                    continue
+                stands_for = installed_sources()[item.source].stands_for
+                if stands_for and (ids := stands_for(item)):
+                    cited += ids
+                    continue
+                if stands_for and (reason := _why_unfit(item)):
+                    tally.warnings.append(f"{place}: Set aside: {reason}.")
                     continue
                 if restore:
                     _restore(ledger, item)
                 tally.outcomes[store(ledger, item)] += 1
-    return tally
+                without_id += [f"({place})"] if stands_for else []
+    if without_id:
+        entries = f"{len(without_id):,} {'entries' if without_id[1:] else 'entry'}"
+        tally.warnings.append(f"no DOI in {entries}, so added as written: {_some(without_id)}")
+    return tally, list(filter(_can_be_fetched, cited))
+
+
+def _why_unfit(record: Record) -> str | None:
+    mapped = map_record(record)
+    reason = mapped if isinstance(mapped, Remark) else mapped.resource.withheld
+    return reason.message if reason else None
 
 
 def _retire(ledger: Ledger, retired: RetiredId, tally: Tally) -> None:
@@ -154,7 +186,7 @@ class Requests:
         self._session = session
         self._named = named
         self._restore = restore
-        self.open = dict.fromkeys(ids)
+        self.open = dict.fromkeys(distinct(ids))
         """Those for which nothing has been found."""
         self._linked: set[str] = set()
 
@@ -185,9 +217,12 @@ class Requests:
         return [asked for asked in self.open if asked.scheme == scheme]
 
     def _request_dois(self, session: Session, tally: Tally, source: str) -> None:
-        # In running text a final full stop may belong to the DOI: try without it, then with.
-        for spelling in (attrgetter("id"), attrgetter("as_written")):
-            wanted = {doi: each for each in self._open("doi") if (doi := spelling(each))}
+        # Where a pasted DOI ends is not always plain: try its spellings in turn.
+        for turn in count():
+            spelled = ((each, (each.id, *each.other_spellings)) for each in self._open("doi"))
+            wanted = {spellings[turn]: each for each, spellings in spelled if spellings[turn:]}
+            if not wanted:
+                return
             for batch in self._batches(list(wanted)):
                 answers = session.harvesters.of(source).look_up(batch)
                 session.save_each(answers, partial(self._save, tally, source, wanted))

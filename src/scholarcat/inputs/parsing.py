@@ -1,4 +1,4 @@
-"""Parsing JSON within the limits on size and nesting."""
+"""Decoding text and parsing JSON, within the limits on size and nesting."""
 
 import json
 import re
@@ -6,16 +6,36 @@ from typing import Any
 
 import msgspec
 
+from scholarcat.base.errors import InputError
 from scholarcat.values.cleaning import BadValueError
 
 MAX_RECORD_BYTES = 32 * 2**20
+MAX_LIST_BYTES = 128 * 2**20
 MAX_DEPTH = 100
 TOO_LARGE = f"is larger than the limit of {MAX_RECORD_BYTES // 2**20} MiB for one record"
+LIST_TOO_LARGE = f"is larger than the limit of {MAX_LIST_BYTES // 2**20} MiB; split it"
 TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 
 _AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+
+
+def decode_text(content: bytes) -> str:
+    """Text as editors and spreadsheet programs save it, with plain line ends."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    text = from_bytes(content, cp_isolation=encodings, preemptive_behaviour=False).best()
+    if text is None:
+        raise InputError("its encoding is not UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return re.sub("\r\n?", "\n", str(text)).replace("\ufeff", "")
+
+
+def refuse_entities(content: bytes) -> None:
+    """A few lines of them can expand to gigabytes, or quote other files."""
+    if content[:1000].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<!ENTITY" in content:
+        raise InputError("it is XML that declares entities, which is refused; save it without them")
 
 
 def parse_json(raw: bytes) -> Any:

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from scholarcat.merge.cited import only_work, told_apart
 from scholarcat.model.attributes import ATTRIBUTES
+from scholarcat.model.citation import is_only_cited
 from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Link, Resource
 from scholarcat.values.dates import chronological
@@ -20,15 +22,19 @@ def group_key(resource: Resource) -> str:
 
 def partition(records: list[Resource], findings: list[Finding]) -> list[list[Resource]]:
     """Split records into those of each resource, the leading record first."""
+    identified = [(group_key(one), one) for one in records if not is_only_cited(one)]
     groups: dict[str, list[Resource]] = {}
     for record in records:
-        groups.setdefault(group_key(record), []).append(record)
+        joined = only_work(record, identified) if is_only_cited(record) else None
+        groups.setdefault(joined or group_key(record), []).append(record)
     return [same for key in sorted(groups) for same in _split(groups[key], findings)]
 
 
 def _split(group: list[Resource], findings: list[Finding]) -> list[list[Resource]]:
     """Anyone can type a DOI into a portal. It names the package if nothing speaks against that."""
     ranked = leading_first(group)
+    if all(map(is_only_cited, ranked)):
+        return told_apart(ranked)
     packages = [one for one in ranked if one.doi and one.doi_is_claim]
     if not packages:
         return [ranked]
@@ -75,7 +81,7 @@ def leading_first(records: Iterable[Resource]) -> list[Resource]:
     """By the rank of their sources; within one source, the newest first."""
     ranked = sorted(records, key=lambda record: (record.origins[0].id, record.ids))
     ranked.sort(key=lambda record: chronological(record.origins[0].modified), reverse=True)
-    return sorted(ranked, key=lambda record: record.origins[0].rank)
+    return sorted(ranked, key=lambda record: (record.origins[0].rank, is_only_cited(record)))
 
 
 def specific_kind(*records: Resource) -> str | None:

@@ -29,6 +29,8 @@ class Options:
     base_iri: str = DEFAULT_BASE_IRI
     portal: str | None = None
     shapes: tuple[Path, ...] = ()
+    triples: tuple[Path, ...] = ()
+    """Files of the user's own RDF."""
     validator: str | None = None
     jobs: int | None = None
     """None for one per core."""

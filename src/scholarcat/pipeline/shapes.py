@@ -28,12 +28,20 @@ def _users(options: Options) -> Validator | None:
 
 def local_validators(options: Options) -> list[Validator]:
     users = _users(options)
-    return [own_validator(options.validator), *([users] if users and users.is_local else [])]
+    return [
+        own_validator(options.validator),
+        *([users] if users and _is_local(users, options) else []),
+    ]
 
 
 def whole_graph_validator(options: Options) -> Validator | None:
     users = _users(options)
-    return users if users and not users.is_local else None
+    return users if users and not _is_local(users, options) else None
+
+
+def _is_local(users: Validator, options: Options) -> bool:
+    """The user's own triples may supply what the user's shapes ask for, and no batch has them."""
+    return users.is_local and not options.triples
 
 
 Results: TypeAlias = Mapping[str, list[Result]]

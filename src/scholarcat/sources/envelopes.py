@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from scholarcat.inputs.other_formats import other_json_format
 from scholarcat.model.findings import excerpt
 from scholarcat.model.resource import Record
 from scholarcat.sources.source import Source, Unusable, installed_sources, one_of, service_error
@@ -25,6 +26,8 @@ def unwrap(value: Any, portal: str | None) -> Iterator[Record | Unusable]:
         yield problem
     elif (contents := _inside(value)) is not None:
         yield from unwrap(contents, portal)
+    elif named := other_json_format(value):
+        yield Unusable(named)
     else:
         yield _not_a_record(f" (its fields: {excerpt(', '.join(list(value)[:6]))})")
 

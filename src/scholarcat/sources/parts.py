@@ -1,5 +1,6 @@
 """Building the parts that every source has in common, the same way for each."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -48,6 +49,11 @@ _NAMES = {
 }
 _RELATIONS = {name: relation for relation, names in _NAMES.items() for name in names.split()}
 _RESOLVERS = {"arxiv": "https://arxiv.org/abs/", "handle": "https://hdl.handle.net/"}
+_PAGE = r"[^-–—,;/\s]+"
+_PAGE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:--?|[–—]) ?({_PAGE}))?")
+_PAGES_BY_SECTION = re.compile(r"((\w+)-\w+)-(\2-\w+)")
+_MANUSCRIPT_NUMBER = re.compile(r"[A-Za-z]{3,}\.")
+_ELISIONS = ("'", "’", "-")
 
 
 def relation_named(name: str) -> str:
@@ -105,6 +111,13 @@ def person(
     return Agent(present(ids), name, is_person=True, given=given, family=family, suffix=suffix)
 
 
+def with_particle(first: str | None, second: str | None) -> str | None:
+    """Two parts of a name. No space follows a particle such as `d'` or `al-`."""
+    if first and second:
+        return f"{first}{'' if first.endswith(_ELISIONS) else ' '}{second}"
+    return first or second
+
+
 def named_person(name: str | None, *ids: str | None) -> Agent | None:
     """A person whose name the source does not give in parts."""
     name = without_email(name)
@@ -139,6 +152,14 @@ def without_contested_ids(
         else replace(one, agent=replace(one.agent, ids=()))
         for one in listed
     )
+
+
+def first_and_last_page(pages: str) -> tuple[str | None, str | None]:
+    """Read `12-19`, `e41` and `3-1-3-22`. A number such as `ENEURO.0197-18.2018` is no range."""
+    if by_section := _PAGES_BY_SECTION.fullmatch(pages):
+        return by_section[1], by_section[3]
+    plain = None if _MANUSCRIPT_NUMBER.match(pages) else _PAGE_RANGE.fullmatch(pages)
+    return (plain[1], plain[2]) if plain else (None, None)
 
 
 def issn_reference(issn: str) -> str:

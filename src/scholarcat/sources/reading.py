@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, open_input
-from scholarcat.inputs.parsing import MAX_RECORD_BYTES, TOO_LARGE, parse_json_values
+from scholarcat.inputs.other_formats import other_format
+from scholarcat.inputs.parsing import parse_json_values, refuse_entities
 from scholarcat.inputs.splitting import Window, split_json
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Record
@@ -25,6 +26,8 @@ from scholarcat.sources.source import (
     one_of,
 )
 from scholarcat.values.cleaning import BadValueError
+from scholarcat.values.identifiers import DOI
+from scholarcat.values.pasted_dois import DOI_START
 
 # A file that begins with this many values and no record is not a file of records.
 _PATIENCE = 1000
@@ -146,8 +149,9 @@ def _snapshots() -> list[Snapshot]:
     return [source.snapshot for source in installed_sources().values() if source.snapshot]
 
 
-def is_document(head: bytes) -> bool:
-    return any(document.recognise(head) for document in _documents())
+def has_known_format(head: bytes) -> bool:
+    """Whether a source reads a file with this start, or a message can name what it is."""
+    return any(document.recognise(head) for document in _documents()) or bool(other_format(head))
 
 
 def _documents() -> list[Document]:
@@ -186,11 +190,14 @@ def _read_window(window: Window, name: str, portal: str | None) -> Iterator[Piec
     head = window.data.lstrip()[:200]
     if not head and not window.damage:
         raise InputError("the file is empty")
-    is_json = head.startswith((b"{", b"["))
+    is_json = head.startswith((b"{", b"[")) and not head.startswith(b"{\\")
+    refuse_entities(window.data)
     for document in () if is_json else _documents():
         if document.recognise(window.data):
             yield from _read_document(document, window, name, portal)
             return
+    if not is_json and (named := other_format(window.data)):
+        raise InputError(named)
     pieces = (
         Piece(f"{name}, {position}", Unusable(problem) if problem else content, portal)
         for position, content, problem in split_json(window)
@@ -208,11 +215,16 @@ def _read_window(window: Window, name: str, portal: str | None) -> Iterator[Piec
 
 def _read_document(
     document: Document, window: Window, name: str, portal: str | None
-) -> Iterator[Piece]:
-    window.look_ahead(MAX_RECORD_BYTES + 1)
-    if window.ahead > MAX_RECORD_BYTES:
-        raise InputError(f"it {TOO_LARGE}")
-    for place, found in _placed(name, list(document.read(window.data, portal))):
+) -> Iterator[Piece | Finding]:
+    window.look_ahead(document.limit + 1)
+    if window.ahead > document.limit:
+        raise InputError(f"it is larger than the limit of {document.limit // 2**20} MiB")
+    if window.damage:
+        raise InputError(f"the file is damaged ({window.damage})")
+    records = list(document.read(window.data, portal))
+    if not records:
+        yield _file_warning(name, Code.NO_RESULTS, "The file lists no results.")
+    for place, found in _placed(name, records):
         yield Piece(place, found)
 
 
@@ -240,5 +252,7 @@ def _what_it_is(head: bytes, window: Window) -> str:
     if b"\0" in head:
         return "it is a binary file or an archive; of these, only gzip is read"
     start = " ".join(head.decode(errors="replace").split())[:80]
-    nouns = one_of([document.noun for document in _documents()])
+    if DOI_START.match(start.removeprefix(DOI)):
+        return "it is a list of DOIs, whose records `scholarcat add` fetches"
+    nouns = one_of([document.noun for document in _documents() if document.noun])
     return f"it holds neither JSON records nor {nouns}; it starts: {start}"

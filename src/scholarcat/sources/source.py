@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, cast
 
 from msgspec import Struct
 
+from scholarcat.inputs.parsing import MAX_RECORD_BYTES
 from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Record, Resource
 from scholarcat.sources.fields import Fields
@@ -18,6 +19,7 @@ from scholarcat.sources.portals import Portals
 
 if TYPE_CHECKING:
     from scholarcat.sources.harvester import Harvester
+    from scholarcat.sources.record_ids import RecordId
 
 _RANK_OF_A_COPY = 1000
 
@@ -63,14 +65,15 @@ def _messages(value: object) -> Iterator[str]:
 
 
 class Document(NamedTuple):
-    """A kind of file that is no JSON. It is read whole, within the limit for one record."""
+    """A kind of file that is no JSON. It is read whole, so its size has a limit."""
 
     noun: str
-    """For messages: "a BibTeX file"."""
+    """For messages: "BibTeX". Empty if `read` only says why such a file is not read."""
     recognise: Callable[[bytes], bool]
     """Is shown the start of a file."""
     read: Callable[[bytes, str | None], Iterable[Record | Unusable]]
     """Takes the content and the portal that the user named. May raise `InputError`."""
+    limit: int = MAX_RECORD_BYTES
 
 
 class RetiredId(Struct, frozen=True):
@@ -154,6 +157,8 @@ class Source:
     """A quicker way to a record's own DOI than mapping it."""
     papers: Callable[[Record], set[str]] = lambda _record: set()
     """The DOIs to follow besides its own: those of the papers that describe it."""
+    stands_for: "Callable[[Record], list[RecordId]] | None" = None
+    """For records that only cite a work: its ids, which `add` fetches in the record's place."""
     is_public: Callable[[Record], bool] = lambda _record: True
     """If not, the record is withheld, from older releases too, and so is what only it led to."""
     is_copy: Callable[[Record], bool] | None = None

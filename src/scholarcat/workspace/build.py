@@ -277,7 +277,9 @@ class _Builder:
                 self.purging or have_left or withdrawn_from(good, self.ledger, options.corrections)
             ):
                 return None
-            options = replace(options, shapes=kept_shapes(good, folder))
+            # The user's triples may be what is at fault, and the user's shapes may count on them.
+            shapes = () if options.triples else kept_shapes(good, folder)
+            options = replace(options, shapes=shapes, triples=())
             with self._drafting(options, corrections_from) as draft:
                 # Other code cannot read what the release has mapped, and takes the ledger's copies.
                 is_readable = good.note("code") == code_digest().hex()

@@ -38,6 +38,7 @@ def build_options(
     return replace(
         options,
         catalog=described,
+        triples=tuple(workspace.path / path for path in build.triples),
         mapping=workspace.config.mapping.own_mapping(),
         corrections=corrections_of(workspace, options.base_iri, corrections_from),
     )
@@ -45,7 +46,8 @@ def build_options(
 
 def inputs_digest(ledger: Ledger, options: Options) -> str:
     """Equal for builds that would make the same release."""
-    parts = ledger.fingerprint(), recipe_digest(options), options.corrections.listed
+    triples = [(path.name, _file_digest("triples", path)) for path in options.triples]
+    parts = ledger.fingerprint(), recipe_digest(options), options.corrections.listed, triples
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
@@ -55,12 +57,19 @@ def recipe_digest(options: Options) -> str:
     digest.update(
         repr((options.base_iri, options.catalog, options.validator, options.mapping)).encode()
     )
+    # Beside triples, the user's shapes play no part in what is remembered as valid.
+    digest.update(bytes([bool(options.shapes and options.triples)]))
     for path in options.shapes:
-        try:
-            digest.update(hashlib.sha256(path.read_bytes()).digest())
-        except OSError as error:
-            raise InputError(f"the shapes {display_name(path)}: {error.strerror}") from None
+        digest.update(_file_digest("shapes", path))
     return digest.hexdigest()
+
+
+def _file_digest(role: str, path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+    except OSError as error:
+        raise InputError(f"the {role} {display_name(path)}: {error.strerror}") from None
 
 
 def keep_shapes(contents: Contents, options: Options) -> None:

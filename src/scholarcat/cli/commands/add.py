@@ -26,7 +26,8 @@ def add(
         list[str],
         typer.Argument(
             metavar="ITEM",
-            help="A file or folder of records, a text or CSV list of DOIs, a DOI, an OpenAlex id, "
+            help="A file or folder of records, a bibliography or exported table, a list of DOIs, "
+            "a DOI, an OpenAlex id, "
             "the address of a dataset, NAME:ID for another source, or - for standard input.",
         ),
     ],
@@ -55,10 +56,12 @@ def add_and_report(
         with progress_display() as progress, open_session(workspace, progress) as session:
             settle_targets(workspace)
             if items.paths:
-                files = add_files(
+                files, cited = add_files(
                     session.ledger, items.paths, progress, portal=portal, restore=restore
                 )
-                if files.outcomes.total() + files.retired == files.outcomes[Outcome.UNIDENTIFIED]:
+                ids += cited
+                taken = files.outcomes.total() - files.outcomes[Outcome.UNIDENTIFIED]
+                if not (taken or files.retired or cited):
                     files.failure = "there are no records to add"
                 files.warnings = [_without(scratch, each) for each in files.warnings]
                 report(files)

@@ -109,6 +109,7 @@ def _withdrawn(explanation: Explanation) -> Explanation:
 
 
 def _find_work(holdings: Holdings, release: Release | None, identifier: str) -> Work:
+    identifier = _as_held(holdings, identifier)
     keys = _find_records(holdings, release, identifier) if identifier.isprintable() else []
     keys = list(filter(holdings.is_current, keys)) or keys
     works = list(
@@ -128,6 +129,13 @@ def _find_work(holdings: Holdings, release: Release | None, identifier: str) -> 
             "its id at the source. For a person, use `scholarcat query --saved works-by-person`"
         )
     return works[0]
+
+
+def _as_held(holdings: Holdings, text: str) -> str:
+    """Of the spellings of a pasted DOI, the one that is known. Any other text as it is."""
+    named = parse_record_id(text)
+    spellings = (named.id, *named.other_spellings) if named and named.scheme == "doi" else ()
+    return next((doi for doi in spellings if list(holdings.named_by(doi_iri(doi)))), text)
 
 
 def _find_records(holdings: Holdings, release: Release | None, text: str) -> list[Key]:

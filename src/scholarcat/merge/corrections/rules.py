@@ -15,6 +15,7 @@ from scholarcat.merge.corrections.minted import (
     without_name,
 )
 from scholarcat.model.attributes import CORRECTABLE
+from scholarcat.model.citation import CITED
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Resource
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID
@@ -31,7 +32,7 @@ _WANTED = {
 
 
 _PERSONAL = (ORCID, f"{OPENALEX}A", MINTED_PERSON, "mailto:")
-_OF_WORKS = (f"{OPENALEX}W", "/dataset/")
+_OF_WORKS = (f"{OPENALEX}W", "/dataset/", CITED)
 
 
 def _may_be_a_person(reference: str) -> bool:
@@ -42,7 +43,7 @@ def _may_be_a_person(reference: str) -> bool:
 
 def record_id(reference: str) -> str:
     """What a source's record of the work with this reference would be called."""
-    for prefix in (DOI, OPENALEX, "/dataset/"):
+    for prefix in (DOI, OPENALEX, "/dataset/", CITED):
         if reference.startswith(prefix):
             return unquote(reference.removeprefix(prefix))
     return reference

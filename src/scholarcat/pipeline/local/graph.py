@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import TypeAlias
 
 from msgspec import msgpack
 
 from scholarcat.base.databases import create_database
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.checking import CheckedBatch
+from scholarcat.pipeline.local.own_triples import OwnTriples, Unit
 from scholarcat.pipeline.shapes import Results, is_violation, judge_unowned
 from scholarcat.rdf.describe.catalog import with_members
 from scholarcat.rdf.minting import owner_key
@@ -27,9 +27,6 @@ _GRAPH_SCHEMA = """
 """
 _BLOCKS = msgpack.Decoder(list[tuple[str, str]])
 
-Unit: TypeAlias = tuple[str, list[tuple[str, str]]]
-"""`catalog`, `resource` or `shared`, and the IRI and Turtle of its nodes, the main one first."""
-
 
 class Graph:
     def __init__(self, path: Path, base_iri: str) -> None:
@@ -37,6 +34,7 @@ class Graph:
         self._db = create_database(path, _GRAPH_SCHEMA)
         self._base_iri = base_iri
         self._catalog: list[Node] = []
+        self.own_triples = OwnTriples()
         self.resources = 0
         self.records: Counter[str] = Counter()
         """How many records of each source it was made from."""
@@ -68,6 +66,9 @@ class Graph:
         return map(itemgetter(0), self._db.execute(query, parameters))
 
     def units(self) -> Iterator[Unit]:
+        return self.own_triples.added_to(self.units_of_records())
+
+    def units_of_records(self) -> Iterator[Unit]:
         catalog, *parts = self._catalog
         whole = with_members(
             catalog,

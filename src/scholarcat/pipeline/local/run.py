@@ -23,6 +23,7 @@ from scholarcat.pipeline.account import Account
 from scholarcat.pipeline.checking import Setup, check_resources
 from scholarcat.pipeline.directory import DirectoryWriter, DiskDirectory
 from scholarcat.pipeline.local.graph import Graph, Rounds
+from scholarcat.pipeline.local.own_triples import fitted, read_triples
 from scholarcat.pipeline.local.scratch import Findings, Scratch
 from scholarcat.pipeline.mapping import Entry, map_pieces, piece_size
 from scholarcat.pipeline.merging import MergedBatch, group_size, merge_groups
@@ -32,6 +33,7 @@ from scholarcat.pipeline.workers import Workers, batches
 from scholarcat.rdf.describe.catalog import describe_catalog
 from scholarcat.rdf.describe.context import Context
 from scholarcat.sources.reading import Piece, Read
+from scholarcat.validation.validator import own_validator
 
 
 @dataclass(kw_only=True)
@@ -58,8 +60,9 @@ class Run:
     unknown_fields: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        # Bad shapes should stop the run before any work is done.
+        # Bad shapes or triples should stop the run before any work is done.
         self._whole_graph_validator = whole_graph_validator(self.options)
+        self._triples = read_triples(self.options.triples, self.options.base_iri)
         self._corrections = self.options.corrections
         self._matched: set[Correction] = set()
         self._directory = self.folder / "directory.sqlite"
@@ -206,7 +209,19 @@ class Run:
         context = Context(base_iri, directory, left_out)
         mean = outcome.quality.mean() if outcome.quality.resources else None
         graph.add_catalog(describe_catalog(self.options.catalog, context, mean))
+        if self._triples:
+            self._add_own_triples(graph, directory)
         return outcome, linked & refused
+
+    def _add_own_triples(self, graph: Graph, directory: DiskDirectory) -> None:
+        corrections, units = self._corrections, graph.units_of_records
+        targets = (target for one in corrections.of("hide") for target in one.targets)
+        hidden = {reference for target in targets for reference in corrections.references(target)}
+        own, findings = fitted(
+            self._triples, units(), self.options.base_iri, directory.main, hidden
+        )
+        self._findings.add(findings + own.check(units, own_validator(self.options.validator)))
+        graph.own_triples = own
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What a run keeps on disk between its passes, so that its memory stays level."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby, starmap
 from operator import attrgetter, itemgetter
@@ -10,16 +10,21 @@ from pathlib import Path
 from msgspec import msgpack
 
 from scholarcat.base.databases import create_database
+from scholarcat.merge.cited import only_work
 from scholarcat.merge.corrections.rules import Correction
+from scholarcat.model.citation import CITED, possible_references
 from scholarcat.model.findings import Finding, Severity
+from scholarcat.model.resource import Resource
 from scholarcat.pipeline.account import FindingsReader
 from scholarcat.pipeline.mapping import Current, Entry, newest_versions
 from scholarcat.pipeline.merging import Input
+from scholarcat.sources.mapping import Mapped
 from scholarcat.sources.source import RetiredId
 
 _ORDER = "severity", "source", "record", "field", "code", "message", "value"
 _LISTED = ", ".join(_ORDER)
 _SORT_KEY = attrgetter(*_ORDER)
+_MAPPED = msgpack.Decoder(Mapped)
 _FINDING = msgpack.Decoder(Finding)
 
 
@@ -116,6 +121,7 @@ class Scratch:
         rows = ((one.key, one.mapped, json.dumps(one[2:])) for one in newest)
         self._db.executemany("INSERT INTO current VALUES (?, ?, ?)", rows)
         self._db.execute("CREATE INDEX current_by_key ON current (key)")
+        self._join_cited()
         for correction in declared_same:
             self._bring_together(correction)
 
@@ -127,6 +133,25 @@ class Scratch:
         """)
         for _, group in groupby(found, itemgetter(0)):
             yield [Current(key, mapped, *json.loads(details)) for key, mapped, details in group]
+
+    def _join_cited(self) -> None:
+        """Give a record that is known only by its citation the key of the work that it is."""
+        cited = list(self._resources(only_cited=True))
+        wanted = {reference for _, _, record in cited for reference in record.ids}
+        candidates = defaultdict(list)
+        for _, key, work in self._resources(only_cited=False) if cited else ():
+            for reference in possible_references(work) & wanted:
+                candidates[reference].append((key, work))
+        for row, _, record in cited:
+            if joined := only_work(record, (one for id in record.ids for one in candidates[id])):
+                self._db.execute("UPDATE current SET key = ? WHERE rowid = ?", (joined, row))
+
+    def _resources(self, *, only_cited: bool) -> Iterator[tuple[int, str, Resource]]:
+        query = f"""SELECT current.rowid, current.key, mapped FROM current
+            CROSS JOIN entries ON entries.rowid = entry
+            WHERE current.key {"" if only_cited else "NOT"} GLOB '{CITED}*'"""
+        for row, key, mapped in self._db.execute(query):
+            yield row, key, _MAPPED.decode(mapped).resource
 
     def _bring_together(self, correction: Correction) -> None:
         self._db.execute("CREATE INDEX IF NOT EXISTS entries_by_id ON entries (id)")

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from itertools import tee
 from typing import BinaryIO, NamedTuple
 
-from scholarcat.pipeline.local.graph import Unit
+from scholarcat.pipeline.local.own_triples import Unit
 from scholarcat.pipeline.options import Progress
 from scholarcat.pipeline.workers import Workers, batches
 from scholarcat.rdf.formats import FORMATS, TURTLE, Format

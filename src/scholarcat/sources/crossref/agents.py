@@ -6,7 +6,13 @@ from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.names import names_an_organisation, split_suffix
-from scholarcat.sources.parts import organisation, person, without_contested_ids, without_email
+from scholarcat.sources.parts import (
+    organisation,
+    person,
+    with_particle,
+    without_contested_ids,
+    without_email,
+)
 from scholarcat.values.identifiers import clean_funder_doi, clean_orcid, clean_ror
 from scholarcat.values.text.plain import (
     clean_affiliation,
@@ -23,7 +29,6 @@ _ROLES = {
     "contributor": "contributor",
 }
 _NOBODY = re.compile(r"et\.? al\.?|authors?", re.IGNORECASE)
-_ELISIONS = ("'", "’", "-")
 _INVESTIGATORS = ("lead-investigator", "co-lead-investigator", "investigator")
 
 
@@ -54,7 +59,7 @@ def _contribution(entry: Fields, role: str) -> Contribution | None:
 def _agent(entry: Fields) -> Agent | None:
     given = entry.one("given", _clean_given_name if entry.has("family") else clean_personal_name)
     family = entry.one("family", _clean_family_name if given else clean_personal_name)
-    if _NOBODY.fullmatch(_spaced(given, family) or ""):
+    if _NOBODY.fullmatch(with_particle(given, family) or ""):
         return None
     orcid = entry.one("ORCID", clean_orcid)
     alone = None if orcid or (given and family) else without_email(given or family)
@@ -76,16 +81,9 @@ def _person(
         (given, after_given), (family, after_family) = split_suffix(given), split_suffix(family)
         suffix = after_family or after_given or None
     # CSL keeps particles apart. Its processors also know them in these places.
-    given = _spaced(given, entry.one("dropping-particle", clean_name))
-    family = _spaced(entry.one("non-dropping-particle", clean_name), family)
+    given = with_particle(given, entry.one("dropping-particle", clean_name))
+    family = with_particle(entry.one("non-dropping-particle", clean_name), family)
     return person(given, family, orcid, suffix=suffix)
-
-
-def _spaced(first: str | None, second: str | None) -> str | None:
-    """Two parts of a name. No space follows a particle such as `d'` or `al-`."""
-    if first and second:
-        return f"{first}{'' if first.endswith(_ELISIONS) else ' '}{second}"
-    return first or second
 
 
 def _clean_given_name(raw: object) -> str | None:

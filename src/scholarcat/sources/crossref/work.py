@@ -22,7 +22,14 @@ from scholarcat.sources.crossref.links import (
     may_be_embargoed,
 )
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import local_concept, organisation, untagged, venue_by_name, venue_ids
+from scholarcat.sources.parts import (
+    first_and_last_page,
+    local_concept,
+    organisation,
+    untagged,
+    venue_by_name,
+    venue_ids,
+)
 from scholarcat.values.dates import clean_date_parts, clean_timestamp
 from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import clean_doi, clean_doi_iri, clean_isbn, clean_issn, doi_iri
@@ -31,10 +38,6 @@ from scholarcat.values.tables import clean_work_type, table
 from scholarcat.values.text.plain import clean_abstract, clean_name, plain_text, title_and_subtitle
 from scholarcat.values.urls import clean_url
 
-_PAGE = r"[^-–—,;/\s]+"
-_PAGE_RANGE = re.compile(rf"({_PAGE})(?: ?(?:--?|[–—]) ?({_PAGE}))?")
-_PAGES_BY_SECTION = re.compile(r"((\w+)-\w+)-(\2-\w+)")
-_MANUSCRIPT_NUMBER = re.compile(r"[A-Za-z]{3,}\.")
 _PUBLICATION_DATES = ("issued", "published", "published-print", "published-online", "posted")
 _NO_DATE = {"date-parts": [[None]]}
 _DELETED = Remark(
@@ -71,7 +74,7 @@ def map_work(work: Fields) -> Resource:
     title, subtitle = title_and_subtitle(next(iter(titles), None), next(iter(subtitles), None))
     venue, book = map_containers(work, kind)
     pages = work.one("page", clean_name)
-    first_page, last_page = _first_and_last(pages or "")
+    first_page, last_page = first_and_last_page(pages or "")
     cited, text_references = map_references(work)
     as_of = indexed(work)
     issued = _issued(work)
@@ -154,14 +157,6 @@ def _cover_date(work: Fields, issued: str | None) -> str | None:
         # A much later date tells when a back volume was scanned.
         cover = online if int(online[:4]) == int(issued[:4]) + 1 else None
     return cover if cover and cover[:4] != (issued or "")[:4] else None
-
-
-def _first_and_last(pages: str) -> tuple[str | None, str | None]:
-    """Read `12-19`, `e41` and `3-1-3-22`. A number such as `ENEURO.0197-18.2018` is no range."""
-    if by_section := _PAGES_BY_SECTION.fullmatch(pages):
-        return by_section[1], by_section[3]
-    plain = None if _MANUSCRIPT_NUMBER.match(pages) else _PAGE_RANGE.fullmatch(pages)
-    return (plain[1], plain[2]) if plain else (None, None)
 
 
 def _clean_edition(raw: object) -> str | None:

@@ -11,7 +11,8 @@ from scholarcat.base.errors import RefusalError, bad_request
 from scholarcat.release.lookup import main_node
 from scholarcat.release.reader import Release
 from scholarcat.release.search import FACETS, Count, Found
-from scholarcat.values.identifiers import find_doi_iris, identifier_iri
+from scholarcat.values.identifiers import doi_iri, identifier_iri
+from scholarcat.values.pasted_dois import pasted_doi
 from scholarcat.web.linked_data.descriptions import MovedError, find_node
 from scholarcat.web.pages.figures import PER_PAGE, last_page, pager
 from scholarcat.web.pages.links import Links
@@ -21,9 +22,7 @@ from scholarcat.web.pages.visit import Visit
 def identified(visit: Visit, text: str) -> str | None:
     """The node whose identifier was pasted, if the graph has it."""
     iris = [iri] if (iri := identifier_iri(text)) else []
-    # A DOI is often copied with the full stop after it, or with the whole citation.
-    if len(cited := set(find_doi_iris(text))) == 1:
-        iris += cited
+    iris += map(doi_iri, pasted_doi(text))
     with suppress(RefusalError):
         try:
             iri = find_node(visit.release, iris)

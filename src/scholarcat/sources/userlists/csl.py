@@ -1,0 +1,68 @@
+"""Writing the names, dates and numbers of other formats as CSL JSON has them."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+from scholarcat.sources.names import names_an_organisation, split_name, split_people
+from scholarcat.values.text.plain import plain_text
+
+Entry: TypeAlias = dict[str, Any]
+Name: TypeAlias = dict[str, Any]
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_MONTH_AND_DAY = re.compile(r"([a-z]{3})[a-z]*\.?(?: ([0-9]{1,2}))?|([0-9]{1,2})")
+_STANDARD_NUMBER = re.compile(r"[0-9][0-9-]{6,15}[0-9Xx]")
+_BETWEEN_NAMES = re.compile(r"[;|\n]")
+_AUTHOR_NUMBER = re.compile(r"\s\([0-9]+\)")
+_ET_AL = re.compile(r",? et al\.?$")
+_WORDS_OF_A_PERSON = 3
+
+
+def without_blanks(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value}
+
+
+def organisation_name(name: str) -> Name:
+    return {"literal": name, "isInstitution": True}
+
+
+def name(text: str) -> Name:
+    """A name in parts, if it shows them."""
+    text = plain_text(text) or ""
+    parts = split_name(text)
+    is_short = "," in text and len(text.split()) <= _WORDS_OF_A_PERSON
+    if names_an_organisation(text) and not (parts and is_short):
+        return organisation_name(text)
+    return without_blanks(parts._asdict()) if parts else {"literal": text, "isInstitution": False}
+
+
+def names(text: str) -> list[Name]:
+    """The names in one cell."""
+    text = _ET_AL.sub("", _AUTHOR_NUMBER.sub("", text))
+    listed = _BETWEEN_NAMES.split(text)
+    if len(listed) == 1:
+        listed = split_people(" ".join(text.replace(",", ", ").split()))
+    return [name(one.strip()) for one in listed if one.strip()]
+
+
+def date(year: str, month: str = "", day: str = "") -> dict[str, Any] | None:
+    """`month` may be a name, also with a day. A season or a span of months leaves the year."""
+    if not (year.isascii() and year.isdigit() and len(year) == 4):
+        return {"raw": year} if year else None
+    parts = [year]
+    if found := _MONTH_AND_DAY.fullmatch(month.lower()):
+        number = found[3] or (found[1] in _MONTHS and str(_MONTHS.index(found[1]) + 1))
+        parts += [number, found[2] or day] if number else []
+    return {"date-parts": [[int(part) for part in parts if re.fullmatch("[0-9]{1,4}", part)]]}
+
+
+def pages(first: str, last: str) -> str:
+    return f"{first}-{last}" if first and last else first
+
+
+def standard_numbers(texts: Iterable[str]) -> dict[str, str]:
+    """ISSNs and ISBNs, which formats mix in one field, told apart by their length."""
+    found = [number for text in texts for number in _STANDARD_NUMBER.findall(text)]
+    issns = [number for number in found if len(number.replace("-", "")) == 8]
+    return {"ISSN": " ".join(issns), "ISBN": " ".join(one for one in found if one not in issns)}

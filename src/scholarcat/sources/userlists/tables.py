@@ -1,0 +1,157 @@
+"""Tables with a publication in each row: the exports of databases, and lists kept by hand."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from datetime import date, timedelta
+from pathlib import Path
+
+from scholarcat.base.errors import InputError
+from scholarcat.inputs.tables import Table, find_header, is_workbook, read_tables
+from scholarcat.sources.record_ids import doi_column, lenient, read_list_of_ids
+from scholarcat.sources.source import Unusable
+from scholarcat.sources.userlists import csl
+from scholarcat.sources.userlists.entry import address_with_id
+from scholarcat.values.dates import clean_date
+from scholarcat.values.pasted_dois import DOI_START
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+_SPELLINGS = tomllib.loads(Path(__file__).with_name("columns.toml").read_text(encoding="utf-8"))
+_COLUMNS = {field: list(map(_key, names)) for field, names in _SPELLINGS["columns"].items()}
+_TYPES = {_key(name): kind for kind, names in _SPELLINGS["types"].items() for name in names}
+_KNOWN = {name for names in _COLUMNS.values() for name in names}
+TAGS = [
+    one
+    for names in _SPELLINGS["columns"].values()
+    for one in names
+    if re.fullmatch("[A-Z]{2}", one)
+]
+"""The Web of Science's."""
+
+# Embase has all of this in one column: `Fen Notes (2020) 24:2 (40-44). Date of Publication: …`.
+_CITATION = re.compile(
+    r"(?P<container>.{1,300}?) \((?P<year>[0-9]{4})\)"
+    r"(?: (?P<volume>[\w-]+)(?::(?P<issue>[\w -]+?))?)?(?: \((?P<pages>[\w-]+)\))?(?:\. | Art|$)"
+)
+_WITH_DECIMALS = re.compile(r"[0-9]{1,9}[.,]00?|[0-9](?:[.,][0-9]{1,9})?[Ee]\+0?[0-9]")
+_WITH_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:[,.'’ ][0-9]{3})+")
+_DAY_ZERO = date(1899, 12, 30)
+
+
+def _header_score(cells: list[str]) -> int:
+    keys = set(map(_key, cells))
+    has = {field for field, names in _COLUMNS.items() if not keys.isdisjoint(names)}
+    is_header = "title" in has and not has.isdisjoint(("authors", "year", "date", "doi"))
+    return len(keys & _KNOWN) if is_header else 0
+
+
+def recognise(head: bytes) -> bool:
+    if is_workbook(head):
+        return True
+    text = re.sub("\r\n?", "\n", head[: 2**16].decode("utf-8-sig", errors="replace"))
+    return "\0" not in text and find_header(text, _header_score) is not None
+
+
+def read(content: bytes) -> Iterator[csl.Entry | Unusable]:
+    tables = read_tables(content, _header_score)
+    for table in tables:
+        yield from _entries(table)
+    if not tables:
+        ids = read_list_of_ids(content).ids
+        if not ids:
+            raise InputError(
+                "no sheet has DOIs, or a header with a column Title and one of Authors, Year or DOI"
+            )
+        yield from ({"DOI" if one.scheme == "doi" else "URL": one.address} for one in ids)
+
+
+def _entries(table: Table) -> Iterator[csl.Entry | Unusable]:
+    keys = list(map(_key, table.header))
+    if set(keys).isdisjoint(_COLUMNS["doi"]) and (index := doi_column(table.header)) is not None:
+        keys[index] = "doi"
+    for row in table.rows:
+        if table.overflows(row):
+            yield Unusable(
+                f"on {table.place(row)} has more cells than the header; "
+                "put a text that holds the separator in quotation marks"
+            )
+        else:
+            # Of columns with one name, the first counts.
+            cells = dict(reversed(list(zip(keys, row.cells, strict=False))))
+            yield row_entry(cells) or Unusable(f"on {table.place(row)} has no title and no DOI")
+
+
+def row_entry(cells: dict[str, str]) -> csl.Entry:
+    """`cells` are by their headings, in lower case and without spaces or punctuation."""
+
+    def every(field: str) -> list[str]:
+        return list(filter(None, map(cells.get, _COLUMNS[field])))
+
+    cited = _CITATION.match(cells.get("source", ""))
+    in_citation = cited.groupdict("") if cited else {}
+
+    def text(field: str) -> str:
+        return next(iter(every(field)), in_citation.get(field, ""))
+
+    def number(field: str) -> str:
+        return _unformatted(text(field))
+
+    kinds = (_TYPES.get(_key(word)) for cell in every("type") for word in cell.split(";")[::-1])
+    # Where a journal has a column of its own, `Source` names the database.
+    container = text("container") or ("" if "sourcetitle" in cells else cells.get("source", ""))
+    is_in_journal = any(cells.get(key) for key in ("journal", "journalname", "journaltitle"))
+    addresses = [one for one in every("address") if "://" in one or DOI_START.match(one)]
+    return csl.without_blanks(
+        {
+            "type": next(filter(None, kinds), "article-journal" if is_in_journal or cited else ""),
+            "title": text("title"),
+            "author": csl.names(text("authors")) or csl.names(text("group")),
+            "editor": csl.names(text("editors")),
+            "issued": _date(number("year"), text("date")),
+            "container-title": container,
+            "collection-title": text("series"),
+            "event-title": text("event"),
+            "volume": number("volume"),
+            "issue": number("issue"),
+            "page": csl.pages(number("first_page"), number("last_page")) or text("pages"),
+            "number": number("article_number"),
+            "publisher": text("publisher"),
+            **csl.standard_numbers(every("standard_numbers")),
+            "abstract": text("abstract"),
+            "keyword": text("keywords"),
+            "language": text("language"),
+            "DOI": text("doi"),
+            "PMID": number("pmid"),
+            "URL": address_with_id([*addresses, *filter(_is_work_id, every("id"))]),
+        }
+    )
+
+
+def _is_work_id(text: str) -> bool:
+    """A list's own numbers, such as W12, are shorter."""
+    return "://" in text or re.fullmatch("W[0-9]{7,}", text) is not None
+
+
+def _unformatted(number: str) -> str:
+    """A whole number without what a spreadsheet's format adds: `1,001`, `12.0`, `1.2E+01`."""
+    number = unicodedata.normalize("NFKC", number)
+    if _WITH_THOUSANDS.fullmatch(number):
+        return re.sub("[^0-9]", "", number)
+    if _WITH_DECIMALS.fullmatch(number):
+        return str(round(float(number.replace(",", "."))))
+    return number
+
+
+def _date(year: str, day: str) -> dict[str, object] | None:
+    """Beside a year, a date counts only if it is plainly of that year, or a month in words."""
+    if re.fullmatch("[1-5][0-9]{4}", day):
+        # A date that has lost its format shows as a count of days.
+        day = str(_DAY_ZERO + timedelta(int(day)))
+    if not year or (lenient(clean_date, day) or "")[:4] == year:
+        return csl.date(day)
+    return csl.date(year, day if day[:1].isalpha() else "")

@@ -1,0 +1,248 @@
+"""One list in every format gives one graph."""
+
+import gzip
+import io
+import json
+import zipfile
+from xml.sax.saxutils import escape
+
+import pytest
+
+from scholarcat.base.errors import InputError
+from scholarcat.model.resource import Record
+from scholarcat.sources.mapping import map_record
+from scholarcat.sources.reading import read_records
+
+BIBTEX = r"""
+% Encoding: UTF-8
+@String{jls = "Journal of "}
+@Article{same,
+  author = {van der Weel, Anouk and J{\"o}rg M\"uller and others},
+  title = {{Carp} \& tench: 50% of a pond},
+  journal = jls # {Lake Studies}, year = 2021, volume = "12", number = {3}, pages = {1--9},
+  % doi = {10.5555/old},
+  note = {Cites 10.5555/cited},
+}
+@phdthesis{same, author = {Okonde, Tomas}, title = {Tables of tides}, year = {2019},
+  school = {University of Orvane}}
+"""
+RIS = """TY  - JOUR
+AU  - van der Weel, Anouk
+AU  - Müller, Jörg
+TI  - Carp & tench:
+50% of a pond
+T2  - Journal of Lake Studies
+PY  - 2021///
+VL  - 12
+IS  - 3
+SP  - 1
+EP  - 9
+N1  - Cites
+10.5555/cited
+ER  -
+
+TY  - THES
+AU  - Okonde, Tomas
+T1  - Tables of tides
+Y1  - 2019
+PB  - University of Orvane
+ER  -
+"""
+WEB_OF_SCIENCE = """FN Clarivate Analytics Web of Science
+VR 1.0
+PT J
+AU van der Weel, A
+   Muller, J
+AF van der Weel, Anouk
+   Müller, Jörg
+TI Carp & tench: 50%
+   of a pond
+SO Journal of Lake Studies
+CR Marrow I, 2005, DOI 10.5555/cited
+PY 2021
+VL 12
+IS 3
+BP 1
+EP 9
+ER
+
+PT D
+AU Okonde, Tomas
+TI Tables of tides
+DT Dissertation/Thesis
+PU University of Orvane
+PY 2019
+ER
+
+EF"""
+CSL = [
+    {
+        "id": 1,
+        "type": "article-journal",
+        "title": "Carp & tench: 50% of a pond",
+        "author": [
+            {"family": "Weel", "given": "Anouk", "non-dropping-particle": "van der"},
+            {"family": "Müller", "given": "Jörg"},
+        ],
+        "container-title": "Journal of Lake Studies",
+        "issued": {"date-parts": [["2021"]]},
+        "volume": 12,
+        "issue": "3",
+        "page": "1-9",
+    },
+    {
+        "type": "thesis",
+        "title": "Tables of tides",
+        "author": [{"family": "Okonde", "given": "Tomas"}],
+        "issued": {"raw": "2019"},
+        "publisher": "University of Orvane",
+    },
+]
+ROWS = [
+    row.split("|")
+    for row in (
+        "Our publications",
+        "",
+        "Author full names|Title|Year|Source title|Volume|Issue|Pages|Document Type|Publisher|DOI",
+        "van der Weel, Anouk (571); Müller, Jörg (572)|Carp & tench: 50% of a pond|2021"
+        "|Journal of Lake Studies|12|3|1-9|Article||",
+        "|||",
+        "Okonde, Tomas|Tables of tides|2019|||||Thesis|University of Orvane",
+    )
+]
+
+
+def separated(separator):
+    return "\r\n".join(separator.join(f'"{cell}"' for cell in row) for row in ROWS)
+
+
+def workbook(rows, more=""):
+    def cell(column, row, value):
+        inner = f"><v>{value}</v>" if value.isdigit() else f' t="str"><v>{escape(value)}</v>'
+        return f'<c r="{chr(65 + column)}{row}"{inner}</c>'
+
+    sheet = "".join(
+        f'<row r="{n}">{"".join(cell(i, n, value) for i, value in enumerate(row) if value)}</row>'
+        for n, row in enumerate(rows, 1)
+    )
+    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    relation = (
+        f'<Relationships><Relationship Id="a" Type="{office}/%s" Target="%s"/></Relationships>'
+    )
+    members = {
+        "_rels/.rels": relation % ("officeDocument", "xl/workbook.xml"),
+        "xl/_rels/workbook.xml.rels": relation % ("worksheet", "worksheets/1.xml"),
+        "xl/workbook.xml": f'<workbook xmlns:r="{office}"><sheets>'
+        '<sheet name="List" r:id="a"/></sheets></workbook>',
+        "xl/worksheets/1.xml": f"<worksheet><sheetData>{sheet}{more}</sheetData></worksheet>",
+    }
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "list"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        found = read_records([path])
+        return [map_record(one).resource if isinstance(one, Record) else one for one in found]
+
+    return read
+
+
+FORMATS = {
+    "BibTeX": BIBTEX,
+    "RIS": RIS,
+    "RIS with one space": RIS.replace("  -", " -"),
+    "RIS from Windows": RIS.replace("\n", "\r\n").encode("cp1252"),
+    "RIS, gzipped": gzip.compress(RIS.encode()),
+    "Web of Science": WEB_OF_SCIENCE.encode("utf-8-sig"),
+    "CSV": separated(","),
+    "CSV from a German Excel": separated(";").encode("cp1252"),
+    "Unicode text": separated("\t").encode("utf-16"),
+    "Excel": workbook(ROWS),
+}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_gives_the_same_resources(read, name):
+    assert read(FORMATS[name]) == read(json.dumps(CSL))
+
+
+def test_what_an_entry_says(read):
+    article, thesis = read(BIBTEX)
+    assert article.titles[0].value == "Carp & tench: 50% of a pond"
+    assert [one.agent.name for one in article.contributions] == [
+        "Anouk van der Weel",
+        "Jörg Müller",
+    ]
+    assert (article.venue.name, article.last_page) == ("Journal of Lake Studies", "9")
+    assert article.doi is None
+    assert (thesis.kind, thesis.institution.name) == ("Thesis", "University of Orvane")
+
+
+def test_the_iri_of_an_entry_is_fixed_by_its_citation(read):
+    [entry] = read("Title,Authors,Year\nTABLES OF TIDES.,Okonde T.,2019")
+    assert entry.ids == read(BIBTEX)[1].ids == ("/work/tablesoftides-f33b4c425b2f8b45cf1a",)
+
+
+def test_a_part_inherits_from_its_volume_but_not_the_doi(read):
+    part, _ = read(
+        "@inproceedings{a, title={Buoys}, author={{Lakes and Tarns}}, crossref={B}}\n"
+        "@proceedings{b, title={Sensing Lakes}, year=2021, month=mar, doi={10.5555/volume}}"
+    )
+    assert (part.venue.name, part.issued, part.doi) == ("Sensing Lakes", "2021-03", None)
+    assert not part.contributions[0].agent.is_person
+
+
+@pytest.mark.parametrize(
+    ("content", "named"),
+    [
+        ("@book{a, title={Open, year=2001}\n@book{b, title={Good}, year=2002}", "“@book{a, title"),
+        ("TY  - BOOK\nTI  - Good\nPY  - 2002\nER  -\nTY  - BOOK\nTI  - Cu", "line 5 is cut short"),
+        ("Title,Year\nRain, wind,2001\nGood,2002", "line 2 has more cells"),
+    ],
+)
+def test_a_broken_entry_is_named_and_the_others_go_in(read, content, named):
+    [problem] = [one for one in read(content) if hasattr(one, "message")]
+    assert named in problem.message
+    assert [one.titles[0].value for one in read(content) if one != problem] == ["Good"]
+
+
+def test_a_bare_line_of_text_is_no_work(read):
+    assert read("Title,Year\nTotal: 12,")[0].withheld
+
+
+def test_a_workbook_may_be_a_plain_list(read):
+    found = read(workbook([["10.5555/a"], ["https://doi.org/10.5555/B"]]))
+    assert [one.doi for one in found] == ["10.5555/a", "10.5555/b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"%PDF-1.7\n10.5555/cited", "a PDF document"),
+        (b"PK\x03\x04\0\0records.json", "a ZIP archive; unpack"),
+        (b"{\\rtf1 10.5555/a}", "RTF"),
+        (b"\nPMID- 1\nTI  - Rain", "MEDLINE"),
+        (b"<?xml version='1.0'?>\n<xml><records><record/>", "EndNote XML"),
+        (b"@prefix a: <urn:a> .", r"Turtle.*\[build\] triples"),
+        (b"<?xml version='1.0'?><!DOCTYPE a [<!ENTITY b 'c'>]><a>&b;</a>", "entities"),
+        (workbook(ROWS)[:-40], "damaged"),
+        (workbook(ROWS, '<row><c r="XFD1048576"><v>1</v></c></row>'), "column XFD"),
+        (workbook([["Name", "Room"], ["Velten", "12"]]), "no sheet has"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_is_not_read_says_why(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+def test_a_workbook_may_not_unpack_past_the_limit(read, monkeypatch):
+    monkeypatch.setattr("scholarcat.inputs.tables.MAX_LIST_BYTES", 2**20)
+    with pytest.raises(InputError, match="unpacks to more than the limit of 1 MiB"):
+        read(workbook(ROWS, " " * 2**20))
