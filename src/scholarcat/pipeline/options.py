@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from scholarcat.base.errors import InputError
+from scholarcat.identity.settings import Identity
 from scholarcat.merge.corrections.rules import Corrections
 from scholarcat.rdf.describe.catalog import Catalog
 from scholarcat.sources.own_mapping import OwnMapping
@@ -37,6 +38,7 @@ class Options:
     catalog: Catalog = field(default_factory=Catalog)
     mapping: OwnMapping = field(default_factory=OwnMapping)
     corrections: Corrections = field(default_factory=Corrections)
+    identity: Identity = field(default_factory=Identity)
 
 
 def checked_options(

@@ -15,6 +15,7 @@ PREFIXES = {
     "frapo": "http://purl.org/cerif/frapo/",
     "frbr": "http://purl.org/vocab/frbr/core#",
     "locn": "http://www.w3.org/ns/locn#",
+    "org": "http://www.w3.org/ns/org#",
     "orkgc": "http://orkg.org/orkg/class/",
     "orkgp": "http://orkg.org/orkg/predicate/",
     "owl": "http://www.w3.org/2002/07/owl#",

@@ -50,6 +50,11 @@ _SCHEMA = """
     -- The key in the IRIs of each resource's parts. A successor means that the resource has moved.
     CREATE TABLE owners (key TEXT PRIMARY KEY, successor TEXT) WITHOUT ROWID;
 
+    -- The reasons for each resource's inferred links, where those lead, and the unsure ones.
+    CREATE TABLE inferences (id INTEGER PRIMARY KEY, iri TEXT UNIQUE, packed BLOB);
+    CREATE TABLE inferred (target TEXT, id INTEGER, PRIMARY KEY (target, id)) WITHOUT ROWID;
+    CREATE TABLE candidates (packed BLOB);
+
     -- Every record that was read, and those that are published, the leading one first.
     CREATE TABLE inputs (source TEXT, id TEXT, digest TEXT, mapped BLOB, PRIMARY KEY (source, id));
     CREATE TABLE published (source TEXT, id TEXT, iri TEXT);

@@ -26,6 +26,9 @@ def open_index(folder: Path) -> sqlite3.Connection:
     db.create_function("inflated", 1, lambda mapped: mapped)
     db.executescript("""
         PRAGMA temp_store = MEMORY;
+        CREATE TEMP TABLE inferences (id, iri, packed);
+        CREATE TEMP TABLE inferred (target, id);
+        CREATE TEMP TABLE candidates (packed);
         CREATE TEMP VIEW notes AS
         SELECT * FROM main.notes UNION ALL SELECT 'dashboard', CAST(dashboard() AS TEXT);
     """)

@@ -19,7 +19,6 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.minting import owner_key, with_owner_key
-from scholarcat.release.contents import Contents
 from scholarcat.release.files import (
     CHECKSUMS,
     DOWNLOADS,
@@ -28,6 +27,7 @@ from scholarcat.release.files import (
     download_name,
     read_checksums,
 )
+from scholarcat.release.inferred import Inferred
 from scholarcat.release.lookup import find_node, term
 from scholarcat.release.views import NodeCache, Views
 
@@ -70,7 +70,7 @@ class ReleaseGoneError(ScholarcatError):
     """The release was pruned before it could be opened."""
 
 
-class Release(Contents):
+class Release(Inferred):
     """An open release. It is not pruned while this object, in any process, is alive."""
 
     def __init__(self, path: Path) -> None:

@@ -48,7 +48,7 @@ def inputs_digest(ledger: Ledger, options: Options) -> str:
     """Equal for builds that would make the same release."""
     triples = [(path.name, _file_digest("triples", path)) for path in options.triples]
     parts = ledger.fingerprint(), recipe_digest(options), options.corrections.listed, triples
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+    return hashlib.sha256(repr((*parts, options.identity.recipe)).encode()).hexdigest()
 
 
 def recipe_digest(options: Options) -> str:
