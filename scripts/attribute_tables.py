@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from scholarcat.model.attributes import ATTRIBUTES, CORRECTABLE
+from scholarcat.model.attributes import ATTRIBUTES, CORRECTABLE, FILE_KEYS
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- This table is written by scripts/attribute_tables.py. -->\n"
@@ -32,6 +32,7 @@ def _corrections() -> Iterator[str]:
     yield "| Takes | Fields |\n|---|---|"
     for takes, rows in groups.items():
         yield f"| {takes} | {_listed(row.key for row in rows)} |"
+    yield f"| One value, for the file that `file` names | {_listed(FILE_KEYS)} |"
 
 
 def current_pages() -> Iterator[tuple[Path, str]]:

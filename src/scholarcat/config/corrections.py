@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from scholarcat.base.errors import InputError
 from scholarcat.config.toml import parse_toml, read_with
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
-from scholarcat.model.attributes import CORRECTABLE
+from scholarcat.model.attributes import CORRECTABLE, FILE_KEYS
 from scholarcat.model.citation import CITED
 from scholarcat.rdf.minting import relative
 from scholarcat.sources.record_ids import dataset_reference_of, parse_record_id, reference_of_record
@@ -110,11 +110,16 @@ class _Entry:
                 if isinstance(value, bool) or not isinstance(value, str | int | date):
                     raise BadValueError("must be text, in quotes")
                 if not (cleaned := clean(str(value))):
-                    raise BadValueError("is empty; [[drop]] removes a value")
+                    raise BadValueError("is empty; fill it in, or remove a value with [[drop]]")
             except BadValueError as error:
                 raise InputError(f"`{key}`: {value!r} {error}") from None
             values.append(cleaned)
         return tuple(values)
+
+    def one(self, key: str, clean: Cleaner[Any] = verbatim) -> Any:
+        if len(values := self.texts(key, clean)) != 1:
+            raise InputError(f"`{key}` needs one value")
+        return values[0]
 
     def required(self, key: str, least: int = 1) -> tuple[str, ...]:
         if len(values := self.texts(key)) < least:
@@ -135,7 +140,10 @@ class _Entry:
 
 
 def _read_set(entry: _Entry) -> Iterator[Correction]:
-    entry.allow("id", "name", *_SETTABLE)
+    entry.allow("id", "name", *_SETTABLE, "file", *FILE_KEYS)
+    if not entry.table.keys().isdisjoint(("file", *FILE_KEYS)):
+        yield from _read_file(entry)
+        return
     names = [key for key in entry.table if key not in ("id", "reason")]
     if not names:
         raise InputError('there must be something to set, such as title = "…"')
@@ -146,6 +154,22 @@ def _read_set(entry: _Entry) -> Iterator[Correction]:
             raise InputError(f"`{name}` needs one value")
         for id in entry.required("id"):
             yield entry.correction("set" if row else "rename", (id,), field=name, values=values)
+
+
+def _read_file(entry: _Entry) -> Iterator[Correction]:
+    """Each correction has the file's name, a key and its value. Without a name, it adds a file."""
+    keys = [key for key in FILE_KEYS if key in entry.table]
+    if not keys or entry.table.keys() - {"id", "reason", "file", *keys}:
+        raise InputError(f"a file needs a [[set]] of its own, with any of {', '.join(FILE_KEYS)}")
+    if "file" not in entry.table and "download_url" not in keys:
+        raise InputError("there must be `file`, or `download_url` to add one")
+    name = entry.one("file") if "file" in entry.table else ""
+    for key in keys:
+        cleaned = entry.one(key, FILE_KEYS[key])
+        values = name, key, ":".join(cleaned) if key == "checksum" else str(cleaned)
+        for id in entry.required("id"):
+            yield entry.correction("set", (id,), field="file", values=values)
+        name = name or cleaned
 
 
 def _read_drop(entry: _Entry) -> Iterator[Correction]:

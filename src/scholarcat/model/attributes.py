@@ -13,12 +13,14 @@ from typing import Any, get_origin, get_type_hints
 from scholarcat.model import resource
 from scholarcat.model.resource import Resource
 from scholarcat.values.cleaning import BadValueError, Cleaner
-from scholarcat.values.dates import clean_date
+from scholarcat.values.dates import clean_date, clean_range
+from scholarcat.values.formats import clean_checksum, clean_media_type, clean_size, find_format
+from scholarcat.values.geometry import box_of_text
 from scholarcat.values.languages import clean_language
 from scholarcat.values.licences import clean_licence_url
-from scholarcat.values.tables import clean_access, clean_work_type, find_theme
+from scholarcat.values.tables import clean_access, clean_frequency, clean_work_type, find_theme
 from scholarcat.values.text.plain import clean_paragraphs, plain_text, verbatim
-from scholarcat.values.urls import clean_url
+from scholarcat.values.urls import clean_url, find_emails, is_url
 
 
 class Merge(Enum):
@@ -99,6 +101,32 @@ def _clean_theme(raw: object) -> str:
     raise BadValueError("is not an EU data theme, such as ENVI")
 
 
+def _clean_period(raw: object) -> str:
+    """As an interval of ISO 8601, with `..` for an open end."""
+    start, end = clean_range(raw)
+    if not (start or end):
+        raise BadValueError("has neither a start nor an end")
+    if start and end and end < start[: len(end)]:
+        raise BadValueError("ends before it starts")
+    return f"{start or '..'}/{end or '..'}"
+
+
+def _clean_place(raw: object) -> str | None:
+    return clean_url(raw) if is_url(raw) else box_of_text(str(raw).strip()) or verbatim(raw)
+
+
+def _clean_contact(raw: object) -> str | None:
+    if not is_url(raw) and "@" in str(raw) and len(find_emails(raw)) > 1:
+        raise BadValueError("has several addresses; give a list of contacts")
+    return clean_url(raw) if is_url(raw) else verbatim(raw)
+
+
+def _clean_format(raw: object) -> str:
+    if known := find_format(str(raw)):
+        return known.code
+    raise BadValueError("is not in the EU list of file types, as CSV and PDF are")
+
+
 def _first_text(texts: tuple[resource.Text, ...]) -> str:
     return texts[0].value
 
@@ -149,7 +177,7 @@ _ROWS = (
     Attribute("institution", Merge.FIRST, "institution", "schema:sourceOrganization", shown=_name),
     Attribute("organisations", Merge.MATCHED, "organisation", "dct:contributor"),
     Attribute("contacts", Merge.UNION, "contact", "dcat:contactPoint",
-              called="contact", droppable=True, counted_as="contact"),
+              called="contact", set_with=_clean_contact, counted_as="contact"),
 
     Attribute("venue", Merge.MATCHED, "venue", "frbr:partOf",
               set_with=plain_text, counted_as="venue"),
@@ -178,9 +206,11 @@ _ROWS = (
               called="subject", droppable=True, counted_as="keywords or subjects",
               same=lambda concept: concept.ids[0]),
     Attribute("themes", Merge.UNION, "theme", "dcat:theme", called="theme", set_with=_clean_theme),
-    Attribute("places", Merge.UNION, "place", "dct:spatial"),
-    Attribute("periods", Merge.UNION, "period", "dct:temporal"),
-    Attribute("frequency", Merge.FIRST, "frequency", "dct:accrualPeriodicity"),
+    Attribute("places", Merge.UNION, "place", "dct:spatial", called="place", set_with=_clean_place),
+    Attribute("periods", Merge.UNION, "period", "dct:temporal",
+              called="period", set_with=_clean_period),
+    Attribute("frequency", Merge.FIRST, "frequency", "dct:accrualPeriodicity",
+              set_with=clean_frequency),
     Attribute("spatial_resolution", Merge.FIRST, "spatial resolution",
               "dcat:spatialResolutionInMeters"),
     Attribute("temporal_resolution", Merge.FIRST, "temporal resolution", "dcat:temporalResolution"),
@@ -193,7 +223,8 @@ _ROWS = (
     Attribute("licence", Merge.FIRST, "licence", "dct:license",
               set_with=clean_licence_url, outdates="may_be_closed",
               shown=lambda licence: licence.ids[0], counted_as="licence"),
-    Attribute("rights", Merge.UNION, "rights statement", "dct:rights", is_prose=True),
+    Attribute("rights", Merge.UNION, "rights statement", "dct:rights",
+              set_with=clean_paragraphs, is_prose=True),
     Attribute("access", Merge.FIRST, "access level", "dct:accessRights",
               set_with=clean_access, counted_as="access rights"),
     Attribute("may_be_closed", Merge.ANY),
@@ -219,6 +250,15 @@ _ROWS = (
 ATTRIBUTES = {row.name: row for row in _ROWS}
 CORRECTABLE = {row.key: row for row in _ROWS if row.set_with or row.droppable}
 """By their names in `corrections.toml`."""
+
+FILE_KEYS: dict[str, Cleaner[Any]] = {
+    "download_url": clean_url,
+    "format": _clean_format,
+    "media_type": clean_media_type,
+    "size": clean_size,
+    "checksum": clean_checksum,
+}
+"""The attributes of a `File` that `[[set]]` can give, each with its cleaner."""
 
 # DCAT-AP wants the object of dct:hasVersion and dct:source to be described, so neither is here.
 RELATIONS = {

@@ -27,8 +27,8 @@ class Code(StrEnum):
     )
     BAD_VALUE = (
         "bad-value",
-        "Mend it at the source. For most fields of a work itself, [[set]] in corrections.toml can"
-        " give the right value.",
+        "Mend it at the source. For most fields of a work or a file, [[set]] in corrections.toml"
+        " can give the right value.",
     )
     CONTESTED_ID = (
         "contested-id",
@@ -150,8 +150,8 @@ class Code(StrEnum):
     UNDATED = "undated", "Give the record a date at the source, or set `issued` with [[set]]."
     UNKNOWN_FORMAT = (
         "unknown-format",
-        "Use a usual name for the format at the portal, or map this spelling to an IRI under "
-        "[mapping].",
+        "Use a usual name for the format at the portal, map this spelling to an IRI under "
+        "[mapping], or give the file's `format` with [[set]].",
     )
     UNMATCHED_CORRECTION = (
         "unmatched-correction",
@@ -215,6 +215,8 @@ class Finding(Struct, frozen=True, order=True, kw_only=True, omit_defaults=True,
     """The property or SHACL path, for a finding that arose in the graph."""
     node: str = ""
     """The IRI of the node that a SHACL result is about, unless that is the resource itself."""
+    file: str = ""
+    """The key of the file whose field it is."""
     references: tuple[str, ...] = ()
     """What a correction concerns, for a finding whose source is the corrections."""
     reason: str = ""
@@ -244,6 +246,7 @@ class Remark(Struct, frozen=True, omit_defaults=True, gc=False):
     value: str = ""
     property: str = ""
     node: str = ""
+    file: str = ""
 
     def about(self, source: str, record: str, **details: Any) -> Finding:
         return Finding(
@@ -256,6 +259,7 @@ class Remark(Struct, frozen=True, omit_defaults=True, gc=False):
             value=self.value,
             property=self.property,
             node=self.node,
+            file=self.file,
             **details,
         )
 

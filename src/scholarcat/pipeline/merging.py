@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import NamedTuple
 
 from msgspec import Struct, msgpack
@@ -89,7 +90,7 @@ def merge_groups(
             votes.update(set(merged.resource.entities()))
     if corrector:
         batch.unresolved = corrector.unresolved
-        batch.findings = corrector.discreet(batch.findings)
+        batch.findings = corrector.discreet([*filterfalse(corrector.has_settled, batch.findings)])
         batch.sightings, batch.addresses = corrector.sightings, corrector.addresses
     for entity, count in votes.items():
         best, *aliases = entity.ids

@@ -7,9 +7,19 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from scholarcat.model.findings import Code
-from scholarcat.model.resource import Agent, Concept, Contribution, Licence, Link, Text, Venue
+from scholarcat.model.resource import (
+    Agent,
+    Concept,
+    Contribution,
+    Licence,
+    Link,
+    Period,
+    Text,
+    Venue,
+)
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
+from scholarcat.values.dates import clean_range
 from scholarcat.values.identifiers import clean_doi_iri, clean_pubmed_number
 from scholarcat.values.licences import find_licence
 from scholarcat.values.references import fold, named_reference
@@ -182,6 +192,16 @@ def local_concept(name: str, match: str | None = None) -> Concept:
 def licence(iri: str, name: str | None = None) -> Licence:
     known = find_licence(iri)
     return Licence((iri,), known.label if known else name or "")
+
+
+def period(start: str | None, end: str | None) -> Period | None:
+    if start and end and end < start[: len(end)]:
+        raise BadValueError("ends before it starts")
+    return Period(start, end) if start or end else None
+
+
+def clean_period(raw: object) -> Period | None:
+    return period(*clean_range(raw))
 
 
 def untagged(*values: str | None) -> tuple[Text, ...]:

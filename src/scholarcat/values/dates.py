@@ -27,6 +27,8 @@ _PART_OF_YEAR = re.compile(
 # has seasons, quarters and other parts of a year as 21 to 41.
 _LONGER_THAN_A_MONTH = frozenset((*range(13, 17), *range(21, 42)))
 _LONGEST = 80
+_RANGE_SEPARATOR = re.compile(r" TO | to | ?– ?| - |(?<=\d{4})-(?=\d{4}$)")
+_OPEN_END = ("*", "..", "now", "present")
 
 
 def chronological(text: str | None) -> str:
@@ -121,3 +123,19 @@ def clean_timestamp(raw: object) -> str | None:
             written = moment.isoformat()
             return f"{written.rstrip('0') if moment.microsecond else written}Z"
     return clean_date(text)
+
+
+def clean_bound(raw: object) -> str | None:
+    """The start or end of a period, or None for one that is open."""
+    return None if stated(raw).lower() in _OPEN_END else clean_date(raw)
+
+
+def clean_range(raw: object) -> tuple[str | None, str | None]:
+    """`[2020-01-01T00:00:00 TO *]`, `2019/2021`, `2019-2021`, or one date for its whole length."""
+    text = stated(raw).strip("[]")
+    bounds = _RANGE_SEPARATOR.split(text)
+    if len(bounds) == 1 and re.fullmatch(r"(?:\d{4}[^/]*|\.\.)/(?:\d{4}[^/]*|\.\.)", text):
+        bounds = text.split("/")
+    if len(bounds) > 2:
+        raise BadValueError("is not a period")
+    return clean_bound(bounds[0]), clean_bound(bounds[-1])

@@ -61,6 +61,7 @@ class Work:
         original = self.original(leaf)
         # An author, publisher or venue that a correction names again stays as the record has it.
         is_kept = original and isinstance(leaf.steps[-1].owner, Agent | Contribution | Venue)
+        is_kept = is_kept or (original and leaf.path[0] == "files")
         if correction and not is_kept:
             return Provenance(CORRECTIONS, correction.place, (correction.field,))
         if not original:

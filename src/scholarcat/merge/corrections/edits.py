@@ -6,12 +6,25 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from scholarcat.merge.corrections.minted import is_from_a_name, without_name
-from scholarcat.model.attributes import CORRECTABLE, Attribute
-from scholarcat.model.resource import Agent, Contribution, Resource, Text, Venue
+from scholarcat.model.attributes import CORRECTABLE, FILE_KEYS, Attribute
+from scholarcat.model.resource import (
+    Agent,
+    Checksum,
+    Contact,
+    Contribution,
+    File,
+    Place,
+    Resource,
+    Text,
+    Venue,
+)
 from scholarcat.sources import parts
 from scholarcat.sources.names import names_an_organisation
+from scholarcat.values.formats import IANA, find_format
 from scholarcat.values.identifiers import DOI
-from scholarcat.values.references import fold, named_reference
+from scholarcat.values.languages import find_country
+from scholarcat.values.references import digest, fold, named_reference
+from scholarcat.values.urls import find_emails, is_url
 
 Named = TypeVar("Named", bound=Agent | Venue)
 
@@ -40,6 +53,27 @@ def _author(name: str) -> Contribution:
     return Contribution(group or Agent((), name, is_person=True))
 
 
+def _contact(text: str) -> Contact:
+    if is_url(text):
+        return Contact(url=text)
+    if "@" not in text:
+        return Contact(text)
+    return Contact(text.rpartition("<")[0].strip(' "') or None, find_emails(text)[0])
+
+
+def _place(text: str) -> Place:
+    if is_url(text):
+        return Place(iri=text)
+    if text.startswith(("POLYGON(", "MULTIPOLYGON(")):
+        return Place(box=text)
+    country = text.isupper() and find_country(text)
+    return Place(country=country) if country else Place(name=text)
+
+
+def _file_names(file: File) -> list[str | None]:
+    return [file.access_url, file.download_url, file.key]
+
+
 _STRING = _Part()
 _PARTS = {
     **dict.fromkeys(("titles", "descriptions", "keywords"), _Part(lambda one: [one.value], Text)),
@@ -50,10 +84,13 @@ _PARTS = {
     "subjects": _Part(_entity),
     "funding": _Part(lambda one: _entity(one.funder)),
     "event": _Part(lambda one: [one.name, one.acronym]),
-    "files": _Part(lambda one: [one.access_url, one.download_url, one.key]),
+    "files": _Part(_file_names),
+    "places": _Part(lambda one: [one.name, one.country, one.iri, one.box], _place),
+    "periods": _Part(lambda one: [f"{one.start or '..'}/{one.end or '..'}"], parts.clean_period),
     "links": _Part(lambda one: [one.target, one.target.removeprefix(DOI)]),
     "contacts": _Part(
-        lambda one: [one.name, one.email, one.email and one.email.removeprefix("mailto:")]
+        lambda one: [one.name, one.email, one.email and one.email.removeprefix("mailto:")],
+        _contact,
     ),
 }
 _EMPTY = Resource()
@@ -113,6 +150,26 @@ def set_values(resource: Resource, key: str, texts: tuple[str, ...]) -> tuple[Re
     unused = list(old) if part.is_identified else []
     new = [_named_again(text, row, unused) or part.make(text) for text in texts]
     return _with(resource, row, new + others), _shown(row, old)
+
+
+def set_in_file(resource: Resource, name: str, key: str, text: str) -> tuple[Resource, list[File]]:
+    """Give the corrected resource and its corrected files. Without a name, a file is added."""
+    value = FILE_KEYS[key](text)
+    files = list(resource.files)
+    if not name and not any(value in _file_names(one) for one in files):
+        files.append(File(value, value))
+    changed = {key: Checksum(*value) if key == "checksum" else value}
+    if key == "format" and (known := find_format(text)):
+        changed |= {"format_label": None}
+        changed |= {"media_type": known.match.removeprefix(IANA)} if known.match else {}
+    corrected = []
+    for place, file in enumerate(files):
+        is_named = (name or value) in _file_names(file) or name.endswith(f"/{digest(file.key)}")
+        # A correction outlives the day on which a portal restricts the file.
+        if is_named and not (file.restricted and key == "download_url"):
+            files[place] = replace(file, **changed)
+            corrected.append(file)
+    return replace(resource, files=tuple(files)), corrected
 
 
 def drop_values(resource: Resource, key: str, texts: tuple[str, ...]) -> tuple[Resource, list[str]]:

@@ -1,7 +1,7 @@
 """Applying the curator's corrections to the records of one group, around their merge."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import product
 from typing import NamedTuple
 
@@ -9,7 +9,13 @@ from msgspec.structs import replace
 
 from scholarcat.merge.combine import combine
 from scholarcat.merge.contributors import MINTED_PERSON, minted_people
-from scholarcat.merge.corrections.edits import Named, drop_values, set_values, with_name
+from scholarcat.merge.corrections.edits import (
+    Named,
+    drop_values,
+    set_in_file,
+    set_values,
+    with_name,
+)
 from scholarcat.merge.corrections.minted import (
     are_alike,
     find_namesake,
@@ -17,6 +23,7 @@ from scholarcat.merge.corrections.minted import (
     is_from_a_name,
     without_name,
 )
+from scholarcat.merge.corrections.remedies import key_for
 from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.merge.corrections.withholding import (
     Phrases,
@@ -71,7 +78,8 @@ class Corrector:
         self._quiet = Phrases(
             [*corrections.hidden_identifiers(), *(c.values[0] for c, _ in self._hidden_contacts)]
         )
-        self._licensed: set[tuple[str, str]] = set()
+        self._settled: dict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
+        """For a record, each key that was set with its file, if any. A dropped file has no key."""
         self._old_names: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._named_nodes = {
             one.reference
@@ -148,6 +156,10 @@ class Corrector:
         for correction in self._corrections.concerning(resource, "disown"):
             resource = self._disowned(resource, correction)
         for correction in self._corrections.concerning(resource, "set", "drop"):
+            if (correction.action, correction.field) == ("set", "file"):
+                resource = self._with_file_corrected(resource, correction)
+                continue
+            files = {one.key for one in resource.files}
             edit = set_values if correction.action == "set" else drop_values
             resource, before = edit(
                 resource, correction.field, self._values(correction, resource, records)
@@ -157,8 +169,9 @@ class Corrector:
             if before or correction.action == "set":
                 what = "The value is set" if correction.action == "set" else "The value is dropped"
                 self._note(correction, resource, what, "; ".join(before))
-            if (correction.action, correction.field) == ("set", "licence"):
-                self._licensed.update((one.source, one.id) for one in resource.origins)
+            if correction.action == "set":
+                self._settle(resource, correction.field, [""])
+            self._settle(resource, "", files - {one.key for one in resource.files})
         resource = _with_agents(resource, self._without_worse_ids)
         self._sight_namesakes(resource, records)
         if self._is_survey and self._hides_people:
@@ -172,11 +185,34 @@ class Corrector:
         """A finding may quote the very name or address that is withheld, or be outdated."""
         kept = []
         for one in discreet(findings, self._quiet) if self._quiet else findings:
-            if one.code == Code.NO_LICENCE and (one.source, one.record) in self._licensed:
+            if one.code != Code.DISAGREEMENT and self.has_settled(one):
                 continue
             names = self._old_names.get((one.source, one.record))
             kept += discreet([one], Phrases(names)) if names else [one]
         return kept
+
+    def has_settled(self, finding: Finding) -> bool:
+        """Whether a correction has given the value that a finding is about."""
+        settled = self._settled.get((finding.source, finding.record))
+        if not settled or finding.severity == "error":
+            return False
+        return not settled.isdisjoint([(key_for(finding), finding.file), ("", finding.file)])
+
+    def _settle(self, resource: Resource, key: str, files: Collection[str]) -> None:
+        for origin in resource.origins:
+            self._settled[origin.source, origin.id].update((key, file) for file in files)
+
+    def _with_file_corrected(self, resource: Resource, correction: Correction) -> Resource:
+        name, key, value = correction.values
+        resource, files = set_in_file(resource, name, key, value)
+        if files:
+            self._note(correction, resource, f"A file's {key} is set")
+            self._settle(resource, key, [one.key for one in files])
+        else:
+            self._matched.add(correction)
+            message = f"The work has no file of this name whose {key} can be set."
+            self._findings.append(correction.failed(message, [correction.targets[0].typed]))
+        return resource
 
     def _disowned(self, resource: Resource, correction: Correction) -> Resource:
         for place, one in enumerate(resource.contributions):

@@ -9,9 +9,9 @@ from scholarcat.model.findings import Code
 from scholarcat.model.resource import Concept, Period, Place, Text
 from scholarcat.sources.ckan.extras import decode, is_by_language, listed, one_text, texts
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import local_concept, untagged
+from scholarcat.sources.parts import clean_period, local_concept, period, untagged
 from scholarcat.values.cleaning import BadValueError, stated
-from scholarcat.values.dates import clean_date
+from scholarcat.values.dates import clean_bound
 from scholarcat.values.geometry import (
     bounding_box,
     box_of_text,
@@ -57,8 +57,6 @@ _START_KEY = re.compile(
     r"(?:.*[:_ -]|has)?(?:start|begin|beginning|from)[_ -]?(?:date|time)?", re.I
 )
 _END_KEY = re.compile(r"(?:.*[:_ -]|has)?(?:end|stop|until|to)[_ -]?(?:date|time)?", re.I)
-_RANGE_SEPARATOR = re.compile(r" TO | to | ?– ?| - |(?<=\d{4})-(?=\d{4}$)")
-_OPEN_END = ("*", "..", "now", "present")
 
 
 def map_keywords(package: Fields) -> tuple[Text, ...]:
@@ -227,7 +225,7 @@ def map_periods(package: Fields) -> tuple[Period, ...]:
         ):
             periods += map(_described_period, package.each(key))
         else:
-            periods += package.many(key, _clean_range)
+            periods += package.many(key, clean_period)
     if isinstance(package.data.get("date"), list):
         collected = (
             one for one in package.each("date") if one.data.get("date_type") == "collected"
@@ -252,28 +250,7 @@ def _described_period(entry: Fields) -> Period | None:
 
 def _between(fields: Fields, start: str, end: str) -> Period | None:
     try:
-        return _period(fields.one(start, _clean_bound), fields.one(end, _clean_bound))
+        return period(fields.one(start, clean_bound), fields.one(end, clean_bound))
     except BadValueError as error:
         fields.refuse(end, str(error), f"{fields.data[start]} to {fields.data[end]}")
         return None
-
-
-def _clean_bound(raw: object) -> str | None:
-    return None if stated(raw).lower() in _OPEN_END else clean_date(raw)
-
-
-def _clean_range(raw: object) -> Period | None:
-    """`[2020-01-01T00:00:00 TO *]`, `2019/2021`, `2019-2021`, or one date for its whole length."""
-    text = stated(raw).strip("[]")
-    bounds = _RANGE_SEPARATOR.split(text)
-    if len(bounds) == 1 and re.fullmatch(r"\d{4}[^/]*/(?:\d{4}[^/]*|\.\.)", text):
-        bounds = text.split("/")
-    if len(bounds) > 2:
-        raise BadValueError("is not a period")
-    return _period(_clean_bound(bounds[0]), _clean_bound(bounds[-1]))
-
-
-def _period(start: str | None, end: str | None) -> Period | None:
-    if start and end and end < start[: len(end)]:
-        raise BadValueError("ends before it starts")
-    return Period(start, end) if start or end else None

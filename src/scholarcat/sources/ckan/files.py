@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Checksum, File
 from scholarcat.sources.ckan.extras import one_text, texts
@@ -32,11 +34,13 @@ _NOT_DOWNLOADS = frozenset(
 
 def map_files(package: Fields, page: str | None, home: str | None) -> tuple[File, ...]:
     """`page` is the package's page on its portal; `home` any address that leads to the dataset."""
-    entries = enumerate(package.each("resources"), 1)
-    return present(
-        _file(entry, number, page, home, restricted=is_restricted(entry, package))
-        for number, entry in entries
-    )
+    files, remarks = [], package.remarks
+    for number, entry in enumerate(package.each("resources"), 1):
+        known = len(remarks)
+        if file := _file(entry, number, page, home, restricted=is_restricted(entry, package)):
+            files.append(file)
+            remarks[known:] = [replace(one, file=file.key) for one in remarks[known:]]
+    return present(files)
 
 
 def _file(
