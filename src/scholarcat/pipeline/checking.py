@@ -55,6 +55,8 @@ class Published(NamedTuple):
     """What the next build knows it by, if it drew no result."""
     inputs: list[tuple[str, str]]
     """The source and the id of each record that was read for it."""
+    missed: str = ""
+    """The codes of the quality indicators that it does not meet, with spaces between them."""
 
     @property
     def turtle(self) -> str:
@@ -226,6 +228,7 @@ class Check:
                 [(node.iri, node.turtle) for node in description.own],
                 None if results else digest,
                 [(one.source, one.id) for one in merged.inputs],
+                " ".join(one.code for one in missed),
             )
         )
 

@@ -24,7 +24,14 @@ class Indicator(NamedTuple):
     dimension: str
     points: int
     fix: str
+    key: str
+    """That of `[[set]]` in the corrections, which follows the advice."""
     is_met: Callable[[Resource], object]
+
+    @property
+    def code(self) -> str:
+        """What the works that miss it are listed under, beside the codes of findings."""
+        return f"missing-{self.name.lower().replace(' ', '-')}"
 
 
 def _any_file(*attributes: str) -> Callable[[Resource], bool]:
@@ -59,47 +66,91 @@ def _has_rights(resource: Resource) -> object:
     return resource.open_access_route or _here_or_in_a_file("rights")(resource)
 
 
-def _indicators(dimension: str, *rows: tuple[str, int, str, Any]) -> list[Indicator]:
-    return [Indicator(name, dimension, points, fix, test) for name, points, fix, test in rows]
+def _indicators(dimension: str, *rows: tuple[str, int, str, str, Any]) -> list[Indicator]:
+    return [
+        Indicator(name, dimension, points, fix, key, met) for name, points, fix, key, met in rows
+    ]
 
 
 INDICATORS = (
     *_indicators(
         "findability",
-        ("keyword", 30, "Add keywords.", lambda resource: resource.keywords),
-        ("theme", 30, "Add an EU data theme.", lambda resource: resource.themes),
-        ("spatial", 20, "Say which places it covers.", lambda resource: resource.places),
-        ("temporal", 20, "Say which period it covers.", lambda resource: resource.periods),
+        ("keyword", 30, "Add keywords.", "keyword", lambda resource: resource.keywords),
+        ("theme", 30, "Add an EU data theme.", "theme", lambda resource: resource.themes),
+        ("spatial", 20, "Say which places it covers.", "place", lambda resource: resource.places),
+        (
+            "temporal",
+            20,
+            "Say which period it covers.",
+            "period",
+            lambda resource: resource.periods,
+        ),
     ),
     *_indicators(
         "accessibility",
-        ("download URL", 20, "Give a file's direct address.", _any_file("download_url")),
+        (
+            "download URL",
+            20,
+            "Give a file's direct address.",
+            "download_url",
+            _any_file("download_url"),
+        ),
     ),
     *_indicators(
         "interoperability",
-        ("format", 20, "State a file's format.", _any_file("format", "format_label")),
-        ("media type", 10, "State a file's media type.", _any_file("media_type")),
-        ("listed format", 10, "Use a format of the EU list, with its type.", _has_listed_format),
-        ("non-proprietary", 20, "Offer an open format.", _has_format_in(_NON_PROPRIETARY)),
-        ("machine-readable", 20, "Offer CSV, JSON or the like.", _has_format_in(_MACHINE_READABLE)),
+        ("format", 20, "State a file's format.", "format", _any_file("format", "format_label")),
+        ("media type", 10, "State a file's media type.", "media_type", _any_file("media_type")),
+        (
+            "listed format",
+            10,
+            "Use a format of the EU list, with its type.",
+            "format",
+            _has_listed_format,
+        ),
+        (
+            "non-proprietary",
+            20,
+            "Offer an open format.",
+            "format",
+            _has_format_in(_NON_PROPRIETARY),
+        ),
+        (
+            "machine-readable",
+            20,
+            "Offer CSV, JSON or the like.",
+            "format",
+            _has_format_in(_MACHINE_READABLE),
+        ),
         # What violates DCAT-AP is not published, and so is not scored.
-        ("DCAT-AP", 30, "Meet DCAT-AP.", lambda _: True),
+        ("DCAT-AP", 30, "Meet DCAT-AP.", "", lambda _: True),
     ),
     *_indicators(
         "reusability",
-        ("licence", 20, "State a licence.", _licences),
-        ("listed licence", 10, "Use a well-known licence.", _has_listed_licence),
+        ("licence", 20, "State a licence.", "licence", _licences),
+        ("listed licence", 10, "Use a well-known licence.", "licence", _has_listed_licence),
         # Access rights are only ever published as terms of the EU list.
-        ("access rights", 15, "Say whether it is public.", lambda resource: resource.access),
-        ("contact point", 20, "Name a contact.", lambda resource: resource.contacts),
-        ("publisher", 10, "Name the publisher.", lambda resource: resource.publisher),
+        (
+            "access rights",
+            15,
+            "Say whether it is public.",
+            "access",
+            lambda resource: resource.access,
+        ),
+        ("contact point", 20, "Name a contact.", "contact", lambda resource: resource.contacts),
+        ("publisher", 10, "Name the publisher.", "publisher", lambda resource: resource.publisher),
     ),
     *_indicators(
         "contextuality",
-        ("rights", 5, "State the terms of use.", _has_rights),
-        ("byte size", 5, "State a file's size.", _any_file("size")),
-        ("issued", 5, "Say when it was published.", _here_or_in_a_file("issued")),
-        ("modified", 5, "Say when it was last changed.", _here_or_in_a_file("modified")),
+        ("rights", 5, "State the terms of use.", "rights", _has_rights),
+        ("byte size", 5, "State a file's size.", "size", _any_file("size")),
+        ("issued", 5, "Say when it was published.", "issued", _here_or_in_a_file("issued")),
+        (
+            "modified",
+            5,
+            "Say when it was last changed.",
+            "modified",
+            _here_or_in_a_file("modified"),
+        ),
     ),
 )
 MAXIMUM = sum(indicator.points for indicator in INDICATORS)
@@ -153,6 +204,7 @@ class Quality:
             "fixes": [
                 {
                     "indicator": one.name,
+                    "code": one.code,
                     "fix": one.fix,
                     "resources": self.missed[one.name],
                     "points": round(self._lost(one), 1),

@@ -21,7 +21,8 @@ from scholarcat.validation.results import Result
 from scholarcat.validation.validator import Validator
 
 _GRAPH_SCHEMA = """
-    CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, digest BLOB, blocks BLOB);
+    CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, digest BLOB, missed TEXT,
+        blocks BLOB);
     CREATE TABLE inputs (source TEXT, id TEXT, iri TEXT);
     CREATE TABLE shared (iri TEXT, node BLOB, PRIMARY KEY (iri, node)) WITHOUT ROWID;
 """
@@ -44,10 +45,10 @@ class Graph:
 
     def add(self, batch: CheckedBatch) -> None:
         rows = (
-            (r.iri, r.is_listed, r.record, r.digest, msgpack.encode(r.blocks))
+            (r.iri, r.is_listed, r.record, r.digest, r.missed, msgpack.encode(r.blocks))
             for r in batch.published
         )
-        self._db.executemany("INSERT INTO resources VALUES (?, ?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO resources VALUES (?, ?, ?, ?, ?, ?)", rows)
         inputs = ((*record, one.iri) for one in batch.published for record in one.inputs)
         self._db.executemany("INSERT INTO inputs VALUES (?, ?, ?)", inputs)
         self._add_shared(batch.shared)
@@ -92,6 +93,11 @@ class Graph:
     def inputs(self) -> Iterator[tuple[str, str, str]]:
         """The source and id of each published record, with its resource; the leading one first."""
         return self._db.execute("SELECT source, id, iri FROM inputs")
+
+    def missed_indicators(self) -> Iterator[tuple[str, str]]:
+        """The code of each quality indicator that a work does not meet, with the work's IRI."""
+        rows = self._db.execute("SELECT missed, iri FROM resources WHERE is_listed")
+        return ((code, iri) for missed, iri in rows for code in missed.split())
 
     def resource_iris(self) -> Iterator[str]:
         return self._column("SELECT iri FROM resources")
