@@ -66,6 +66,7 @@ class Site:
         tables = [
             ("[catalog]", {"contact": contact}),
             ("[harvest]", {"follow_links": follow_links, **harvest}),
+            ("[identity]", {"registry": "registry_url" in harvest}),
             *(("[[sources]]", source) for source in sources),
         ]
         lines = []

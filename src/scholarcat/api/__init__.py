@@ -18,7 +18,7 @@ import rdflib
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.config.corrections import parse_corrections
-from scholarcat.config.settings import parse_config
+from scholarcat.config.settings import identity_from, parse_config
 from scholarcat.config.tables import MappingSettings
 from scholarcat.config.toml import read_with
 from scholarcat.model.findings import Finding
@@ -66,6 +66,8 @@ def convert(
     shapes: _Path | Iterable[_Path] = (),
     corrections: _Path | None = None,
     mapping: _Path | Mapping[str, Any] | None = None,
+    registry: _Path | None = None,
+    institution: _Path | Mapping[str, Any] | None = None,
     validator: str | None = None,
     jobs: int = 1,
 ) -> Conversion:
@@ -73,6 +75,7 @@ def convert(
 
     An input is the path of a file or folder, or parsed JSON: a record or an API's response.
     `corrections` is a corrections.toml. `mapping` is a scholarcat.toml, or its `[mapping]` table.
+    `registry` is ROR's dump. `institution` is a ROR id, a scholarcat.toml, or its `[institution]`.
     A bad record is set aside with a finding. An unusable file or argument raises `InputError`.
     With more than one job, call it under `if __name__ == "__main__"`: workers import the script.
     """
@@ -85,6 +88,9 @@ def convert(
         options = replace(options, corrections=_read(parse, corrections))
     if mapping is not None:
         options = replace(options, mapping=_mapping_settings(mapping).own_mapping())
+    ours = [str(institution)] if isinstance(institution, str | os.PathLike) else institution
+    dump = None if registry is None else Path(registry)
+    options = replace(options, identity=identity_from(dump, ours or ()))
     with run_pipeline(_pieces(inputs, options.portal), options) as outcome:
         parts = parts_of(outcome.graph.turtle())
         return Conversion(

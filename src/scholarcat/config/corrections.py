@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from scholarcat.base.errors import InputError
 from scholarcat.config.toml import parse_toml, read_with
+from scholarcat.merge.contributors import MINTED_PERSON
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
 from scholarcat.model.attributes import CORRECTABLE, FILE_KEYS
 from scholarcat.model.citation import CITED
@@ -20,7 +21,14 @@ from scholarcat.rdf.minting import relative
 from scholarcat.sources.record_ids import dataset_reference_of, parse_record_id, reference_of_record
 from scholarcat.sources.source import portal_sources
 from scholarcat.values.cleaning import BadValueError, Cleaner
-from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, REGISTRIES, identifier_iri
+from scholarcat.values.identifiers import (
+    DOI,
+    OPENALEX,
+    ORCID,
+    REGISTRIES,
+    clean_ror,
+    identifier_iri,
+)
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.urls import is_url
 
@@ -195,9 +203,17 @@ def _spellings(entry: _Entry, field: str, value: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys((value, cleaned or value)))
 
 
-def _read_same(entry: _Entry) -> Iterator[Correction]:
+def _read_joining(action: str, entry: _Entry) -> Iterator[Correction]:
     entry.allow("ids")
-    yield entry.correction("same", entry.required("ids", least=2))
+    yield entry.correction(action, entry.required("ids", least=2))
+
+
+def _read_affiliation(entry: _Entry) -> Iterator[Correction]:
+    entry.allow("text", "ror")
+    if "ror" not in entry.table:
+        raise InputError("there must be `ror`; write `ror = []` for a text that means none")
+    for text in entry.required("text"):
+        yield entry.correction("affiliation", entry.texts("ror", clean_ror), values=(text,))
 
 
 def _read_different(entry: _Entry) -> Iterator[Correction]:
@@ -206,7 +222,8 @@ def _read_different(entry: _Entry) -> Iterator[Correction]:
     references = {id: entry.target(id).reference for id in ids}
     of_works = (DOI, f"{OPENALEX}W", "/dataset/", CITED)
     works = [id for id in ids if references[id].startswith(of_works)]
-    people = [one for one in references.values() if one.startswith((ORCID, f"{OPENALEX}A"))]
+    of_people = (ORCID, f"{OPENALEX}A", MINTED_PERSON)
+    people = [one for one in references.values() if one.startswith(of_people)]
     if not (works and people):
         yield entry.correction("different", ids)
     for work, person in product(works, people):
@@ -225,7 +242,9 @@ def _read_hide(entry: _Entry) -> Iterator[Correction]:
 _READERS: dict[str, Callable[[_Entry], Iterator[Correction]]] = {
     "set": _read_set,
     "drop": _read_drop,
-    "same": _read_same,
+    "same": partial(_read_joining, "same"),
+    "versions": partial(_read_joining, "versions"),
+    "affiliation": _read_affiliation,
     "different": _read_different,
     "hide": _read_hide,
 }

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args
 
@@ -11,6 +12,7 @@ from msgspec import Meta, Struct
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
+from scholarcat.config.identity import IdentitySettings, InstitutionSettings
 from scholarcat.config.tables import (
     MappingSettings,
     OrkgSettings,
@@ -19,8 +21,11 @@ from scholarcat.config.tables import (
     Table,
 )
 from scholarcat.config.toml import parse_toml, read_with
+from scholarcat.identity.registry import index_registry, user_cache
+from scholarcat.identity.settings import Identity
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.sources.source import harvested_sources, portal_sources
+from scholarcat.values.identifiers import ROR, identifier_iri
 from scholarcat.values.settings import clean_address, clean_setting
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.urls import clean_base_iri
@@ -70,6 +75,8 @@ class HarvestSettings(Table, frozen=True, kw_only=True):
     """How long a full listing, a looked-up record and a miss count as current."""
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 60.0
     retries: Annotated[int, Meta(ge=0, le=20)] = 5
+    registry_url: str = "https://zenodo.org"
+    """Zenodo, the record of ROR's dump there, or the dump itself."""
 
     def __post_init__(self) -> None:
         for key in self.__struct_fields__:
@@ -93,6 +100,8 @@ class Config(Table, frozen=True, kw_only=True):
     catalog: CatalogSettings = msgspec.field(default_factory=CatalogSettings)
     sources: tuple["Selection", ...] = ()
     harvest: HarvestSettings = msgspec.field(default_factory=HarvestSettings)
+    identity: IdentitySettings = msgspec.field(default_factory=IdentitySettings)
+    institution: InstitutionSettings = msgspec.field(default_factory=InstitutionSettings)
     mapping: MappingSettings = msgspec.field(default_factory=MappingSettings)
     build: BuildSettings = msgspec.field(default_factory=BuildSettings)
     server: ServerSettings = msgspec.field(default_factory=ServerSettings)
@@ -144,6 +153,26 @@ def parse_config(text: str) -> Config:
         raise InputError("write each source under [[sources]], with double brackets")
     selections = (_read_source(one, f"[[sources]] number {n}") for n, one in enumerate(sources, 1))
     return Config(sources=tuple(selections), **tables)
+
+
+def identity_from(
+    registry: Path | None, institution: Sequence[str] | Mapping[str, Any]
+) -> Identity:
+    """For a run without a workspace. `institution` is that table, its file, or ROR ids."""
+    folder = Path()
+    match institution:
+        case [typed] if not (identifier_iri(typed) or "").startswith(ROR):
+            config, folder = read_with(parse_config, Path(typed)), Path(typed).parent
+            if not (config and config.institution.ror):
+                raise InputError(f"{typed!r} is neither a ROR id nor a file with [institution]")
+            settings = config.institution
+        case _:
+            table = (
+                institution if isinstance(institution, Mapping) else {"ror": institution or None}
+            )
+            settings = _read_table(dict(table), InstitutionSettings, "[institution]")
+    ours = settings.load(folder)
+    return Identity(registry=registry and index_registry(registry, user_cache()), institution=ours)
 
 
 def _read_source(table: Any, place: str) -> "Selection":

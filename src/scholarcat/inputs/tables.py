@@ -8,10 +8,12 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from scholarcat.base.errors import InputError
-from scholarcat.inputs.parsing import MAX_LIST_BYTES, decode_text, refuse_entities
+from scholarcat.base.files import display_name, open_input
+from scholarcat.inputs.parsing import LIST_TOO_LARGE, MAX_LIST_BYTES, decode_text, refuse_entities
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -26,6 +28,7 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^
 # A cell of cited works can be longer than the module allows by default.
 csv.field_size_limit(MAX_LIST_BYTES)
 
+_T = TypeVar("_T")
 HeaderScore: TypeAlias = Callable[[list[str]], int]
 """How much a row looks like the header that the caller wants; 0 if it is not."""
 
@@ -64,6 +67,24 @@ def read_tables(content: bytes, score: HeaderScore) -> list[Table]:
         if header and score(header.cells):
             tables.append(_table(name, header.cells, rows[header.number :]))
     return tables
+
+
+def read_table_file(
+    path: Path, score: HeaderScore, columns: str, read: Callable[[Table], Iterable[_T]]
+) -> list[_T]:
+    """What `read` makes of a file's tables. An error names the file, or the wanted `columns`."""
+    try:
+        with open_input(path) as file:
+            content = file.read(MAX_LIST_BYTES + 1)
+        if len(content) > MAX_LIST_BYTES:
+            raise InputError(f"it {LIST_TOO_LARGE}")
+        if not (tables := read_tables(content, score)):
+            raise InputError(f"no row is a header with the columns {columns}")
+        return [one for table in tables for one in read(table)]
+    except (OSError, EOFError, zlib.error, InputError) as error:
+        raise InputError(
+            f"{display_name(path)}: {getattr(error, 'strerror', 0) or error}"
+        ) from None
 
 
 def _table(sheet: str, header: list[str], rows: Iterable[Row]) -> Table:

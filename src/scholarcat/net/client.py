@@ -93,6 +93,9 @@ class _Request(NamedTuple):
     content: bytes | None = None
 
 
+_DOWNLOAD = _Request("GET", {"Accept": "*/*"})
+
+
 def secret_from(variable: str) -> str:
     secret = os.environ.get(variable, "").strip()
     if not re.fullmatch(r"[!-~]*", secret):
@@ -162,6 +165,10 @@ class HttpClient:
         """Give JSON, or a reply with a status of 4xx for the caller to interpret."""
         return self._repeat(_Request("GET"), request_target(path, parameters), pacer or self.pacer)
 
+    def download(self, path: str) -> Reply:
+        """As `get`, for a file that need not be JSON."""
+        return self._repeat(_DOWNLOAD, path, self.pacer)
+
     def head(self, path: str, parameters: Mapping[str, object], pacer: Pacer) -> Reply:
         return self._repeat(_Request("HEAD"), request_target(path, parameters), pacer)
 
@@ -221,7 +228,7 @@ class HttpClient:
         try:
             reply = self._follow(request, url, pacer)
             self.inspect(reply, pacer)
-            unreadable = request.method == "GET" and reply.status < 300 and reply.json is None
+            unreadable = request == _Request("GET") and reply.status < 300 and reply.json is None
             if unreadable or reply.status in (408, 429) or reply.status >= 500:
                 raise self.transient(reply)
         except TransientError:

@@ -26,7 +26,7 @@ def clean_setting(table: Struct, key: str, clean: _Cleaner) -> None:
     given = getattr(table, key)
     if given is None:
         return
-    cleaned = tuple(dict.fromkeys(_cleaned(f"`{key}`", value, clean) for value in listed(given)))
+    cleaned = tuple(dict.fromkeys(clean_value(f"`{key}`", value, clean) for value in listed(given)))
     if not cleaned:
         raise ValueError(f"`{key}` is an empty list")
     force_setattr(table, key, cleaned[0] if isinstance(given, str) else cleaned)
@@ -35,12 +35,12 @@ def clean_setting(table: Struct, key: str, clean: _Cleaner) -> None:
 def clean_option(option: str, value: str, clean: _Cleaner) -> str:
     """The same for a value from the command line."""
     try:
-        return _cleaned(option, value, clean)
+        return clean_value(option, value, clean)
     except ValueError as error:
         raise InputError(str(error)) from None
 
 
-def _cleaned(label: str, value: str, clean: _Cleaner) -> str:
+def clean_value(label: str, value: str, clean: _Cleaner) -> str:
     try:
         cleaned = clean(value)
     except BadValueError as error:

@@ -37,6 +37,7 @@ from scholarcat.sources.reading import Piece
 from scholarcat.workspace import switching
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.identity import drop_other_indexes, keep_identity, kept_identity
 from scholarcat.workspace.publishing import (
     ROLLBACK_NOTE,
     date_changes,
@@ -50,6 +51,7 @@ from scholarcat.workspace.recipe import (
     keep_shapes,
     kept_shapes,
     recipe_digest,
+    release_options,
 )
 
 _MAPPED: msgpack.Decoder[Entry | Finding] = msgpack.Decoder(Entry | Finding)
@@ -169,12 +171,13 @@ def build(
         if intact and intact[0].name == switching.current_name(workspace.path):
             date_changes(ledger, Release(intact[0]))
         try:
-            options = build_options(workspace, jobs)
+            options = release_options(workspace, jobs)
             inputs = inputs_digest(ledger, options)
             built = None if full else _up_to_date(workspace.path, intact, inputs)
             built = built or builder.from_ledger(
                 options, inputs, on_outcome, full=full, is_guarded=not allow_withdrawals
             )
+            drop_other_indexes(workspace, options.identity)
         except ScholarcatError as error:
             if not (built := builder.without_withdrawn(jobs)):
                 raise
@@ -279,7 +282,8 @@ class _Builder:
                 return None
             # The user's triples may be what is at fault, and the user's shapes may count on them.
             shapes = () if options.triples else kept_shapes(good, folder)
-            options = replace(options, shapes=shapes, triples=())
+            identity = kept_identity(good, self.workspace)
+            options = replace(options, shapes=shapes, triples=(), identity=identity)
             with self._drafting(options, corrections_from) as draft:
                 # Other code cannot read what the release has mapped, and takes the ledger's copies.
                 is_readable = good.note("code") == code_digest().hex()
@@ -311,6 +315,7 @@ class _Draft:
         self.folder = self._contents.folder
         self._contents.set_note("code", code_digest().hex())
         keep_shapes(self._contents, run.options)
+        keep_identity(self._contents, run.options.identity)
         _keep_corrections(self._contents, corrections_from)
         self.earlier = list(map(Contents, earlier))
         self.reusable: Contents | None = None

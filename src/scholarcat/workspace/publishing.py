@@ -34,7 +34,7 @@ from scholarcat.sources.source import installed_sources
 from scholarcat.values.references import digest, fold
 from scholarcat.workspace import switching
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.recipe import build_options, inputs_digest
+from scholarcat.workspace.recipe import build_options, inputs_digest, release_options
 from scholarcat.workspace.switching import required_release
 
 ROLLBACK_NOTE = "rollback"
@@ -61,7 +61,8 @@ def roll_back(workspace: Workspace, name: str | None) -> str:
         if chosen.name != switching.release_names(path)[-1]:
             # With shapes that cannot be read, no build can undo the rollback either.
             with suppress(InputError):
-                ledger.set_note(ROLLBACK_NOTE, [chosen.name, inputs_digest(ledger, options)])
+                inputs = inputs_digest(ledger, release_options(workspace))
+                ledger.set_note(ROLLBACK_NOTE, [chosen.name, inputs])
         # A damaged release may be the very reason for the rollback.
         with suppress(ScholarcatError):
             if is_intact((current := required_release(path)).path):
@@ -90,7 +91,7 @@ def held_release(workspace: Workspace) -> str | None:
         if name not in switching.release_names(workspace.path):
             return None
         with suppress(ScholarcatError):
-            options = build_options(workspace)
+            options = release_options(workspace)
             release = switching.required_release(workspace.path)
             is_same = (release.name, inputs_digest(ledger, options)) == (name, inputs)
             if is_same and is_intact(release.path):

@@ -14,6 +14,7 @@ from scholarcat.rdf.describe.catalog import Catalog
 from scholarcat.release.contents import Contents
 from scholarcat.workspace.correction_targets import corrections_of
 from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.identity import identity_of
 
 
 def build_options(
@@ -42,6 +43,11 @@ def build_options(
         mapping=workspace.config.mapping.own_mapping(),
         corrections=corrections_of(workspace, options.base_iri, corrections_from),
     )
+
+
+def release_options(workspace: Workspace, jobs: int | None = None) -> Options:
+    """With the registry and the staff list, which withdrawing a record must not depend on."""
+    return replace(build_options(workspace, jobs), identity=identity_of(workspace))
 
 
 def inputs_digest(ledger: Ledger, options: Options) -> str:

@@ -36,7 +36,8 @@ class Catalogue:
             self.configure(settings)
 
     def configure(self, settings):
-        (self.path / "scholarcat.toml").write_text(f"[harvest]\nfollow_links = false\n{settings}")
+        offline = "identity.registry = false\n[harvest]\nfollow_links = false"
+        (self.path / "scholarcat.toml").write_text(f"{offline}\n{settings}")
 
     def ledger(self):
         return Workspace(self.path).ledger()

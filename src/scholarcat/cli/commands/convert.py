@@ -1,6 +1,7 @@
 """`convert`: records to one graph, on this machine or on a cluster."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -16,10 +17,12 @@ from scholarcat.cli.options import (
     ShapesOption,
     ValidatorOption,
     given_address,
+    given_path,
 )
 from scholarcat.cli.output.summaries import print_summary
 from scholarcat.cli.output.targets import check_targets
 from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.config.settings import identity_from
 from scholarcat.pipeline.account import Account, write_report
 from scholarcat.pipeline.local.run import run_pipeline
 from scholarcat.pipeline.options import Options, checked_options
@@ -59,6 +62,19 @@ def convert(
     ] = None,
     base_iri: BaseIriOption = None,
     portal: PortalOption = None,
+    registry: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", parser=given_path, help="ROR's dump, to match organisations with."
+        ),
+    ] = None,
+    institution: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID",
+            help="Your ROR id, which may be repeated, or a scholarcat.toml with [institution].",
+        ),
+    ] = None,
     report: Annotated[
         Path | None,
         typer.Option("--report", metavar="FILE", help="Write the counts and findings as JSON."),
@@ -82,6 +98,9 @@ def convert(
     options = checked_options(
         base_iri=base_iri, portal=portal, shapes=shapes, validator=validator, jobs=jobs
     )
+    if registry and registry.resolve() in (Path(one).resolve() for one in (output, report or "-")):
+        raise InputError(f"{display_name(registry)} is the registry, so it cannot be written")
+    options = replace(options, identity=identity_from(registry, institution or ()))
     if scheduler is not None:
         convert_with_scheduler(paths, options, scheduler, output, format, report, strict=strict)
         return

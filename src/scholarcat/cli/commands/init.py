@@ -1,5 +1,6 @@
 """`init`: a new workspace, and the `scholarcat.toml` that it starts with."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
@@ -14,6 +15,7 @@ from scholarcat.cli.output.terminal import say
 from scholarcat.config.settings import CONFIG_FILE, CatalogSettings
 from scholarcat.sources.harvester import Starter
 from scholarcat.sources.source import harvested_sources, one_of
+from scholarcat.values.identifiers import clean_ror
 from scholarcat.values.settings import clean_option
 from scholarcat.values.urls import clean_base_iri
 
@@ -29,6 +31,13 @@ publisher = "{_DEFAULTS.publisher}"
 contact = ""
 # The catalogue's public address, from which its IRIs are made. A local preview needs none.
 {{address}}
+
+[institution]
+# Whose works and authors count as ours.
+{{institution}}
+# spellings = ["Lake Inst."]
+# A spreadsheet with the columns name, ORCID iD, unit, from and to.
+# staff = "staff.xlsx"
 
 [harvest]
 # Fetch the other sources' records of each DOI, and the paper behind each dataset.
@@ -49,7 +58,7 @@ def init(
     ] = None,
     ror: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID", help="Harvest an institute's works, by its ROR id. Repeatable."),
+        typer.Option(metavar="ID", help="Your institution, whose works are harvested. Repeatable."),
     ] = None,
     ckan: Annotated[
         list[str] | None, typer.Option(metavar="URL", help="Harvest a CKAN portal. Repeatable.")
@@ -90,7 +99,9 @@ def _write_settings(
     if base_iri is not None:
         address = f'base_iri = "{clean_option("--base-iri", base_iri, clean_base_iri)}"'
     kinds = one_of([f'"{source.name}"' for source in harvested_sources()])
-    text = _HEAD.format(address=address, kinds=kinds)
+    ids = list(dict.fromkeys(clean_option("--ror", one, clean_ror) for one in options["--ror"]))
+    institution = f"ror = {json.dumps(ids)}" if ids else '# ror = ["https://ror.org/04aj4c181"]'
+    text = _HEAD.format(address=address, kinds=kinds, institution=institution)
     for source in sorted(harvested_sources(), key=lambda source: source.has_portals):
         if starter := source.load_harvester().starter:
             text += _section(source.name, starter, options.get(starter.option, ()))

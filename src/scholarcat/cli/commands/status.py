@@ -11,7 +11,7 @@ from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.removal import PURGE_NOTE
 from scholarcat.release.reader import Release
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.recipe import build_options, inputs_digest
+from scholarcat.workspace.recipe import inputs_digest, release_options
 from scholarcat.workspace.switching import current_release
 
 _UNCONFIGURED = {FILE: "added from files", REQUEST: "added by id", LINK: "reached by links"}
@@ -73,7 +73,7 @@ def pending_changes(workspace: Workspace) -> str | None:
     """What the next build would take in, in a few words."""
     release = current_release(workspace.path)
     with workspace.ledger() as ledger:
-        if release and release.manifest.inputs == inputs_digest(ledger, build_options(workspace)):
+        if release and release.manifest.inputs == inputs_digest(ledger, release_options(workspace)):
             return None
         counts = _record_changes(ledger, release)
     words = [f"{count:,} {how}" for how, count in counts.items() if count]

@@ -5,13 +5,16 @@ from typing import Annotated
 
 import typer
 
+from scholarcat.base.errors import ScholarcatError
 from scholarcat.cli.commands.build import build_and_report
 from scholarcat.cli.commands.harvest import harvest_and_report
 from scholarcat.cli.commands.orkg import link_and_report
 from scholarcat.cli.options import FullOption, JobsOption, WorkspaceOption
 from scholarcat.cli.output.terminal import say
+from scholarcat.harvest.registry import fetch_registry, is_due
 from scholarcat.workspace.build import finish_purge
 from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.identity import FETCHED_REGISTRY
 from scholarcat.workspace.publishing import held_release
 
 _AllowWithdrawals = Annotated[
@@ -31,6 +34,7 @@ def update(
 ) -> None:
     """Harvest, then build a release: the command to schedule.
 
+    Once a month it fetches the ROR registry, unless [identity] says otherwise.
     With `link_on_update` under [orkg], it also runs `orkg link` in between.
     A source that fails does not stop the build, but makes the exit status 1.
     """
@@ -40,9 +44,22 @@ def update(
         succeeded = harvest_and_report(opened, full=full, allow_withdrawals=allow_withdrawals)
         if opened.config.orkg.link_on_update:
             succeeded &= link_and_report(opened, full=full)
+        _refresh_registry(opened, full=full)
         if held := held_release(opened):
             say(f"No change since the rollback: release {held} stays until `scholarcat build`.")
         else:
             build_and_report(opened, jobs, allow_withdrawals=allow_withdrawals)
     if not succeeded:
         raise typer.Exit(1)
+
+
+def _refresh_registry(workspace: Workspace, *, full: bool) -> None:
+    dump = workspace.path / FETCHED_REGISTRY
+    if workspace.config.identity.registry is not True or not (full or is_due(dump)):
+        return
+    try:
+        if fetch_registry(workspace.config, dump):
+            say("ROR registry: fetched the newest dump")
+    except (ScholarcatError, OSError) as error:
+        meanwhile = "the copy held is used" if dump.exists() else "names are not matched to ROR ids"
+        say(f"warning: the ROR registry was not fetched, so {meanwhile}: {error}")

@@ -25,7 +25,7 @@ from scholarcat.release.reader import Release
 from scholarcat.sources.record_ids import lenient
 from scholarcat.values.identifiers import clean_doi, doi_iri
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.recipe import build_options, inputs_digest
+from scholarcat.workspace.recipe import inputs_digest, release_options
 
 
 class Provenance(NamedTuple):
@@ -132,7 +132,7 @@ def _merge_works(records: list[TracedRecord], corrections: Corrections) -> list[
 
 @contextmanager
 def holdings_of(workspace: Workspace, release: Release | None) -> Iterator["Holdings"]:
-    options = build_options(workspace)
+    options = release_options(workspace)
     with workspace.ledger() as ledger:
         if not release:
             yield Holdings(ledger, Store(), options, is_built=False)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from typing import Literal, TypeAlias
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -23,11 +23,26 @@ from scholarcat.values.identifiers import DOI, OPENALEX, ORCID
 CORRECTIONS = "corrections"
 """The source of the findings that are about a correction, not about a record."""
 
+Action: TypeAlias = Literal[
+    "set",
+    "drop",
+    "rename",
+    "same",
+    "different",
+    "disown",
+    "versions",
+    "affiliation",
+    "hide",
+    "hide-contact",
+]
+
 _WANTED = {
     "set": "no work or dataset (anything else has only a `name`)",
     "rename": "no person, organisation, venue or concept (a work has a `title`)",
     "disown": "no work that has this person",
     "same": "no two things that are apart",
+    "versions": "no two works",
+    "affiliation": "no printed affiliation, nor the name of a funder or publisher",
 }
 
 
@@ -78,7 +93,7 @@ class Target(Struct, frozen=True):
 class Correction(Struct, frozen=True, kw_only=True):
     place: str
     """Where it stands in the file, such as `[[set]] number 2`."""
-    action: Literal["set", "drop", "rename", "same", "different", "disown", "hide", "hide-contact"]
+    action: Action
     targets: tuple[Target, ...] = ()
     field: str = ""
     values: tuple[str, ...] = ()

@@ -1,0 +1,182 @@
+"""`review`: the matches that are likely but unsure, and the curator's answers."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scholarcat.base.errors import InputError
+from scholarcat.base.files import display_name, replacing
+from scholarcat.cli.options import WorkspaceOption, given_path
+from scholarcat.cli.output.targets import check_targets
+from scholarcat.cli.output.terminal import (
+    checked_format,
+    counted,
+    cut,
+    one_line,
+    print_json,
+    print_table,
+    say,
+    show,
+)
+from scholarcat.config.corrections import CORRECTIONS_FILE, load_corrections
+from scholarcat.curation.review.answers import (
+    Answer,
+    new_answers,
+    read_answer,
+    read_answers,
+    save_answers,
+    sheet_of,
+    suggested,
+)
+from scholarcat.curation.review.cases import QUESTIONS, Case, open_cases
+from scholarcat.exports.spreadsheets import csv_chunks, xlsx_chunks
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.switching import required_release
+
+_SHOWN = 20
+
+
+def review(
+    ask: Annotated[bool, typer.Option("--ask", help="Take the answers at a prompt.")] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            parser=given_path,
+            help="Write a spreadsheet, .xlsx or .csv, with a column for the answers.",
+        ),
+    ] = None,
+    answers: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", parser=given_path, help="Take the answers from it."),
+    ] = None,
+    kind: Annotated[
+        str | None, typer.Option(metavar="K", help="Only organisation, person or version.")
+    ] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help=f"How many. [default: {_SHOWN} in a table, else all]"
+        ),
+    ] = None,
+    format: Annotated[
+        str, typer.Option("--format", "-f", metavar="F", help="text, csv or json.")
+    ] = "text",
+    workspace: WorkspaceOption = Path(),
+) -> None:
+    """Decide the matches that are likely but unsure, the largest effect first.
+
+    The answers are added to corrections.toml, and the next build applies them.
+    """
+    format = checked_format(format, "text", "csv", "json")
+    if ask + bool(output) + bool(answers) > 1:
+        raise InputError("give only one of --ask, --output and --answers")
+    if kind and (kind := kind.lower().replace("z", "s").removesuffix("s")) not in QUESTIONS:
+        raise InputError(f"give --kind one of {', '.join(QUESTIONS)}")
+    folder = Workspace(workspace).path
+    release = required_release(folder)
+    base_iri = release.manifest.base_iri
+    if answers:
+        _take(read_answers(answers), folder, base_iri)
+        return
+    candidates = (one for one in release.candidates() if kind in (None, one.kind))
+    cases = open_cases(candidates, load_corrections(folder, base_iri), base_iri)
+    if ask:
+        _ask(cases[:limit], folder, base_iri)
+    elif output:
+        _write(cases[:limit], output, folder, base_iri)
+    elif format == "text":
+        _print(cases, limit or _SHOWN)
+    elif format == "csv":
+        sys.stdout.buffer.writelines(csv_chunks(sheet_of(cases[:limit]).rows))
+    else:
+        print_json(cases[:limit])
+
+
+def _print(cases: list[Case], limit: int) -> None:
+    if not cases:
+        say("Nothing is in doubt.")
+        return
+    rows = [("works", "kind", "this", "may be", "evidence")]
+    for one in cases[:limit]:
+        sides = cut(one.subject.label, 50), cut("; ".join(suggested(one)), 45)
+        rows.append((f"{one.works:,}", one.kind, *sides, cut(one.evidence, 80)))
+    print_table(rows)
+    say(
+        f"{len(rows) - 1:,} of {counted(len(cases), 'open case')}. Answer them with "
+        "`scholarcat review --ask`, or in a spreadsheet: `scholarcat review -o review.xlsx`."
+    )
+
+
+def _write(cases: list[Case], path: Path, folder: Path, base_iri: str) -> None:
+    if path.suffix.lower() not in (".xlsx", ".csv"):
+        raise InputError("--output must end in .xlsx or .csv")
+    check_targets([path], [])
+    if path.exists():
+        try:
+            waiting = new_answers(read_answers(path), folder, base_iri)
+        except InputError as error:
+            raise InputError(f"{error}. It was left as it is; choose another name") from None
+        if waiting:
+            raise InputError(
+                f"{display_name(path)} holds {counted(len(waiting), 'new answer')}; "
+                "take them with --answers first, or choose another name"
+            )
+    sheet = sheet_of(cases)
+    is_csv = path.suffix.lower() == ".csv"
+    with replacing(path) as file:
+        file.writelines(csv_chunks(sheet.rows) if is_csv else xlsx_chunks([sheet]))
+    say(
+        f"Wrote {counted(len(cases), 'case')}. Put yes or no in the column `answer`, then run "
+        f"`scholarcat review --answers {display_name(path)}`."
+    )
+
+
+def _take(answers: list[Answer], folder: Path, base_iri: str) -> None:
+    if new := new_answers(answers, folder, base_iri):
+        save_answers(new, folder, base_iri)
+    if repeated := len(answers) - len(new):
+        say(
+            f"{counted(repeated, 'case')} had been decided; to change one, edit {CORRECTIONS_FILE}."
+        )
+    _conclude(len(new))
+
+
+def _ask(cases: list[Case], folder: Path, base_iri: str) -> None:
+    """Each answer is saved at once, so that stopping loses none."""
+    saved = 0
+    with suppress(EOFError, KeyboardInterrupt):
+        for number, case in enumerate(cases, 1):
+            show(f"\n{number:,} of {len(cases):,}, {counted(case.works, 'work')}")
+            show("  " + one_line(f"{case.subject.label} {case.subject.id}"))
+            for label, side in zip(suggested(case), case.suggestions, strict=True):
+                show("  " + one_line(f"{label} {side.id}"))
+            show(f"  For: {one_line(case.evidence)}\n  But: {one_line(case.doubt)}")
+            if answer := _prompt(case):
+                save_answers([answer], folder, base_iri)
+                saved += 1
+    _conclude(saved)
+
+
+def _prompt(case: Case) -> Answer | None:
+    choices = "yes, no" if len(case.suggestions) == 1 else "its number, no"
+    choices += ", a ROR id" if case.kind == "organisation" else ""
+    sys.stdout.flush()
+    while True:
+        typed = input(f"{QUESTIONS[case.kind]} [{choices}, skip, quit] ")
+        if typed.strip().lower() in ("q", "quit"):
+            raise EOFError
+        try:
+            return read_answer(case, typed)
+        except InputError as error:
+            say(str(error))
+
+
+def _conclude(saved: int) -> None:
+    advice = "; `scholarcat build` applies them" if saved else ""
+    say(f"Added {counted(saved, 'answer')} to {CORRECTIONS_FILE}{advice}.")

@@ -1,0 +1,109 @@
+"""Reading the institution's staff list."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from scholarcat.base.errors import InputError
+from scholarcat.identity.settings import StaffMember
+from scholarcat.inputs.tables import Table, read_table_file
+from scholarcat.values.cleaning import BadValueError, Cleaner, stated
+from scholarcat.values.dates import clean_date
+from scholarcat.values.identifiers import clean_orcid
+from scholarcat.values.references import fold
+from scholarcat.values.text.plain import verbatim
+
+# The headings of each column, the likeliest first.
+_HEADINGS = {
+    "family": "family name, last name, surname, family, nachname, familienname",
+    "given": "given name, given names, first name, first names, forename, given, vorname, prenom",
+    "name": "name, full name, staff name, employee name, person, researcher, author, nom",
+    "orcid": "orcid id, orcid, orcid url, orcid identifier",
+    "unit": "unit, research unit, organisational unit, organizational unit, department, dept, "
+    "group, research group, division, institute, faculty, einheit, abteilung",
+    "from": "from, from date, start, start date, since, joined, valid from, von, eintritt",
+    "to": "to, to date, end, end date, until, left, valid to, bis, austritt",
+}
+_OPEN_ENDS = frozenset("present today now current ongoing open heute – —".split())
+_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/](\d\d?)[-/](\d{4})\b", re.ASCII)
+
+
+def read_staff(path: Path) -> tuple[StaffMember, ...]:
+    """The rows in sorted order, so that sorting the file changes no release."""
+    wanted = "name or ORCID iD, and perhaps unit, from and to"
+    members = read_table_file(path, _score, wanted, _members)
+    return tuple(sorted(set(members), key=repr))
+
+
+def _letters(heading: str) -> str:
+    """A heading may end in a hint, as in "From (YYYY-MM)"."""
+    return re.sub("[^a-z]", "", fold(heading.partition("(")[0]))
+
+
+_CHOICES = {column: list(map(_letters, names.split(","))) for column, names in _HEADINGS.items()}
+
+
+def _columns(header: list[str]) -> dict[str, int]:
+    found = list(map(_letters, header))
+    return {
+        column: found.index(heading)
+        for column, choices in _CHOICES.items()
+        for heading in reversed(choices)
+        if heading in found
+    }
+
+
+def _score(header: list[str]) -> int:
+    columns = _columns(header)
+    return len(columns) if columns.keys() & {"name", "family", "orcid"} else 0
+
+
+def _members(table: Table) -> Iterator[StaffMember]:
+    columns = _columns(table.header)
+    rows = [{column: row.cells[at] for column, at in columns.items()} for row in table.rows]
+    order = _date_order([cells.get(column, "") for cells in rows for column in ("from", "to")])
+    for row, cells in zip(table.rows, rows, strict=True):
+        try:
+            if table.overflows(row):
+                raise InputError("it has more cells than the header; put the name in quotes")
+            yield _member(cells, order)
+        except InputError as error:
+            raise InputError(f"{table.place(row)}: {error}") from None
+
+
+def _date_order(dates: list[str]) -> str:
+    """How to rewrite 01/02/2024, if a date such as 31/12/2024 shows where the day stands."""
+    found = list(filter(None, map(_DAY_AND_MONTH.match, dates)))
+    is_day_first, is_day_second = (any(int(date[at]) > 12 for date in found) for at in (1, 2))
+    if is_day_first == is_day_second:
+        return r"\g<0>"
+    return r"\3-\2-\1" if is_day_first else r"\3-\1-\2"
+
+
+def _member(cells: dict[str, str], date_order: str) -> StaffMember:
+    def cleaned(column: str, clean: Cleaner[str] = verbatim) -> str | None:
+        try:
+            return clean(stated(cells.get(column)))
+        except BadValueError as error:
+            raise InputError(f"`{column}`: {cells[column]!r} {error}") from None
+
+    def date(text: object) -> str | None:
+        is_open = str(text).lower() in _OPEN_ENDS
+        return None if is_open else clean_date(_DAY_AND_MONTH.sub(date_order, str(text)))
+
+    name, family, given = cleaned("name") or "", cleaned("family"), cleaned("given")
+    # Beside a column of given names, "Name" may hold the family name alone.
+    if family or (given and name and given not in name):
+        name = ", ".join(filter(None, (family or name, given)))
+    member = StaffMember(
+        name=name,
+        orcid=cleaned("orcid", clean_orcid),
+        unit=cleaned("unit"),
+        start=cleaned("from", date),
+        end=cleaned("to", date),
+    )
+    if not (member.name or member.orcid):
+        raise InputError("it needs a name or an ORCID iD")
+    if member.start and member.end and member.end < member.start[: len(member.end)]:
+        raise InputError(f"`to` ({member.end}) is before `from` ({member.start})")
+    return member
