@@ -8,16 +8,18 @@ successors. The peers were measured by others, on their own samples of these set
 import argparse
 import hashlib
 import json
-import tempfile
-import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from table import Accuracy
+
 from scholarcat.identity.affiliations import Matcher
-from scholarcat.identity.registry import Registry, index_registry
+from scholarcat.identity.registry import Registry, index_registry, user_cache
 
 DATA = Path(__file__).parents[2] / "shared/identity"
+REGISTRY, LABELS = DATA / "ror.json.gz", DATA / "affiliations.jsonl"
 PEERS = {
     "crossref-2024": "ROR .975 / .726; OpenAlex 2026 .848 / .957, best id only .901 / .862",
     "springer-2023": "ROR .985 / .763; OpenAlex 2026 .869 / .957, best id only .950 / .875",
@@ -38,42 +40,47 @@ class Score:
         self.matched += len(matched)
         self.labelled += len(labelled)
 
+    @property
+    def figures(self) -> tuple[float, float]:
+        return self.right / (self.matched or 1), self.right / (self.labelled or 1)
+
     def __str__(self) -> str:
-        if not self.matched or not self.labelled:
-            return "-"
-        return f"{self.right / self.matched:.3f} / {self.right / self.labelled:.3f}"
+        return "{:.3f} / {:.3f}".format(*self.figures)
 
 
 def is_held_out(text: str) -> bool:
     return hashlib.sha256(text.encode()).digest()[0] % 3 == 0
 
 
-def print_scores(registry: Registry, labels: Path) -> None:
-    with labels.open(encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+def score(dump: Path, labels: Path) -> dict[tuple[str, bool], Score]:
+    """By set, and by whether the part is held out."""
+    registry = Registry(index_registry(dump, user_cache()))
     matcher = Matcher(registry)
     scores: dict[tuple[str, bool], Score] = defaultdict(Score)
-    started = time.process_time()
-    for row in rows:
-        text, labelled = row["affiliation"], set(map(registry.current, row["ror"]))
-        scores[row["set"], is_held_out(text)].add(set(matcher.match(text).ids), labelled)
-    seconds = time.process_time() - started
-    print("| Set | Tuned on, precision / recall | Held out | Peers, as published |")
-    print("|---|---|---|---|")
-    for name in sorted({name for name, _ in scores}):
-        print(f"| {name} | {scores[name, False]} | {scores[name, True]} | {PEERS.get(name, '')} |")
-    print(f"\n{len(rows):,} strings in {seconds:.1f} s of CPU time.")
+    with labels.open(encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            text, labelled = row["affiliation"], set(map(registry.current, row["ror"]))
+            scores[row["set"], is_held_out(text)].add(set(matcher.match(text).ids), labelled)
+    return scores
+
+
+def aims() -> Iterator[Accuracy]:
+    scores = score(REGISTRY, LABELS)
+    for name in "crossref-2024", "springer-2023":
+        measure = f"Affiliations of `{name}`, held out"
+        yield Accuracy(measure, scores[name, True].figures, PEERS[name], (0.96, 0.82))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--registry", type=Path, default=DATA / "ror.json.gz", help="ROR's dump")
-    parser.add_argument("--labels", type=Path, default=DATA / "affiliations.jsonl")
-    parser.add_argument("--cache", type=Path, help="a folder that keeps the registry's index")
+    parser.add_argument("--registry", type=Path, default=REGISTRY, help="ROR's dump")
+    parser.add_argument("--labels", type=Path, default=LABELS)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        index = index_registry(options.registry, options.cache or Path(folder))
-        print_scores(Registry(index), options.labels)
+    scores = score(options.registry, options.labels)
+    print("| Set | Tuned on, precision / recall | Held out | Peers, as published |")
+    print("|---|---|---|---|")
+    for name in sorted({name for name, _ in scores}):
+        print(f"| {name} | {scores[name, False]} | {scores[name, True]} | {PEERS.get(name, '')} |")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from shutil import rmtree
 
+import affiliations
+import people_and_versions
 from measuring import SCHOLARCAT, Cost, in_turn, measure
 from peers import PROGRAMS, installed, titled
-from table import Aim, Row
+from table import Accuracy, Aim, Row
 from workload import Workload
 
 _HELP_ROUNDS = 11
@@ -54,6 +56,14 @@ class Comparisons:
         self.notes.append(
             f"`build` and `oxigraph load` may use every core. The {triples:,} triples took "
             f"{_seconds(ours.cpu)} and {_seconds(bare.cpu)} of CPU, {ours.cpu / bare.cpu:.2f} to 1."
+        )
+
+    def matching(self) -> Iterator[Accuracy]:
+        yield from affiliations.aims()
+        yield from people_and_versions.aims(self.corpus.records)
+        self.notes.append(
+            "Matching is scored as precision / recall: see [Identity](identity.md#scores). "
+            "The peers' figures are published ones, measured by others on their own samples."
         )
 
     def scale(self) -> Iterator[Row]:

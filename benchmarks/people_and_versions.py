@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,6 +9,7 @@ from zlib import crc32
 
 from inflate import CORPUS
 from msgspec.structs import replace
+from table import Accuracy
 
 from scholarcat.identity.joining import Decisions
 from scholarcat.identity.people import find_people
@@ -24,10 +24,12 @@ from scholarcat.values.identifiers import ORCID
 
 PREPRINTS = CORPUS.parents[1] / "identity" / "preprints.jsonl"
 PARTS = ("tuned", "held out")
-PEERS = """\
-Published by others, each on a set of their own (precision / recall):
-  Crossref's preprint matching  0.99 / 0.95
-  COMET, on arXiv               0.946 to 0.961 / 0.917 to 0.933"""
+PEERS = {
+    "people": "S2AND .942 to 1 / .892 to .985",
+    "versions": "Crossref .99 / .95; COMET .946 to .961 / .917 to .933",
+}
+Scores = dict[tuple[str, str], tuple[float, float]]
+"""Precision and recall, by part and method."""
 
 
 def part_of(key: str) -> str:
@@ -95,8 +97,7 @@ def b_cubed(found: dict[str, str], truth: dict[str, str], scored: list[str]) -> 
     return sum(precision) / len(precision), sum(recall) / len(recall)
 
 
-def score_people(resources: list[Resource], parts: Iterable[str] = PARTS) -> Iterator[str]:
-    started = time.process_time()
+def score_people(resources: list[Resource]) -> Scores:
     works, authorships, truth = hidden_rows(resources)
     blocks = defaultdict(list)
     for row in authorships:
@@ -104,17 +105,17 @@ def score_people(resources: list[Resource], parts: Iterable[str] = PARTS) -> Ite
     found = {}
     for rows in blocks.values():
         found |= leaders(find_people(rows, works))
-    yield f"People: {len(authorships)} authorships in {time.process_time() - started:.1f} s of CPU"
     methods = {"scholarcat": found, "baseline": baseline(authorships, works)}
-    for part in parts:
+    scores = {}
+    for part in PARTS:
         scored = [
             row.person
             for row in authorships
             if row.person in truth and part_of(row.name.key) == part
         ]
         for method, groups in methods.items():
-            precision, recall = b_cubed(groups, truth, scored)
-            yield f"  {part:9}{method:13}{precision:.3f} / {recall:.3f}  ({len(scored)} with an iD)"
+            scores[part, method] = b_cubed(groups, truth, scored)
+    return scores
 
 
 def versions_among(works: Iterable[Work]) -> Decisions:
@@ -142,7 +143,7 @@ def labelled_work(side: dict, kind: str) -> Work:
     return rows_of(resource)[0]
 
 
-def score_versions(labels: Path, parts: Iterable[str] = PARTS) -> Iterator[str]:
+def score_versions(labels: Path) -> Scores:
     rows = map(json.loads, labels.read_text(encoding="utf-8").splitlines())
     pairs = {
         (
@@ -159,14 +160,23 @@ def score_versions(labels: Path, parts: Iterable[str] = PARTS) -> Iterator[str]:
         "pair by pair": lambda one, other: bool(versions_among((one, other)).groups),
         "same title": lambda one, other: one.titles[0] == other.titles[0],
     }
-    yield f"Versions: {len(pairs)} labelled pairs"
-    for part in parts:
+    scores = {}
+    for part in PARTS:
         scored = [pair for pair in pairs if part_of(pair[1].reference) == part]
         true = sum(pairs[pair] for pair in scored)
         for method, joins in methods.items():
             joined = [pairs[pair] for pair in scored if joins(*pair)]
-            precision, recall = sum(joined) / len(joined), sum(joined) / true
-            yield f"  {part:9}{method:13}{precision:.3f} / {recall:.3f}  ({true} true pairs)"
+            scores[part, method] = sum(joined) / len(joined), sum(joined) / true
+    return scores
+
+
+def aims(records: Path) -> Iterator[Accuracy]:
+    people = score_people(merged(records))
+    against = "initials {:.3f} / {:.3f}; ".format(*people["held out", "baseline"]) + PEERS["people"]
+    ours = people["held out", "scholarcat"]
+    yield Accuracy("People, B-cubed, held out", ours, against, (0.99, 0.88))
+    ours = score_versions(PREPRINTS)["held out", "all at once"]
+    yield Accuracy("Preprints and articles, held out", ours, PEERS["versions"], (0.99, 0.9))
 
 
 def main() -> None:
@@ -175,7 +185,10 @@ def main() -> None:
     parser.add_argument("--preprints", type=Path, default=PREPRINTS, help="other labelled pairs")
     arguments = parser.parse_args()
     people = score_people(merged(arguments.records))
-    print("Precision / recall", *people, *score_versions(arguments.preprints), PEERS, sep="\n")
+    for name, scores in ("people", people), ("versions", score_versions(arguments.preprints)):
+        print(f"Precision / recall for {name}. Published, on other sets: {PEERS[name]}")
+        for (part, method), (precision, recall) in scores.items():
+            print(f"  {part:9}{method:13}{precision:.3f} / {recall:.3f}")
 
 
 if __name__ == "__main__":

@@ -37,6 +37,21 @@ class Row(NamedTuple):
         return f"| {' | '.join(cells)} |"
 
 
+class Accuracy(NamedTuple):
+    """A row for a matcher. Its figures are precision and recall."""
+
+    measure: str
+    ours: tuple[float, float]
+    against: str
+    aim: tuple[float, float]
+
+    def __str__(self) -> str:
+        is_met = all(map(operator.ge, self.ours, self.aim))
+        ours, aim = "{:.3f} / {:.3f}".format(*self.ours), "at least {} / {}".format(*self.aim)
+        cells = self.measure, ours, self.against, "", aim, "yes" if is_met else "no"
+        return f"| {' | '.join(cells)} |"
+
+
 def hardware() -> str:
     details = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None

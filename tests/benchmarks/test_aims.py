@@ -5,7 +5,7 @@ from importlib import import_module
 import pytest
 
 from benchmarks.measuring import Cost, in_turn, measure
-from benchmarks.table import Aim, Row
+from benchmarks.table import Accuracy, Aim, Row
 from tests.support import ROOT
 
 
@@ -20,6 +20,11 @@ from tests.support import ROOT
 )
 def test_a_row_says_whether_its_aim_is_met(ratio, aim, ending):
     assert str(Row("What", "1 s", "2 s", ratio, aim)) == f"| What | 1 s | 2 s {ending}"
+
+
+def test_a_matcher_must_reach_both_precision_and_recall():
+    rows = (Accuracy("What", ours, "peer", (0.96, 0.8)) for ours in [(0.96, 0.8), (0.9599, 1)])
+    assert [str(row).split()[-2] for row in rows] == ["yes", "no"]
 
 
 def test_a_command_that_fails_gives_no_figure():

@@ -213,8 +213,18 @@ def test_our_acronyms_and_spellings_hold_unless_the_text_points_elsewhere(regist
     assert matcher.match("LOG, Peru").ids == ()
     assert matcher.match("Moss Lab, Lima, Peru").ids == ()
     assert matcher.match("LOG Timber Holdings").ids == ()
-    with pytest.raises(InputError, match="not in the ROR registry"):
-        Matcher(registry, ours=[ror(99)])
+    newer_than_the_dump = Matcher(registry, [ror(99)], {ror(99): ["Fen Lab"]})
+    assert newer_than_the_dump.match("Fen Lab, Tarn University").ids == (ror(99), ror(2))
+
+
+@pytest.mark.parametrize(
+    ("between", "is_found"),
+    [(", ", False), ("; ", True), (" and ", True), (", Oberau, Switzerland, ", True)],
+)
+def test_a_stranger_within_the_address_of_a_university_is_in_doubt(registry, between, is_found):
+    text = f"Federal Institute for Moss Research{between}Tarn University, Mürren"
+    assert (ror(3) in Matcher(registry).match(text).ids) == is_found
+    assert ror(3) in Matcher(registry, ours=[ror(3)]).match(text).ids
 
 
 def test_the_spelling_key_joins_spellings_alone():

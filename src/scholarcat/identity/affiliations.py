@@ -12,7 +12,6 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.base.errors import InputError
 from scholarcat.identity.mentions import BODIES, GENERIC, UNITS, Mention, MentionFinder, Rule
 from scholarcat.identity.places import Address, ends_part, is_place
 from scholarcat.identity.registry import Kind, Organisation, Registry, Term
@@ -21,6 +20,7 @@ from scholarcat.values.text.plain import plain_text
 
 MAX_CHARACTERS = 2000
 MAX_CANDIDATES = 3
+_PATRONS = frozenset({"ministry", "government"})
 _ORDINALS = frozenset("II III IV VI VII VIII IX XI XII XIII".split())
 
 
@@ -33,6 +33,7 @@ class Doubt(StrEnum):
     LONGER_NAME = "part-of-a-longer-name"
     ACRONYM_ALONE = "acronym-alone"
     NO_CAMPUS = "campus-not-named"
+    PATRON = "patron"
     UNIT = "unit-of-a-matched-body"
 
 
@@ -106,9 +107,6 @@ class Matcher:
     ) -> None:
         self.registry = registry
         ours, spellings = tuple(ours), spellings or {}
-        for ror in (*ours, *spellings):
-            if not registry.get(ror):
-                raise InputError(f"{ror} is not in the ROR registry. Is the dump older than it?")
         self.ours = frozenset(member for ror in ours for member in registry.family(ror))
         self._finder = MentionFinder(registry, spellings)
 
@@ -137,6 +135,11 @@ def _beginning(text: str) -> str:
     return text[: max(0, *(text.rfind(mark, 0, MAX_CHARACTERS) for mark in ",;"))]
 
 
+def _are_kin(one: Organisation, other: Organisation) -> bool:
+    """Whether the registry has them as one body, as partners, or under one parent."""
+    return other.id in (one.id, *one.related) or not set(one.parents).isdisjoint(other.parents)
+
+
 def _letters_of(words: list[Word]) -> str:
     return "".join(word.printed for word in words).casefold()
 
@@ -156,14 +159,24 @@ class _Reading:
                 self.named_at[term.means].add(mention.start)
 
     def decide(self) -> Matches:
-        found = [match for mention in self.mentions for match in self._judge(mention)]
-        named = {match.ror for match in found if not match.doubt and match.rule != Rule.ACRONYM}
-        found = [replace(match, doubt=self._doubt_beside(match, named)) for match in found]
+        judged = [(mention, match) for mention in self.mentions for match in self._judge(mention)]
+        named = [
+            (mention, record)
+            for mention, match in judged
+            if not match.doubt and match.rule != Rule.ACRONYM
+            if (record := self.registry.get(match.ror))
+        ]
+        found = [
+            replace(match, doubt=self._doubt_beside(mention, match, named))
+            for mention, match in judged
+        ]
         sure = _once(match for match in found if not match.doubt)
         unsure = _once(match for match in found if match.ror not in sure)
         return Matches(tuple(sure.values()), tuple(unsure.values()))
 
-    def _doubt_beside(self, match: Match, named: set[str]) -> Doubt | None:
+    def _doubt_beside(
+        self, mention: Mention, match: Match, named: list[tuple[Mention, Organisation]]
+    ) -> Doubt | None:
         """What the organisations that are `named` in full take from another match."""
         if match.doubt or match.ror in self.ours or match.rule == Rule.OWN_SPELLING:
             return match.doubt
@@ -172,16 +185,32 @@ class _Reading:
         record = self.registry.get(match.ror)
         if not record or "education" in record.types:
             return None
-        # Labelled data often credits the larger body alone: the parent, or a university.
-        if "facility" in record.types and not named.isdisjoint(record.parents):
-            return Doubt.UNIT
-        others = filter(None, map(self.registry.get, named))
-        if match.name in record.aliases and any("education" in other.types for other in others):
-            return Doubt.UNIT
+        for place, other in named:
+            if "facility" in record.types and other.id in record.parents:
+                return Doubt.UNIT
+            if "education" in other.types and match.name in record.aliases:
+                return Doubt.UNIT
+            if not self._share_address(mention, place) or _are_kin(record, other):
+                continue
+            # A laboratory's name often ends with the ministry that has accredited it.
+            if mention.words[0].key in _PATRONS and "government" not in other.types:
+                return Doubt.PATRON
+            is_within = "healthcare" in other.types and mention.start < place.start
+            if is_within or "education" in other.types:
+                return Doubt.UNIT
         return None
 
+    def _share_address(self, one: Mention, other: Mention) -> bool:
+        """Whether no place, semicolon or "and" parts them, as it would two employers."""
+        start, end = min(one.end, other.end), max(one.start, other.start)
+        return self.address.positions.isdisjoint(range(start, end)) and all(
+            word.after != "and" for word in self.words[start : end + 1]
+        )
+
     def _judge(self, mention: Mention) -> list[Match]:
-        bearers = list(self._bearers(mention))
+        if not (bearers := list(self._bearers(mention))):
+            # An own spelling, of an id that is newer than the dump.
+            return [Match(term.means, mention.rule, term.text, term.text) for term in mention.terms]
         top = max(bearer.rank for bearer in bearers)
         best = [bearer for bearer in bearers if bearer.rank == top]
         # A company's branches differ in their place alone, however each spells the name.
@@ -359,10 +388,12 @@ class _Reading:
         return len(run) == 2 and not run[0].opens_part
 
     def _is_continued(self, mention: Mention, after: Word, bearer: _Bearer) -> bool:
-        """As in "Paris | VI", "of North | Carolina" and "Shandong University | of Finance"."""
+        """As in "Paris | VI", "Lyon | 1", "of North | Carolina" and "University | of Law"."""
         last = mention.words[-1]
         if after.printed in _ORDINALS or is_place(phrase([last, after]), self.registry):
             return True
+        if after.key.isdigit() and len(after.key) < 3 and mention.words[0].key == "university":
+            return is_place(last.key, self.registry) and ends_part(self.words, mention.end + 1)
         return after.after == "of" and (not bearer.city or last.key == "university")
 
     def _is_common(self, mention: Mention, bearer: _Bearer) -> bool:

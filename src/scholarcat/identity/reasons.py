@@ -11,6 +11,7 @@ DOUBTS = {
     "part-of-a-longer-name": "The name may be part of another body's",
     "acronym-alone": "Only an acronym agrees",
     "campus-not-named": "The text names no campus of this university",
+    "patron": "It may only sponsor another body that the text names",
     "unit-of-a-matched-body": "It may be only a unit of another body that the text names",
     "weak-evidence": "The evidence is too weak",
     "too-weak-for-identifier": "The evidence is too weak to pass on an identifier",

@@ -55,7 +55,7 @@ class Word(NamedTuple):
     key: str
     printed: str
     opens_part: bool  # It is the first word, or follows a comma or the like.
-    after: str  # "of" after a preposition, "and" after another small word, else "".
+    after: str  # "of" after a preposition, "and" after a small word or semicolon, else "".
 
 
 def _table(rows: str) -> dict[str, str]:
@@ -92,7 +92,7 @@ def split_words(text: str) -> list[Word]:
     for token in _tokens(text):
         word = _spelling(token)
         if not token[0].isalnum():
-            opens_part, after = True, ""
+            opens_part, after = True, "and" if token in ";；/|" else ""
         elif opens_part and token in _STATES_LIKE_WORDS:
             words.append(Word(token.lower(), token, opens_part, after))
             opens_part, after = False, ""
