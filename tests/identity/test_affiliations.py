@@ -222,9 +222,9 @@ def test_our_acronyms_and_spellings_hold_unless_the_text_points_elsewhere(regist
     [(", ", False), ("; ", True), (" and ", True), (", Oberau, Switzerland, ", True)],
 )
 def test_a_stranger_within_the_address_of_a_university_is_in_doubt(registry, between, is_found):
-    text = f"Federal Institute for Moss Research{between}Tarn University, Mürren"
-    assert (ror(3) in Matcher(registry).match(text).ids) == is_found
-    assert ror(3) in Matcher(registry, ours=[ror(3)]).match(text).ids
+    text = f"Lichen Observatory Grauberg{between}Tarn University, Mürren"
+    assert (ror(4) in Matcher(registry).match(text).ids) == is_found
+    assert ror(4) in Matcher(registry, ours=[ror(3)]).match(text).ids
 
 
 def test_the_spelling_key_joins_spellings_alone():
