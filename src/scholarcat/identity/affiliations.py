@@ -136,8 +136,8 @@ def _beginning(text: str) -> str:
 
 
 def _are_kin(one: Organisation, other: Organisation) -> bool:
-    """Whether the registry has them as one body, as partners, or under one parent."""
-    return other.id in (one.id, *one.related) or not set(one.parents).isdisjoint(other.parents)
+    """Whether the registry has them as one body, partners, child and parent, or siblings."""
+    return other.id in (one.id, *one.related) or bool({other.id, *other.parents} & {*one.parents})
 
 
 def _letters_of(words: list[Word]) -> str:
@@ -195,8 +195,8 @@ class _Reading:
             # A laboratory's name often ends with the ministry that has accredited it.
             if mention.words[0].key in _PATRONS and "government" not in other.types:
                 return Doubt.PATRON
-            is_within = "healthcare" in other.types and mention.start < place.start
-            if is_within or "education" in other.types:
+            # An address runs from the part to the whole.
+            if mention.start < place.start or "education" in other.types:
                 return Doubt.UNIT
         return None
 
@@ -403,6 +403,9 @@ class _Reading:
             return True
         if bearer.city or mention.rule == Rule.NAME_AND_PLACE:
             return False
+        is_company_alias = "company" in bearer.record.types and bearer.term.kind == Kind.ALIAS
+        if is_company_alias and not BODIES.isdisjoint(mention.key.split()):
+            return True  # Firms name their laboratories as public bodies do.
         if len(run) == 1 or (len(run) == 2 and "company" in bearer.record.types):
             is_placed = bearer.country and (len(self.mentions) == 1 or mention.start == 0)
             return mention.is_generic or not (is_placed or self._is_all_but_address(mention))
