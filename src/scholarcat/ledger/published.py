@@ -1,6 +1,7 @@
 """What the ledger remembers of every IRI that a release has described."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from scholarcat.ledger.ledger import Ledger
@@ -8,11 +9,27 @@ from scholarcat.ledger.ledger import Ledger
 _SERVED_NOTE = "served"
 
 
-class Times(NamedTuple):
-    changed: str | None
-    """When what is served of it last changed. None if that is not known, or it was never served."""
-    withdrawn: str | None
-    """When it left, if it is not served."""
+class Dated(NamedTuple):
+    """A work that the catalogue lists, or once listed."""
+
+    number: int
+    """Works are numbered as they are first published."""
+    iri: str
+    changed: str
+    """When what is served of it last changed, or when it left."""
+    sets: str
+    """Those of OAI-PMH, with spaces between them."""
+    former_sets: str = ""
+    is_withdrawn: bool = False
+    is_revised: bool = False
+    """Whether it has changed since it was first published."""
+
+
+class Served(NamedTuple):
+    graph: str = ""
+    """The digest of the graph that the times are about."""
+    pending: str = ""
+    """The time that marks the works of a switch which is not yet dated."""
 
 
 class Published:
@@ -76,28 +93,38 @@ class Published:
 
     # Times of change
 
-    def times(self, iri: str) -> Times | None:
-        query = "SELECT changed, withdrawn FROM published WHERE iri = ?"
-        return next(map(Times._make, self._db.execute(query, (iri,))), None)
+    def works(self) -> Iterator[Dated]:
+        return map(Dated._make, self._db.execute("SELECT * FROM works ORDER BY number"))
 
-    def served(self) -> str | None:
-        """The digest of the graph that the times are about."""
-        digest: str | None = self._ledger.note(_SERVED_NOTE)
-        return digest
+    def served(self) -> Served:
+        return Served(*self._ledger.note(_SERVED_NOTE) or ())
 
-    def serve(
-        self, graph: str, digests: Iterable[tuple[str, bytes]], iris: Iterator[str], time: str
-    ) -> None:
-        """Date all that differs in a graph, given its IRIs' digests and its IRIs in order."""
+    def take_digests(self, digests: Iterable[tuple[str, bytes]], iris: Iterator[str]) -> set[str]:
+        """Take a graph's digests and its IRIs in order. Give the IRIs that are not as they were."""
+        gone = [(iri, None) for iri, _ in self.absent_from(iris)]
+        query = "UPDATE published SET digest = ?2 WHERE iri = ?1 AND digest IS NOT ?2"
+        return {row[0] for row in chain(digests, gone) if self._db.execute(query, row).rowcount}
+
+    def mark(self, graph: str, sets: dict[str, str], changed: set[str], pending: str) -> None:
+        """Take all the works of a graph with their sets, and mark those that differ."""
+        new, revised = dict(sets), []
+        for work in self.works():
+            now = new.pop(work.iri, None)
+            was = None if work.is_withdrawn else work.sets
+            if now != was or (now is not None and work.iri in changed):
+                former = {*work.former_sets.split(), *work.sets.split()} - {*(now or "").split()}
+                revised.append((pending, now, " ".join(sorted(former)), work.number))
+        self._db.executemany(
+            """UPDATE works SET changed = ?1, sets = coalesce(?2, sets), former_sets = ?3,
+            is_withdrawn = ?2 IS NULL, is_revised = TRUE WHERE number = ?4""",
+            revised,
+        )
+        query = "INSERT INTO works (iri, sets, changed) VALUES (?, ?, ?)"
+        self._db.executemany(query, ((*work, pending) for work in new.items()))
+        self._ledger.set_note(_SERVED_NOTE, [graph, pending])
+
+    def date_pending(self, time: str) -> None:
+        graph, pending = self.served()
         with self._ledger.transaction():
-            self._db.executemany(
-                """UPDATE published SET digest = ?2, changed = ?3, withdrawn = NULL
-                WHERE iri = ?1 AND digest IS NOT ?2""",
-                ((iri, digest, time) for iri, digest in digests),
-            )
-            self._db.executemany(
-                """UPDATE published SET digest = NULL, withdrawn = ?2
-                WHERE iri = ?1 AND withdrawn IS NULL""",
-                [(iri, time) for iri, _ in self.absent_from(iris)],
-            )
-            self._ledger.set_note(_SERVED_NOTE, graph)
+            self._db.execute("UPDATE works SET changed = ? WHERE changed = ?", (time, pending))
+            self._ledger.set_note(_SERVED_NOTE, [graph, ""])

@@ -1,0 +1,1 @@
+"""OAI-PMH: the protocol, its metadata formats, and what aggregators would reject."""
