@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
 from functools import lru_cache
 from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
@@ -24,9 +25,9 @@ from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.web.answers import VERSION
 from scholarcat.web.linked_data.addresses import as_uri
 from scholarcat.web.pages.look import Look
-from scholarcat.web.routes import about, downloads, external, linked_data, pages, sparql
+from scholarcat.web.routes import about, downloads, external, linked_data, oai, pages, sparql
 from scholarcat.web.routes.pages import refusal_page, wants_page
-from scholarcat.web.site import RELEASE_KEY, Site, site_of
+from scholarcat.web.site import RELEASE_KEY, TIME_KEY, Site, site_of
 
 logger = logging.getLogger(__name__)
 access_logger = logging.getLogger("scholarcat.web.access")
@@ -120,6 +121,7 @@ class OneRelease:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        scope = {**scope, TIME_KEY: datetime.now(UTC)}
         try:
             release = self._current_release()
         except (ScholarcatError, OSError) as error:
@@ -180,7 +182,7 @@ def create_app(
     current_release: Callable[[], Release], settings: ServerSettings, look: Look | None = None
 ) -> FastAPI:
     """Serve whichever release is current. The app's lifespan starts and stops the workers."""
-    routers = [sparql.router, downloads.router, linked_data.feed_router, about.router, pages.router]
+    routers = [sparql.router, downloads.router, oai.router, linked_data.feed_router, about.router, pages.router]
     return _assemble(Site(settings), routers, current_release, look)
 
 

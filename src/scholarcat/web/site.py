@@ -1,6 +1,7 @@
 """What all requests to one server share, and what a route asks of it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from http import HTTPStatus
 from typing import TypeVar, cast
 
@@ -21,6 +22,7 @@ from scholarcat.web.linked_data.graphs import Graph, reading_store
 from scholarcat.web.linked_data.terms import graph_answer
 
 RELEASE_KEY = "scholarcat.release"
+TIME_KEY = "scholarcat.time"
 
 # Threads share one interpreter with the event loop: more would only slow it.
 _DOCUMENT_THREADS = 3
@@ -66,6 +68,11 @@ def served_to(request: Request) -> Served:
 def release_of(request: Request) -> Release:
     """The same, for a route that exists only where a release is served."""
     return cast(Release, served_to(request))
+
+
+def asked_at(request: Request) -> datetime:
+    """A time before the request got its release, so that any later release has later times."""
+    return cast(datetime, request.scope[TIME_KEY])
 
 
 def visitor_address(request: Request) -> str:

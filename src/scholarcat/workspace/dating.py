@@ -16,12 +16,11 @@ from scholarcat.ledger.schema import timestamp
 from scholarcat.release.lookup import subjects
 from scholarcat.release.reader import Release
 from scholarcat.release.timeline import Sets, sets_of, timeline_path, write_timeline
-from scholarcat.release.views import Agent
 from scholarcat.workspace import switching
 
 # What the record of a work shows of the people, venues and other nodes that it shares. Their other
 # spellings and aliases grow with every new record, and change nothing about the earlier works.
-_SHOWN = """rdf:type foaf:name foaf:givenName foaf:familyName dct:title skos:prefLabel rdfs:label
+_SHOWN = """foaf:name foaf:givenName foaf:familyName dct:title skos:prefLabel rdfs:label
     bibo:issn bibo:isbn frapo:hasGrantNumber frapo:isAwardedBy dcat:bbox locn:geometry""".split()
 # How a work reaches such a node, other than directly.
 _BY_WAY_OF = ("pro:isDocumentContextFor", "dcat:distribution", "frapo:isFundedBy")
@@ -76,8 +75,10 @@ def _publish(published: Published, release: Release, sets: Sets) -> None:
 
 
 def _shown(release: Release, iri: str) -> list[object]:
-    node = release.views.node(iri)
-    return [Agent.of(node).orcid, *map(node.values, _SHOWN)]
+    node = release.views.agent(iri)
+    # Of another work, a record shows only the IRI.
+    node = release.views.agent("") if node.is_work else node
+    return [node.is_person, node.orcid, *map(node.values, _SHOWN)]
 
 
 def _showing(release: Release, iri: str) -> Iterator[str]:

@@ -94,6 +94,7 @@ _RELATIONS = {
     "dcat:hasVersion": "HasVersion",
     "dcat:previousVersion": "IsNewVersionOf",
     "prov:specializationOf": "IsVersionOf",
+    "scholarcat:countedAs": "IsVersionOf",
     "schema:sameAs": "IsIdenticalTo",
     "cito:reviews": "Reviews",
     "cito:isReviewedBy": "IsReviewedBy",

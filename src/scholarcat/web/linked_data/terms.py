@@ -10,6 +10,7 @@ from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.sparql.formats import Answer, Offer
 
 NAMESPACES = PREFIXES | {
+    "as": "https://www.w3.org/ns/activitystreams#",
     "hydra": "http://www.w3.org/ns/hydra/core#",
     "sd": "http://www.w3.org/ns/sparql-service-description#",
     "void": "http://rdfs.org/ns/void#",
@@ -24,11 +25,11 @@ def term(name: str) -> NamedNode:
     return NamedNode(NAMESPACES[prefix] + local)
 
 
-def about(subject: str, *pairs: tuple[str, NamedNode | str | int]) -> Iterator[Quad]:
+def about(subject: str, *pairs: tuple[str, NamedNode | Literal | str | int]) -> Iterator[Quad]:
     """State pairs of a prefixed property and a value. Text and numbers become literals."""
     node = NamedNode(subject)
     for name, value in pairs:
-        yield Quad(node, term(name), value if isinstance(value, NamedNode) else Literal(value))
+        yield Quad(node, term(name), value if isinstance(value, NamedNode | Literal) else Literal(value))
 
 
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_-]*")
