@@ -27,6 +27,7 @@ from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.sources.source import harvested_sources, portal_sources
 from scholarcat.values.identifiers import ROR, identifier_iri
 from scholarcat.values.settings import clean_address, clean_setting
+from scholarcat.values.tables import find_theme
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.urls import clean_base_iri
 
@@ -51,6 +52,8 @@ class CatalogSettings(Table, frozen=True, kw_only=True):
     publisher: str = "Unnamed publisher"
     contact: str = ""
     """An e-mail address without `mailto:`, or empty."""
+    theme: str | None = None
+    """The EU data theme of the datasets that have none."""
     base_iri: str | None = None
     """None until the user chooses one: the catalogue is then only a local preview."""
 
@@ -58,8 +61,15 @@ class CatalogSettings(Table, frozen=True, kw_only=True):
         for key in ("title", "description", "publisher"):
             clean_setting(self, key, verbatim)
         clean_setting(self, "base_iri", clean_base_iri)
+        clean_setting(self, "theme", _clean_theme)
         if self.contact:
             clean_setting(self, "contact", _clean_contact)
+
+
+def _clean_theme(text: str) -> str:
+    if theme := find_theme(text):
+        return theme
+    raise ValueError(f"{text!r} is not an EU data theme, such as ENVI or TECH")
 
 
 def _clean_contact(text: str) -> str:

@@ -138,10 +138,17 @@ CREATE TABLE withheld (
 
 -- The digest is of what the current release says of an IRI, and null if that says nothing.
 ALTER TABLE published ADD COLUMN digest BLOB;
--- When that last changed. Null for what format 1 published, until a release is switched to.
-ALTER TABLE published ADD COLUMN changed TEXT;
--- When the IRI left the current release.
-ALTER TABLE published ADD COLUMN withdrawn TEXT;
+
+-- Each work that was ever served, as harvesters follow it. `published.Dated` explains the columns.
+CREATE TABLE works (
+    number       INTEGER PRIMARY KEY,
+    iri          TEXT NOT NULL,
+    changed      TEXT NOT NULL,
+    sets         TEXT NOT NULL,
+    former_sets  TEXT NOT NULL DEFAULT '',
+    is_withdrawn INTEGER NOT NULL DEFAULT FALSE,
+    is_revised   INTEGER NOT NULL DEFAULT FALSE
+);
 
 DROP VIEW IF EXISTS current_records;
 DROP VIEW IF EXISTS live_claims;

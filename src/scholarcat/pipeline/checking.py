@@ -139,9 +139,10 @@ class Check:
     def _describe(self, context: Context) -> list[_Candidate]:
         candidates = []
         for merged in self._resources:
-            missed = missed_indicators(merged.resource)
+            resource = self._options.catalog.with_default_theme(merged.resource)
+            missed = missed_indicators(resource)
             try:
-                description = describe(merged.resource, context, score(missed))
+                description = describe(resource, context, score(missed))
             except (LookupError, RecursionError, TypeError, ValueError) as error:
                 self._set_aside(merged, unforeseen(error))
                 continue

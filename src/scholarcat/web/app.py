@@ -182,7 +182,14 @@ def create_app(
     current_release: Callable[[], Release], settings: ServerSettings, look: Look | None = None
 ) -> FastAPI:
     """Serve whichever release is current. The app's lifespan starts and stops the workers."""
-    routers = [sparql.router, downloads.router, oai.router, linked_data.feed_router, about.router, pages.router]
+    routers = [
+        sparql.router,
+        downloads.router,
+        oai.router,
+        linked_data.feed_router,
+        about.router,
+        pages.router,
+    ]
     return _assemble(Site(settings), routers, current_release, look)
 
 

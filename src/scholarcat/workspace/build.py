@@ -34,13 +34,12 @@ from scholarcat.release.write.assembly import assemble, require_content, seal, s
 from scholarcat.release.write.redirects import Retirement
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.reading import Piece
-from scholarcat.workspace import switching
+from scholarcat.workspace import dating, switching
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.identity import drop_other_indexes, keep_identity, kept_identity
 from scholarcat.workspace.publishing import (
     ROLLBACK_NOTE,
-    date_changes,
     note_obeyed,
     remaining_records,
     withdrawn_from,
@@ -169,7 +168,7 @@ def build(
         builder = _Builder(workspace, ledger, intact, progress, purging)
         failure = None
         if intact and intact[0].name == switching.current_name(workspace.path):
-            date_changes(ledger, Release(intact[0]))
+            dating.catch_up(ledger, Release(intact[0]))
         try:
             options = release_options(workspace, jobs)
             inputs = inputs_digest(ledger, options)
@@ -183,8 +182,7 @@ def build(
                 raise
             failure = error
         if built.is_switched:
-            switching.switch_to(workspace.path, built.release)
-            date_changes(ledger, switching.required_release(workspace.path))
+            dating.switch(workspace.path, ledger, built.release, next(iter(intact), None))
         ledger.set_note(ROLLBACK_NOTE, None)
         switching.prune(workspace.path, workspace.config.build.keep_releases)
     if failure and not purging:

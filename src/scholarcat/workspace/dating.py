@@ -27,7 +27,7 @@ _BY_WAY_OF = ("pro:isDocumentContextFor", "dcat:distribution", "frapo:isFundedBy
 
 
 def switch(workspace: Path, ledger: Ledger, name: str, current: Path | None) -> None:
-    """`current` is the release that is served now, if that is intact."""
+    """`current` is an intact release, and of use if it is the one that is served now."""
     release = switching.open_release(workspace, name)
     sets = _mark(ledger, release, current and Release(current), timestamp())
     switching.switch_to(workspace, name)

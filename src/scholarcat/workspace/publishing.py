@@ -8,7 +8,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import datetime
 from functools import cached_property
 from itertools import product
 
@@ -19,7 +18,6 @@ from scholarcat.config.settings import CONFIG_FILE, OLD_TEMPLATE_COMMENT, Catalo
 from scholarcat.ledger.ledger import Held, Ledger
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import PURGE_NOTE
-from scholarcat.ledger.schema import timestamp
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
 from scholarcat.model.findings import Finding, Remark
 from scholarcat.model.resource import Resource
@@ -32,7 +30,7 @@ from scholarcat.release.reader import Release
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.source import installed_sources
 from scholarcat.values.references import digest, fold
-from scholarcat.workspace import switching
+from scholarcat.workspace import dating, switching
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.recipe import build_options, inputs_digest, release_options
 from scholarcat.workspace.switching import required_release
@@ -64,24 +62,13 @@ def roll_back(workspace: Workspace, name: str | None) -> str:
                 inputs = inputs_digest(ledger, release_options(workspace))
                 ledger.set_note(ROLLBACK_NOTE, [chosen.name, inputs])
         # A damaged release may be the very reason for the rollback.
+        intact = None
         with suppress(ScholarcatError):
             if is_intact((current := required_release(path)).path):
-                date_changes(ledger, current)
-        switching.switch_to(path, chosen.name)
-        date_changes(ledger, chosen)
+                dating.catch_up(ledger, current)
+                intact = current.path
+        dating.switch(path, ledger, chosen.name, intact)
     return chosen.name
-
-
-def date_changes(ledger: Ledger, served: Release) -> None:
-    """Note in the ledger what differs in the release that is now current.
-
-    This follows a switch, so that no change has a time at which it could not yet be seen. It also
-    precedes one, in case the last was interrupted, or made before the ledger kept such times.
-    """
-    published, manifest = Published(ledger), served.manifest
-    if (earlier := published.served()) != manifest.digest:
-        time = timestamp(None if earlier else datetime.fromisoformat(manifest.built))
-        published.serve(manifest.digest, served.digests(), served.unit_iris(), time)
 
 
 def held_release(workspace: Workspace) -> str | None:

@@ -34,6 +34,7 @@ def build_options(
         description=catalog.description,
         publisher=catalog.publisher,
         contact=catalog.contact,
+        theme=catalog.theme,
         has_downloads=True,
     )
     return replace(

@@ -17,6 +17,7 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.release.reader import MANIFEST, Release, ReleaseGoneError
+from scholarcat.release.timeline import TIMELINE_SUFFIX
 
 RELEASES = "releases"
 CURRENT = "current"
@@ -147,13 +148,13 @@ class ReleaseFollower:
 def install(workspace: Path, draft: Path) -> str:
     """Make a finished draft a release that survives a power cut, and give its name."""
     for path in (*draft.rglob("*"), draft):
-        _sync(path)
+        sync(path)
     taken = [*release_names(workspace), current_name(workspace) or "0"]
     number = max(int(name) for name in taken if _is_number(name)) + 1
     while os.path.lexists(workspace / RELEASES / str(number)):
         number += 1
     draft.rename(workspace / RELEASES / str(number))
-    _sync(workspace / RELEASES)
+    sync(workspace / RELEASES)
     return str(number)
 
 
@@ -164,10 +165,10 @@ def switch_to(workspace: Path, name: str) -> None:
     if (current / MANIFEST).exists() and not current.is_symlink():
         current.rename(workspace / RELEASES / f".pruned-{CURRENT}")
     link.replace(current)
-    _sync(workspace)
+    sync(workspace)
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -225,6 +226,9 @@ def clear_leftovers(workspace: Path) -> None:
                 _delete_linked(path, workspace)
         elif is_headless or path.name.startswith((".pruned-", "scholarcat-")):
             shutil.rmtree(path)
+    for path in (workspace / RELEASES).glob(f"*{TIMELINE_SUFFIX}"):
+        if not os.path.lexists(path.with_suffix("")):
+            path.unlink()
     _clear_abandoned_exports(workspace / RELEASES)
 
 

@@ -73,7 +73,7 @@ class Scene:
         release = self.catalogue.release
         assert (downloads_of(release), stored_triples(release)) == self._expected[self._side], place
         assert self._served_side() == self._side
-        assert {path.name for path in (folder / RELEASES).iterdir()} == {*release_names(folder)}
+        assert {path.stem for path in (folder / RELEASES).iterdir()} == {*release_names(folder)}
         return ending, has_switched
 
 

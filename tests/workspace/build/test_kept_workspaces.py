@@ -2,12 +2,13 @@
 
 import json
 import tarfile
+from datetime import UTC, datetime
 
 import pytest
 from pyoxigraph import RdfFormat, parse
 
-from scholarcat.ledger.published import Published
 from scholarcat.release.files import is_intact
+from scholarcat.release.timeline import Timeline
 from tests.fixtures.make_workspace import ARCHIVE
 from tests.standins.records import ORCID, crossref_work, doi, openalex_work, uuid
 from tests.web.servers import serving
@@ -69,9 +70,8 @@ def test_a_kept_workspace_is_opened_served_and_rebuilt(catalogue, command, tmp_p
         command("add", tmp_path / "offered.json")
         assert "warning: release" not in command("build", "--jobs", 1).err
         check_served(server, catalogue, PUBLISHED | {"Paper 7", "Paper 8"})
-        with catalogue.ledger() as ledger:
-            times = Published(ledger).times(f"https://doi.org/{doi(3)}")
-        assert times.withdrawn[:19] <= kept.manifest.built[:19] or kept.manifest.format > 1
+        unchanged = Timeline(kept, datetime.now(UTC)).find(f"https://doi.org/{doi(1)}")
+        assert unchanged.changed == kept.manifest.built[:19] or kept.manifest.format > 1
         assert f"added    https://doi.org/{doi(7)}" in command("diff", kept.name).out
         command("rollback")
         check_served(server, catalogue, PUBLISHED)

@@ -115,7 +115,7 @@ def test_a_release_is_not_pruned_from_under_a_reader(catalogue):
     assert (downloads_of(reader), stored_triples(reader)) == before
     del reader
     catalogue.build()
-    assert [path.name for path in (catalogue.path / "releases").iterdir()] == ["3"]
+    assert {path.name for path in (catalogue.path / "releases").iterdir()} == {"3", "3.times"}
 
 
 def test_a_follower_lets_go_of_a_release_that_only_garbage_holds(twice):
@@ -198,7 +198,7 @@ def test_a_copied_workspace_goes_on_where_it_was(twice, tmp_path, keeps_links):
     assert not copy.build().is_switched
     assert copy.publish(crossref_work(5)).mapped == 1
     assert (copy.path / "current").is_symlink()
-    assert sorted(path.name for path in (copy.path / "releases").iterdir()) == ["1", "2", "3"]
+    assert {path.stem for path in (copy.path / "releases").iterdir()} == {"1", "2", "3"}
 
 
 def test_a_folder_of_the_users_own_called_current_is_left_alone(catalogue, command):

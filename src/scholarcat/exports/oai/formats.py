@@ -150,7 +150,9 @@ def _related(work: Work) -> Iterator[tuple[str, str]]:
 
 
 def _open_files(work: Work) -> list[File]:
-    return [one for one in work.files if outside(one.url) and not one.node.value("dct:accessRights")]
+    return [
+        one for one in work.files if outside(one.url) and not one.node.value("dct:accessRights")
+    ]
 
 
 def _source(work: Work) -> str:
@@ -312,7 +314,8 @@ def _datacite(work: Work, views: Views, datestamp: str) -> Iterator[str]:
     yield from _common(work, is_datacite=True)
     yield element("publisher", _publisher(work) or _UNAVAILABLE)
     # The schema has no code for an unknown year, and advises that of the registration.
-    yield element("publicationYear", (work.date or work.node.value("dct:modified") or datestamp)[:4])
+    date = work.date or work.node.value("dct:modified") or datestamp
+    yield element("publicationYear", date[:4])
     yield element("resourceType", work.type, resourceTypeGeneral=_type(work).datacite)
     yield each("language", _languages(work)[:1])
     yield element("formats", each("format", (one.media_type for one in work.files)))

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from scholarcat.model.resource import Agent, Contact, Origin, Resource
 from scholarcat.rdf.describe import terms
 from scholarcat.rdf.describe.context import Context, Subject
@@ -13,6 +15,7 @@ from scholarcat.rdf.formats import FORMATS, Format
 from scholarcat.rdf.nodes import BLOCK_END, Node, english
 from scholarcat.values.dates import chronological
 from scholarcat.values.references import digest
+from scholarcat.values.tables import dcmi_type
 
 _SPARQL_PROTOCOL = "https://www.w3.org/TR/sparql11-protocol/"
 
@@ -24,7 +27,14 @@ class Catalog:
     publisher: str = "Unnamed publisher"
     contact: str = ""
     """An e-mail address, or empty."""
+    theme: str | None = None
     has_downloads: bool = False
+
+    def with_default_theme(self, resource: Resource) -> Resource:
+        if not self.theme or resource.themes:
+            return resource
+        is_dataset = (resource.general_type or dcmi_type(resource.kind)) == "Dataset"
+        return replace(resource, themes=(self.theme,)) if is_dataset else resource
 
 
 def describe_catalog(catalog: Catalog, context: Context, score: float | None) -> Node:

@@ -29,7 +29,9 @@ def about(subject: str, *pairs: tuple[str, NamedNode | Literal | str | int]) -> 
     """State pairs of a prefixed property and a value. Text and numbers become literals."""
     node = NamedNode(subject)
     for name, value in pairs:
-        yield Quad(node, term(name), value if isinstance(value, NamedNode | Literal) else Literal(value))
+        yield Quad(
+            node, term(name), value if isinstance(value, NamedNode | Literal) else Literal(value)
+        )
 
 
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_-]*")
