@@ -245,7 +245,7 @@ class Life:
         self.note_build()
 
     def rollback(self):
-        kept = {path.name for path in (self.site.path / "releases").iterdir()}
+        kept = {path.stem for path in (self.site.path / "releases").iterdir()}
         if not (others := sorted(kept & self.releases.keys() - {self.current})):
             return
         name = self.random.choice(others)

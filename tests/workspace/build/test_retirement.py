@@ -154,7 +154,7 @@ def served(tmp_path_factory):
 def site(served, request):
     catalogue = served.catalogue
     if request.param == "restored from the ledger":
-        for release in (catalogue.path / "releases").iterdir():
+        for release in (catalogue.path / "releases").glob("*/"):
             (release / "release.json").unlink()
         assert catalogue.build().mapped == 15
     elif request.param == "after a purge":

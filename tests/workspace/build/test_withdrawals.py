@@ -275,7 +275,7 @@ def test_a_private_dataset_goes_although_the_guard_trips(desk):
 def test_a_purge_erases_one_work_and_loses_no_other_to_a_bad_shape(shrinking):
     shrinking.run("remove", "--purge", doi(6))
     assert shrinking.works == {1, 2, 3, 4, 5}
-    assert [path.name for path in (shrinking.path / "releases").iterdir()] == ["2"]
+    assert {path.stem for path in (shrinking.path / "releases").iterdir()} == {"2"}
 
 
 def test_a_killed_export_leaves_no_draft_in_public_and_none_after_a_purge(desk, monkeypatch):
