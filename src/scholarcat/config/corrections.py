@@ -46,7 +46,7 @@ _SYNONYMS = {"license": "licence", "date": "issued"} | {
 _MINTED = re.compile(
     r"(?:/person/[0-9a-f]{20}/[a-z0-9.-]+|(?:/venue/issn/|/venue/isbn/|/venue/openalex/)[\w-]+"
     r"|/(?:organization|venue|concept|grant)/(?:[a-z0-9-]*[0-9a-f]{20}|[0-9a-f-]{36})"
-    r"|/work/[a-z0-9-]*[0-9a-f]{20}(?:-[0-9a-f]{8})?)$"
+    r"|/work/[0-9a-f]{20}(?:-[0-9a-f]{8})?)$"
 )
 _PAGE = re.compile(f"/(?:{'|'.join(REGISTRIES)})/(.+)")
 

@@ -19,6 +19,7 @@ from scholarcat.harvest.portal_review import review_named
 from scholarcat.harvest.session import BATCH, Session, Step, Tally, attempt, doi_finders
 from scholarcat.inputs.parsing import MAX_LIST_BYTES
 from scholarcat.inputs.splitting import Window
+from scholarcat.ledger.entries import store_entries
 from scholarcat.ledger.harvests import REQUEST, Claim
 from scholarcat.ledger.intake import copies_of, identify, store, store_retired
 from scholarcat.ledger.ledger import Ledger
@@ -128,7 +129,8 @@ def add_files(
     """
     tally = Tally("files")
     cited: list[RecordId] = []
-    without_id: list[str] = []
+    entries: list[Record] = []
+    places: list[str] = []
     with ledger.transaction():
         for done, read in enumerate(read_pieces(paths, portal)):
             progress("Reading", done, None)
@@ -138,21 +140,21 @@ def add_files(
             for place, item in unpack(read) if isinstance(read, Piece) else [("", read)]:
                 if isinstance(item, Finding):
                     tally.warnings.append(f"{item.record}: {item.message}")
-                    continue
-                stands_for = installed_sources()[item.source].stands_for
-                if stands_for and (ids := stands_for(item)):
+                elif not (stands_for := installed_sources()[item.source].stands_for):
+                    if restore:
+                        _restore(ledger, item)
+                    tally.outcomes[store(ledger, item)] += 1
+                elif ids := stands_for(item):
                     cited += ids
-                    continue
-                if stands_for and (reason := _why_unfit(item)):
+                elif reason := _why_unfit(item):
                     tally.warnings.append(f"{place}: Set aside: {reason}.")
-                    continue
-                if restore:
-                    _restore(ledger, item)
-                tally.outcomes[store(ledger, item)] += 1
-                without_id += [f"({place})"] if stands_for else []
-    if without_id:
-        entries = f"{len(without_id):,} {'entries' if without_id[1:] else 'entry'}"
-        tally.warnings.append(f"no DOI in {entries}, so added as written: {_some(without_id)}")
+                else:
+                    entries.append(item)
+                    places.append(f"({place})")
+        tally.outcomes.update(store_entries(ledger, entries, restore=restore))
+    if entries:
+        counted = f"{len(entries):,} {'entries' if entries[1:] else 'entry'}"
+        tally.warnings.append(f"no DOI in {counted}, so taken as written: {_some(places)}")
     return tally, list(filter(_can_be_fetched, cited))
 
 

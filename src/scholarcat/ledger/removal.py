@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.secrets import shown_address
+from scholarcat.ledger.entries import citations_of, entries_named, entries_of
 from scholarcat.ledger.harvests import Harvests
 from scholarcat.ledger.intake import copies_of, registered_doi
 from scholarcat.ledger.ledger import Key, Ledger
@@ -57,6 +58,9 @@ def remove_records(
         targets = [finder.whole(finder.known_as(text), text) for text in identifiers]
         targets += finder.joined(targets)
         keys = {key for target in targets for key in target.records}
+        entries = entries_of(ledger, keys)
+        targets.append(_Target(entries, entries | citations_of(ledger, keys)))
+        keys |= entries
         before = sum(ledger.counts_by_source().values())
         many("REPLACE INTO bars VALUES (?, ?)", [id for target in targets for id in target.ids])
         for key in keys:
@@ -125,6 +129,8 @@ class _Finder:
 
     def _meanings(self, text: str) -> dict[str, _Target]:
         """By scheme. An id that does not tell its source may be of any."""
+        if entries := entries_named(self._ledger, text):
+            return {"entry": _Target(entries, set(entries))}
         named = parse_record_id(text)
         ids = [named] if named else [RecordId(name, text.strip()) for name in installed_sources()]
         return {id.scheme: self._named_by(id) for id in ids}

@@ -3,7 +3,7 @@
 import unicodedata
 
 from scholarcat.model.resource import Resource
-from scholarcat.values.references import digest, fold, slug
+from scholarcat.values.references import digest, fold
 from scholarcat.values.text.plain import full_title
 from scholarcat.values.text.tex import readable
 
@@ -24,6 +24,7 @@ _ALIKE = {
 }
 # A text can be at many addresses. Of these kinds, each address is another work.
 _KNOWN_BY_ADDRESS = frozenset({"Expression", "DataFile", "WebContent", "ComputerProgram"})
+_RECURRING = _KNOWN_BY_ADDRESS | {"Presentation"}
 # "Editorial" and "Book review" are the titles of many works.
 _TELLING_WORDS = 3
 
@@ -46,8 +47,8 @@ def possible_references(work: Resource) -> set[str]:
 
 
 def _reference(title: str, name: str, year: str) -> str:
-    letters = _words(title).replace(" ", "")
-    return f"{CITED}{'-'.join(filter(None, (slug(letters)[:24], digest(letters, name, year))))}"
+    """It spells nothing out, since it outlasts a correction of the title, and even a purge."""
+    return CITED + digest(_words(title).replace(" ", ""), name, year)
 
 
 def _title(resource: Resource) -> str:
@@ -94,9 +95,27 @@ def places(resource: Resource) -> list[str]:
 
 def could_be_one(one: Resource, other: Resource) -> bool:
     """Whether two records with the same citation state nothing that tells them apart."""
-    if any(a and b and a != b for a, b in zip(particulars(one), particulars(other), strict=True)):
+    return not any(_conflicts(one, other))
+
+
+def _conflicts(one: Resource, other: Resource) -> list[bool]:
+    """For each particular, the kind first, and then for the place."""
+    pairs = zip(particulars(one), particulars(other), strict=True)
+    is_elsewhere = bool(places(one) and places(other)) and not _share_a_place(one, other)
+    return [*(bool(a and b and a != b) for a, b in pairs), is_elsewhere]
+
+
+def corrects(new: Resource, old: Resource) -> bool:
+    """Whether a later entry of the same citation is the earlier one, filled in or with a slip less.
+
+    What is given twice, such as a talk, may well differ from its twin in just one respect.
+    """
+    is_other_kind, *conflicts = _conflicts(new, old)
+    details = zip(*((*particulars(one), places(one)) for one in (new, old)), strict=True)
+    if is_other_kind or any(before and not now for now, before in details):
         return False
-    return not (places(one) and places(other)) or _share_a_place(one, other)
+    can_recur = new.kind in _RECURRING or len(_title(new).split()) < _TELLING_WORDS
+    return sum(conflicts) <= (0 if can_recur else 1)
 
 
 def plainly_is(cited: Resource, work: Resource) -> bool:

@@ -1,8 +1,7 @@
 """What `add` fetches for a list, and what it publishes from the list itself."""
 
-import json
-
 import pytest
+from rdflib import DCAT, RDF, URIRef
 
 import scholarcat
 from tests.standins.records import crossref_work, openalex_work
@@ -23,6 +22,16 @@ OWN = {
 }
 WITHOUT_DOI = {"wos-plain.txt": 1, "wos-tab.txt": 1, "zotero.json": 2, "dblp.bib": 1}
 THESIS = "@phdthesis{a, author={Okonde, Tomas}, title={Tables of tides}, year=2019}"
+ARTICLE = THESIS.replace("phdthesis{a,", "article{a, journal={Fen Notes}, volume=%d,")
+OTHER = "@misc{b, title={Stays}, year=2001}"
+REGISTERED = crossref_work(
+    1,
+    title=["Tables of tides"],
+    author=[{"family": "Okonde"}],
+    issued={"date-parts": [[2019]]},
+    **{"container-title": ["Fen Notes"]},
+)
+WORK, VOLUME = DCAT.Dataset, URIRef("http://prismstandard.org/namespaces/basic/2.0/volume")
 
 
 def hold(site, names):
@@ -73,20 +82,73 @@ def test_a_pasted_doi_is_added_and_explained(site):
         assert "Paper 1" in site.run("explain", text).out
 
 
-def test_the_life_of_an_entry(site):
-    site.run("add", site.write("a.bib", THESIS + "@misc{b, title={Stays}, year=2001}"))
-    assert not site.crossref.requests
+def published(site):
+    """Each work's IRI, with its volume."""
     site.run("build", "--jobs", 1)
-    [work] = scholarcat.open(site.path).search("tides")
-    iri = work.node.iri
-    assert "userlists tablesoftides" in site.run("explain", iri).out
+    graph = scholarcat.open(site.path).graph()
+    return {str(one): str(graph.value(one, VOLUME, default="")) for one in graph[: RDF.type : WORK]}
 
-    fresh = {"type": "thesis", "title": "Tables of Tides", "abstract": "High and low."}
-    fresh |= {"author": [{"family": "Okonde", "given": "T."}], "issued": {"raw": "2019"}}
-    site.run("add", site.write("a.json", json.dumps([fresh])))
-    assert len(site.held()) == 2
 
-    site.run("remove", next(id for id in site.held() if id.startswith("tables")))
+def add(site, bibtex, *options):
+    return site.run("add", site.write("list.bib", bibtex + OTHER), *options).err
+
+
+def test_an_iri_outlasts_a_fresh_export_in_another_format_and_with_a_slip_mended(site):
+    add(site, ARTICLE % 12)
+    assert not site.crossref.requests
+    before = published(site)
+    [iri] = (one for one in before if before[one])
+    assert "userlists: volume" in site.run("explain", iri).out
+
+    fresh = "Title;Authors;Year;Journal;Volume\nTABLES OF TIDES.;Okonde T.;2019;Fen Notes;13"
+    assert "1 changed" in site.run("add", site.write("list.csv", fresh)).err
+    assert published(site) == before | {iri: "13"}
+
+
+@pytest.mark.parametrize(
+    "second", [THESIS, ARTICLE.replace("Fen", "Bog") % 3, ARTICLE % 12 + ARTICLE % 13]
+)
+def test_another_work_of_the_same_citation_replaces_nothing(site, second):
+    add(site, ARTICLE % 12)
+    add(site, second)
+    assert len(site.held()) == 3
+
+
+def test_a_removed_entry_stays_out_of_a_fresh_export_until_it_is_restored(site):
+    add(site, ARTICLE % 12)
+    before = published(site)
+    site.run("remove", next(one for one in before if before[one]))
+    for volume in (12, 13):
+        assert "--restore" in add(site, ARTICLE % volume)
     assert len(site.held()) == 1
-    site.run("add", site.write("a.bib", THESIS))
-    assert len(site.held()) == 1
+    add(site, ARTICLE % 12, "--restore")
+    assert published(site) == before
+
+
+@pytest.mark.parametrize("is_registered", [False, True])
+def test_a_purge_erases_an_entry_also_where_it_has_joined_a_work(site, is_registered):
+    add(site, ARTICLE % 12)
+    add(site, ARTICLE % 13)
+    if is_registered:
+        site.run("add", site.write("work.jsonl", [REGISTERED]))
+    works = published(site)
+    assert len(works) == 2
+    site.run("remove", "--purge", next(one for one in works if works[one]))
+    add(site, ARTICLE % 14)
+    assert list(published(site).values()) == [""]
+    with site.ledger() as ledger:
+        assert ledger.count_versions() == 1
+    files = (one for one in site.path.rglob("*") if one.is_file())
+    assert [one for one in files if b"oftides" in one.read_bytes().replace(b" ", b"")] == []
+
+
+@pytest.mark.parametrize("is_registered", [False, True])
+def test_a_hidden_work_is_not_published_from_its_entry(site, is_registered):
+    add(site, ARTICLE % 12)
+    if is_registered:
+        site.run("add", site.write("work.jsonl", [REGISTERED]))
+    works = published(site)
+    iri = next(one for one in works if works[one])
+    (site.path / "corrections.toml").write_text(f'[[hide]]\nid = "{iri}"')
+    add(site, ARTICLE % 13)
+    assert list(published(site).values()) == [""]

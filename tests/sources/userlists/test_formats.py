@@ -157,6 +157,7 @@ FORMATS = {
     "BibTeX": BIBTEX,
     "RIS": RIS,
     "RIS with one space": RIS.replace("  -", " -"),
+    "RIS from a word processor": RIS.replace("  -", "  –"),
     "RIS from Windows": RIS.replace("\n", "\r\n").encode("cp1252"),
     "RIS, gzipped": gzip.compress(RIS.encode()),
     "Web of Science": WEB_OF_SCIENCE.encode("utf-8-sig"),
@@ -186,7 +187,7 @@ def test_what_an_entry_says(read):
 
 def test_the_iri_of_an_entry_is_fixed_by_its_citation(read):
     [entry] = read("Title,Authors,Year\nTABLES OF TIDES.,Okonde T.,2019")
-    assert entry.ids == read(BIBTEX)[1].ids == ("/work/tablesoftides-f33b4c425b2f8b45cf1a",)
+    assert entry.ids == read(BIBTEX)[1].ids == ("/work/f33b4c425b2f8b45cf1a",)
 
 
 def test_a_part_inherits_from_its_volume_but_not_the_doi(read):
@@ -210,6 +211,20 @@ def test_a_broken_entry_is_named_and_the_others_go_in(read, content, named):
     [problem] = [one for one in read(content) if hasattr(one, "message")]
     assert named in problem.message
     assert [one.titles[0].value for one in read(content) if one != problem] == ["Good"]
+
+
+@pytest.mark.parametrize(
+    ("days", "expected"),
+    [
+        (("04/03/2021", "25/11/2021"), ["2021-03-04", "2021-11-25"]),
+        (("3/4/2021", "11/25/2021"), ["2021-03-04", "2021-11-25"]),
+        (("04/03/2021", "44259"), ["2021", "2021-03-04"]),
+    ],
+)
+def test_a_column_of_dates_shows_whether_the_day_comes_first(read, days, expected):
+    for year in ("", "2021"):
+        rows = "".join(f"\nRain,{year},{day}" for day in days)
+        assert [one.issued for one in read(f"Title,Year,Date{rows}")] == expected
 
 
 def test_a_bare_line_of_text_is_no_work(read):

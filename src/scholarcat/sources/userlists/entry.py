@@ -228,7 +228,10 @@ def _date(entry: Fields, key: str) -> str | None:
         return entry.one(key, _clean_written_date)
     date = entry.child(key)
     parts = date.one("date-parts", clean_date_parts)
-    return parts or date.first_of(("raw", "literal"), _clean_written_date)
+    written = date.first_of(("raw", "literal"), _clean_written_date) if not parts else None
+    # In 04/03/2021, which is reported as unclear, at least the year is plain.
+    year = re.search(r"[/-]([0-9]{4})\b", str(date.data.get("raw")))
+    return parts or written or (year[1] if year else None)
 
 
 def _clean_written_date(raw: object) -> str | None:

@@ -11,6 +11,8 @@ from scholarcat.sources.userlists.tagged import Tags, read_tagged
 
 _START = re.compile(rb"(?:\A|[\r\n])(?:\xef\xbb\xbf)?[ \t]*TY {1,2}- ")
 _LOOSE_TAG = re.compile(r"^[ \t]*([A-Z][A-Z0-9]) {1,2}-(?: |$)", re.MULTILINE)
+# A word processor makes it of the hyphen after a tag.
+_LONG_DASH = re.compile("^([A-Z][A-Z0-9]  )[–—]", re.MULTILINE)
 _TAGS = """TI T1 CT BT T2 T3 JF JO JA J2 AU A1 A2 A3 A4 ED PY Y1 DA VL IS SP EP C7 ET PB SN AB N2
     KW LA DO DI M3 L3 UR""".split()
 _TYPES = {
@@ -35,7 +37,7 @@ _DATE = re.compile(r"([0-9]{4})(?:[/-]([0-9]*)(?:[/-]([0-9]*).*)?)?")
 
 
 def recognise(head: bytes) -> bool:
-    start = head[: 2**16].replace("\xa0".encode(), b" ")
+    start = head[: 2**16].replace("\xa0".encode(), b" ").replace("–".encode(), b"-")
     return b"\0" not in start[:10] and bool(_START.search(start))
 
 
@@ -43,6 +45,7 @@ def read(content: bytes) -> Iterator[csl.Entry | Unusable]:
     from rispy import RisParser
 
     text = decode_text(content).replace("\xa0", " ")
+    text = _LONG_DASH.sub(r"\1-", text)
     if not re.search("^TY  - ", text, re.MULTILINE):
         text = _LOOSE_TAG.sub(r"\1  - ", text)
     for tags in read_tagged(text, RisParser, _TAGS):
