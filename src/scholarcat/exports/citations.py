@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scholarcat.release.views import Contributor, Work, date_parts
 from scholarcat.sources.names import split_particles
@@ -81,15 +81,24 @@ _TYPES = {
     "ReportDocument": _Types("techreport", "RPRT", "report"),
     "SpecificationDocument": _Types("misc", "STAND", "standard"),
     "Thesis": _Types("phdthesis", "THES", "thesis"),
-    "Dataset": _Types("misc", "DATA", "dataset"),
-    "Software": _Types("misc", "COMP", "software"),
+    **dict.fromkeys(("Presentation", "ConferencePoster"), _Types("misc", "SLIDE", "speech")),
+    "WebContent": _Types("misc", "ELEC", "webpage"),
+    # The genres. A BibTeX style takes a type that it does not know for `misc`.
+    "Dataset": _Types("dataset", "DATA", "dataset"),
+    "Software": _Types("software", "COMP", "software"),
+    "StillImage": _Types("misc", "FIGURE", "graphic"),
+    "MovingImage": _Types("misc", "VIDEO", "motion_picture"),
+    "Sound": _Types("misc", "SOUND", "song"),
 }
+_TALKS = {"Presentation": "Presentation", "ConferencePoster": "Poster"}
+_BELOW_DOCTORATE = re.compile(r"(?i)master|bachelor|magist|mestr|diplom|^[MB]\.?(A|Sc?|Eng|Phil)\b")
 _BIBTEX_CONTAINER = {
     "article": "journal",
     "incollection": "booktitle",
     "inproceedings": "booktitle",
 }
-_BY_INSTITUTION = ("phdthesis", "techreport")
+_THESES = ("phdthesis", "mastersthesis")
+_BY_INSTITUTION = (*_THESES, "techreport")
 # In a book or report, A2 is the editor of the series.
 _RIS_EDITOR = {"BOOK": "A3", "RPRT": "ED", "THES": "ED", "DATA": "ED", "COMP": "ED"}
 _RIS_SERIES = {"BOOK": "T2", "RPRT": "T2"}
@@ -99,7 +108,16 @@ _SPLITS_NAMES = re.compile(r"(?i),|(^|\s)and(\s|$)")
 
 def _types(work: Work) -> _Types:
     usual = _ARTICLE if work.is_in_a_journal else _Types("misc", "GEN", "document")
-    return _TYPES.get(work.kind) or _TYPES.get(work.genre, usual)
+    types = _TYPES.get(work.kind) or _TYPES.get(work.genre, usual)
+    is_lesser = work.kind == "Thesis" and _BELOW_DOCTORATE.search(_sort(work))
+    return types._replace(bibtex="mastersthesis") if is_lesser else types
+
+
+def _sort(work: Work) -> str:
+    """What the type of entry leaves unsaid: the degree of a thesis, or that a talk is a poster."""
+    if work.kind == "Thesis":
+        return work.node.value("schema:inSupportOf")
+    return _TALKS.get(work.kind, "")
 
 
 def _one_line(text: str) -> str:
@@ -110,11 +128,11 @@ def _first(values: list[str]) -> str:
     return values[0] if values else ""
 
 
-def _key(work: Work) -> str:
-    """The hash keeps apart the works of one author and year."""
+def citation_key(work: Work, *, in_full: bool = False) -> str:
+    """The hash keeps apart the works of one author and year. A list may need all of it."""
     name = next((one.family or one.name for one in work.authors or work.editors), work.title)
     word = slug(name).rpartition("-")[2] or "work"
-    return f"{word}{work.cited_date[:4]}-{digest(work.node.iri)[:6]}"
+    return f"{word}{work.cited_date[:4]}-{digest(work.node.iri)[: None if in_full else 6]}"
 
 
 def _bibtex_name(one: Contributor) -> str:
@@ -128,7 +146,7 @@ def _bibtex_name(one: Contributor) -> str:
     )
 
 
-def bibtex(work: Work) -> str:
+def bibtex(work: Work, key: str = "") -> str:
     kind, node = _types(work).bibtex, work.node
     fields = {
         "author": " and ".join(map(_bibtex_name, work.authors)),
@@ -145,7 +163,8 @@ def bibtex(work: Work) -> str:
         "eid": escaped(work.article_number) if work.pages not in ("", work.article_number) else "",
         "edition": escaped(node.value("prism:edition")),
         "version": escaped(node.value("dcat:version")),
-        "school": escaped(work.institution_name) if kind == "phdthesis" else "",
+        "type": escaped(_sort(work)),
+        "school": escaped(work.institution_name) if kind in _THESES else "",
         "institution": escaped(work.institution_name) if kind == "techreport" else "",
         "publisher": escaped(work.publisher.label) if kind not in _BY_INSTITUTION else "",
         "issn": _first(work.issns),
@@ -155,11 +174,14 @@ def bibtex(work: Work) -> str:
         "note": "Retracted" if work.is_retracted else "",
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@{kind}{{{_key(work)},\n{lines}}}\n"
+    return f"@{kind}{{{key or citation_key(work)},\n{lines}}}\n"
 
 
 def _ris_name(one: Contributor) -> str:
-    """A final comma keeps EndNote from taking an organisation's last word for a surname."""
+    """A final comma keeps EndNote from taking an organisation's last word for a surname.
+
+    Zotero makes a person of any name with a comma inside, even a doubled one, so none stays.
+    """
     return one.inverted if one.is_person else f"{one.inverted},"
 
 
@@ -180,6 +202,7 @@ def _ris_fields(work: Work) -> Iterator[tuple[str, str]]:
     yield "EP", node.value("prism:endingPage")
     yield "C7", work.article_number
     yield "ET", node.value("prism:edition") or node.value("dcat:version")
+    yield "M3", _sort(work)
     yield "PB", work.publisher_name
     yield "SN", _first(work.isbns or work.issns)
     yield from (("LA", one.label) for one in work.languages[:1])
@@ -201,11 +224,12 @@ def _csl_name(one: Contributor) -> dict[str, str]:
     return stated if one.family else {"literal": one.name}
 
 
-def csl(work: Work) -> str:
+def csl_item(work: Work, key: str = "") -> dict[str, Any]:
     node = work.node
     item = {
-        "id": _key(work),
+        "id": key or citation_key(work),
         "type": _types(work).csl,
+        "genre": _sort(work),
         "title": readable(work.title),
         "author": list(map(_csl_name, work.authors)),
         "editor": list(map(_csl_name, work.editors)),
@@ -223,14 +247,19 @@ def csl(work: Work) -> str:
         "publisher": work.publisher_name,
         "ISSN": _first(work.issns),
         "ISBN": _first(work.isbns),
+        # Styles change the case of English titles alone.
+        "language": next((tag for _, tag in node.texts("dct:title")), ""),
         "abstract": work.summary,
         "keyword": ", ".join(work.keywords),
         "DOI": work.doi,
         "URL": work.url,
         "note": "Retracted" if work.is_retracted else "",
     }
-    stated = {name: value for name, value in item.items() if value}
-    return json.dumps([stated], ensure_ascii=False, indent=2) + "\n"
+    return {name: value for name, value in item.items() if value}
+
+
+def csl(work: Work) -> str:
+    return json.dumps([csl_item(work)], ensure_ascii=False, indent=2) + "\n"
 
 
 def _offer(media_type: str, *names: str) -> Offer:

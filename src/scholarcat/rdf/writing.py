@@ -39,12 +39,12 @@ def document_parts(blocks: str, formats: Sequence[Format], *, is_first: bool) ->
     return [
         (TURTLE_HEADER + blocks if is_first else blocks).encode()
         if format is TURTLE
-        else _serialised(triples, format, is_first=is_first)
+        else serialised(triples, format, is_first=is_first)
         for format in formats
     ]
 
 
-def _serialised(triples: Iterable[Quad], format: Format, *, is_first: bool) -> bytes:
+def serialised(triples: Iterable[Quad], format: Format, *, is_first: bool) -> bytes:
     prefixes = PREFIXES if format is RDF_XML else None
     whole = serialize(triples, format=format.syntax, prefixes=prefixes)
     assert whole is not None

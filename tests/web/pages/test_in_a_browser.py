@@ -69,7 +69,7 @@ def test_from_a_search_to_a_download_without_javascript(site, new_page):
     page.keyboard.press("Enter")
     for name in "Tide tables of the North Sea", "Josiah Carberry", "Readings from twelve harbours":
         follow(page, name)
-    for name, start in ("Download", "a,b"), ("BibTeX", "@misc{carberry2021"):
+    for name, start in ("Download", "a,b"), ("BibTeX", "@dataset{carberry2021"):
         with page.expect_download() as download:
             page.get_by_role("link", name=name, exact=True).click()
         assert download.value.path().read_text().startswith(start)

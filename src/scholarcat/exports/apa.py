@@ -1,0 +1,107 @@
+"""One reference in APA style, for a work's page, which cannot wait for Pandoc to start.
+
+A test compares the two. Here a venue's name keeps the case in which it is printed.
+"""
+
+import re
+import unicodedata
+from calendar import month_name
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from scholarcat.exports.bibliography import reference
+from scholarcat.release.views import Work
+from scholarcat.sources.names import split_particles
+
+_DATED_BY_DAY = ("document", "motion_picture", "song", "speech", "webpage")
+_DESCRIPTIONS = {
+    "dataset": "Dataset",
+    "graphic": "Graphic",
+    "motion_picture": "Video recording",
+    "software": "Computer software",
+    "song": "Audio recording",
+}
+_MOST_NAMES = 20
+
+
+def _initials(given: str) -> str:
+    given, particles = split_particles(given)
+    words = re.findall(r"([-‐]?)([^\W\d_]+)", unicodedata.normalize("NFC", given))
+    initials = (
+        f"{hyphen or ' '}{word}" if word.islower() else f"{hyphen or ' '}{word[0]}."
+        for hyphen, word in words
+        if not (hyphen and word.islower())
+    )
+    return f"{''.join(initials)} {particles}".strip()
+
+
+def _names(people: list[dict[str, str]], *, inverted: bool = True) -> str:
+    def name(one: dict[str, str]) -> str:
+        family, initials = one.get("family") or one["literal"], _initials(one.get("given", ""))
+        parts = (family, initials, one.get("suffix")) if inverted else (initials, family)
+        return (", " if inverted else " ").join(filter(None, parts))
+
+    *first, last = map(name, people[:_MOST_NAMES])
+    if len(people) > _MOST_NAMES:
+        return f"{', '.join(first)}, … {name(people[-1])}"
+    comma = "," if first[1:] or inverted else ""
+    return f"{', '.join(first)}{comma} & {last}" if first else last
+
+
+def _joined(separator: str, *parts: object) -> Markup:
+    return Markup(separator).join(filter(None, parts))  # type: ignore[arg-type]
+
+
+def _within(form: str, text: object) -> Markup:
+    return Markup(form).format(text) if text else Markup()
+
+
+def apa(work: Work) -> Markup:
+    item = reference(work)
+    get: Any = item.get
+    kind, container, editors = item["type"], get("container-title"), get("editor", [])
+    is_talk = kind == "paper-conference" and not (editors or get("collection-title"))
+    is_serial = kind == "article-journal" or is_talk
+    pages = re.sub(r"^(\w+)-+(\w+)$", r"\1–\2", get("page", ""))
+    eds = "Eds." if editors[1:] else "Ed."
+    numbers = _joined(
+        ", ",
+        _within("Version {}", get("version")),
+        _within("{} ed.", _edition(get("edition", ""))),
+        _within("Vol. {}", get("volume")),
+        _within("Issue {}", get("issue")),
+        _within("pp. {}" if "–" in pages else "p. {}", pages),
+    )
+    title = escape(item["title"]) if container else _within("<em>{}</em>", item["title"])
+    publisher, description = get("publisher"), _DESCRIPTIONS.get(kind) or get("genre")
+    if kind == "thesis":
+        publisher, description = "", _joined(", ", description, publisher)
+    if is_serial:
+        volume = _within("<em>{}</em>", get("volume")) + _within("({})", get("issue"))
+        source = _joined(", ", _within("<em>{}</em>", container), volume, pages)
+        publisher = ""
+    elif container:
+        by = editors and get("author") and f"{_names(editors, inverted=False)} ({eds}),"
+        source = _joined(" ", "In", by, _within("<em>{}</em>", container), _within("({})", numbers))
+    else:
+        by = editors and get("author") and f"{_names(editors, inverted=False)}, {eds}"
+        title, source = _joined(" ", title, _within("({})", _joined("; ", by, numbers))), Markup()
+
+    year, *day = get("issued", {"date-parts": [["n.d."]]})["date-parts"][0]
+    if day and (kind in _DATED_BY_DAY or (is_talk and not (pages or get("volume")))):
+        year = _joined(" ", f"{year}, {month_name[day[0]]}", *day[1:])
+    people = _names(item["author"]) if get("author") else editors and f"{_names(editors)} ({eds})"
+    what = _joined(" ", people and title, _within("[{}]", description))
+    parts = filter(None, (people or title, f"({year})", what, source, publisher))
+    sentences = (
+        part if re.search("[.?!](</em>)?$", part) else part + "." for part in map(escape, parts)
+    )
+    return _joined(" ", *sentences, work.url)
+
+
+def _edition(edition: str) -> str:
+    if not edition.isdecimal():
+        return edition
+    last = "" if edition[-2:-1] == "1" else edition[-1]
+    return edition + {"1": "st", "2": "nd", "3": "rd"}.get(last, "th")

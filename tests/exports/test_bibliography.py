@@ -1,0 +1,103 @@
+import re
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from scholarcat.base.errors import InputError
+from scholarcat.exports.apa import apa
+from scholarcat.exports.bibliography import (
+    StyleError,
+    by_year,
+    document,
+    entries,
+    named_style,
+    own_style,
+    reference,
+)
+from scholarcat.exports.citations import bibtex, csl_item, ris
+from scholarcat.workspace.switching import required_release
+from tests.web.pages.records import MARKUP
+
+OWN_STYLE = """<style xmlns="http://purl.org/net/xbiblio/csl" version="1.0" class="in-text">
+<info><title>Ours</title></info><citation><layout><text variable="title"/></layout></citation>
+<bibliography><layout><text variable="title" prefix="On: "/></layout></bibliography></style>"""
+
+
+@pytest.fixture(scope="module")
+def works(shelf):
+    release = required_release(shelf)
+    return {iri.rpartition("/")[2]: release.views.work(iri) for iri in release.member_iris()}
+
+
+def text_of(html):
+    return LexborHTMLParser(html).text()
+
+
+def formatted(style, *works):
+    return document(list(map(reference, works)), style, "plain").decode().strip()
+
+
+@pytest.mark.parametrize(
+    ("name", "types"),
+    [
+        ("software", ("software", "COMP", "software")),
+        ("dataset", ("dataset", "DATA", "dataset")),
+        ("presentation", ("misc", "SLIDE", "speech")),
+        ("poster", ("misc", "SLIDE", "speech")),
+        ("image", ("misc", "FIGURE", "graphic")),
+        ("audiovisual", ("misc", "VIDEO", "motion_picture")),
+        ("thesis", ("mastersthesis", "THES", "thesis")),
+    ],
+)
+def test_each_type_of_work_has_its_type_of_entry(works, name, types):
+    work = works[name]
+    found = re.match(r"@(\w+)", bibtex(work))[1], ris(work).split()[2], csl_item(work)["type"]
+    assert found == types
+
+
+def test_the_reference_on_a_page_is_the_one_in_a_bibliography(works):
+    listed = list(works.values())
+    found = entries(list(map(reference, listed)), named_style("apa"))
+    assert len(found) == len(listed)
+    for place, entry in found:
+        # Only a list tells apart the works of one author and year.
+        expected = re.sub(r"(?<=\(2018)[a-z]", "", text_of(entry))
+        assert text_of(str(apa(listed[place]))) == expected
+    assert "Whales [Retracted]" in apa(works["whales"])
+
+
+def test_a_style_is_followed_whatever_name_it_goes_by(works):
+    assert formatted(named_style("Vancouver"), works["ebb"]) == (
+        "1. Carberry J, Müller ZM. Is it ebb? Sea & Shore. 2020 Mar 4. doi:10.5555/ebb"
+    )
+    assert named_style("Nature Geoscience").xml == named_style("nature").xml
+
+
+def test_a_list_by_year_counts_on_and_keeps_text_as_text(works):
+    chosen = [reference(works[name]) for name in ("marked", "tides", "ebb")]
+    page = LexborHTMLParser(by_year(chosen, named_style("ieee")))
+    lines = [one.text() for one in page.css("h2, p")]
+    assert [line[:4] for line in lines] == ["2021", "[1] ", "2020", "[2] ", "2016", "[3] "]
+    assert f"<b>Marked</b> {MARKUP}" in lines[-1]
+    assert not page.css("b, script, img")
+
+
+def test_only_the_owner_can_name_a_file(works, tmp_path):
+    (path := tmp_path / "ours.csl").write_text(OWN_STYLE)
+    assert formatted(own_style(str(path)), works["tides"]) == "On: Tides"
+    for name in str(path), str(path.with_suffix("")), "../styles/apa", "dependent/2d-materials":
+        with pytest.raises(InputError, match="there is no citation style"):
+            named_style(name)
+
+
+def test_a_style_that_cannot_be_used_is_refused_with_the_cause(works, tmp_path):
+    with pytest.raises(InputError, match="try vancouver"):
+        named_style("vancover")
+    path = tmp_path / "ours.csl"
+    for text, cause in ("{}", "not XML"), ("<style/>", "no CSL style with a bibliography"):
+        path.write_text(text)
+        with pytest.raises(InputError, match=cause):
+            own_style(path)
+    path.write_text(OWN_STYLE.replace("<text ", "<txet "))
+    with pytest.raises(StyleError, match="txet"):
+        formatted(own_style(path), works["tides"])
