@@ -16,7 +16,7 @@ from table import HEADER, hardware
 
 import scholarcat
 
-ROWS = "plain", "ckanext", "commonmeta", "jobs", "build", "scale", "help", "matching"
+ROWS = "plain", "ckanext", "commonmeta", "datacite", "jobs", "build", "scale", "help", "matching"
 
 
 def print_table(comparisons: Comparisons, rows: list[str], rounds: int) -> None:

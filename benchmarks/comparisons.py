@@ -8,13 +8,16 @@ from shutil import rmtree
 
 import affiliations
 import people_and_versions
+from inflate import CORPUS
 from measuring import SCHOLARCAT, Cost, in_turn, measure
 from peers import PROGRAMS, installed, titled
+from pyoxigraph import parse
 from table import Accuracy, Aim, Row
 from workload import Workload
 
 _HELP_ROUNDS = 11
 _SCALE = 10
+_DATACITE = CORPUS.parents[1] / "datacite/records.jsonl.gz"
 
 
 class Comparisons:
@@ -42,6 +45,22 @@ class Comparisons:
     def commonmeta(self) -> Iterator[Row]:
         works = self.corpus.part("works", {"crossref", "openalex"})
         yield self._race("commonmeta-py", works, "works to JSON-LD", "jsonld", 1)
+
+    def datacite(self) -> Iterator[Row]:
+        """The few real records are inflated, or start-up would be most of the time."""
+        sides = (
+            Workload.inflated(self._folder / "datacite", _DATACITE, _SCALE),
+            self.corpus.part("crossref", {"crossref"}),
+        )
+        costs = in_turn(self._rounds, *(side.convert for side in sides))
+        ours, other = (
+            sum(1 for _ in parse(path=side.folder / "graph.ttl")) / cost.cpu
+            for side, cost in zip(sides, costs, strict=True)
+        )
+        name = "`convert --jobs 1`: {:,} DataCite against {:,} Crossref records, CPU"
+        name = name.format(*(side.size for side in sides))
+        rates = (f"{rate:,.0f} triples/s" for rate in (ours, other))
+        yield Row(name, *rates, ours / other, Aim("at least", 1, "as fast"))
 
     def jobs(self) -> Iterator[Row]:
         one, two = (cost.wall for cost in self._converts)

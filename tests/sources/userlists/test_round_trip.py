@@ -1,18 +1,18 @@
-"""Our own exports of real records, converted again, say what the catalogue said."""
+"""The corpus, exported by us and read again, says what the catalogue said."""
 
-import gzip
+import os
 import re
-from itertools import islice
 
 import pytest
 
 from scholarcat.exports import citations
-from scholarcat.pipeline.options import Options
-from scholarcat.release.write.assembly import temporary_release
+from scholarcat.release.views import Views
 from scholarcat.values.text.tex import readable
-from tests.support import shared
+from tests.support import run
+from tests.test_corpus_citations import Dump
 
-EVERY = 40
+# The whole corpus takes minutes.
+EVERY = int(os.environ.get("ROUND_TRIP_EVERY", 40))
 
 
 def cited(work):
@@ -22,27 +22,20 @@ def cited(work):
     return work.doi, readable(work.title), names, work.cited_date[:4], venue
 
 
-def from_works(path, *readers):
-    with temporary_release([path], Options(jobs=1)) as (release, outcome):
-        works = list(map(release.views.work, outcome.graph.resource_iris()))
-        return [[read(work) for work in works if work.node.is_work] for read in readers]
+def works_in(turtle, every=1):
+    views = Views(Dump(turtle))
+    iris = sorted(re.findall("foaf:primaryTopic <(.*)>", turtle.read_text()))[::every]
+    return [views.work(iri) for iri in iris if views.node(iri).is_work]
 
 
 @pytest.fixture(scope="module")
-def exported(tmp_path_factory):
-    sample = tmp_path_factory.mktemp("sample") / "records.jsonl"
-    with sample.open("wb") as file:
-        for path in sorted(shared("corpus/records").rglob("*.jsonl.gz")):
-            with gzip.open(path) as lines:
-                file.writelines(islice(lines, 0, None, EVERY))
-    said, *exports = from_works(sample, cited, citations.bibtex, citations.ris, citations.csl)
-    return said, dict(zip(("bibtex", "ris", "csl"), exports, strict=True))
+def works(corpus_run):
+    return works_in(corpus_run.turtle, EVERY)
 
 
-@pytest.mark.parametrize("format", ["bibtex", "ris", "csl"])
-def test_titles_authors_years_venues_and_dois_survive(exported, format, tmp_path):
-    said, exports = exported
-    (tmp_path / "export").write_text("".join(exports[format]), encoding="utf-8")
-    [again] = from_works(tmp_path / "export", cited)
-    assert len(said) > 150
-    assert sorted(again) == sorted(said)
+@pytest.mark.parametrize("export", [citations.bibtex, citations.ris, citations.csl])
+def test_titles_authors_years_venues_and_dois_survive(works, export, tmp_path):
+    (tmp_path / "export").write_text("".join(map(export, works)), encoding="utf-8")
+    run("convert", tmp_path / "export", "--jobs", 1, "-o", tmp_path / "again.ttl")
+    assert len(works) > 7000 / EVERY
+    assert sorted(map(cited, works_in(tmp_path / "again.ttl"))) == sorted(map(cited, works))
