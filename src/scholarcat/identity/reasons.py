@@ -1,6 +1,6 @@
 """The evidence for a link, and the doubt about one, in the user's words."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from scholarcat.identity.inferences import Evidence
 
@@ -29,15 +29,19 @@ _LABELS = {
 _MOST_VALUES = 3
 
 
-def in_words(evidence: Iterable[Evidence], *, with_values: bool = True) -> str:
-    """Values are for the curator: they may name other people, who can be hidden."""
-    return "; ".join(
-        _LABELS.get(one.kind, one.kind) + (_listed(one.values) if with_values else "")
-        for one in evidence
-    )
+def in_words(evidence: Iterable[Evidence], label_of: Callable[[str], str] | None) -> str:
+    """`label_of` gives a node's name, if it has one. Without it, only the kinds are told."""
+    parts = []
+    for one in evidence:
+        values = (_shown(one.kind, value, label_of) for value in one.values) if label_of else ()
+        distinct = list(dict.fromkeys(filter(None, values)))
+        listed = ", ".join(distinct[:_MOST_VALUES])
+        listed += f" and {len(distinct) - _MOST_VALUES} more" if distinct[_MOST_VALUES:] else ""
+        parts.append(_LABELS.get(one.kind, one.kind) + (listed and f": {listed}"))
+    return "; ".join(parts)
 
 
-def _listed(values: tuple[str, ...]) -> str:
-    distinct = list(dict.fromkeys(filter(None, values)))
-    more = f" and {len(distinct) - _MOST_VALUES} more" if distinct[_MOST_VALUES:] else ""
-    return f": {', '.join(distinct[:_MOST_VALUES])}{more}" if distinct else ""
+def _shown(kind: str, value: str, label_of: Callable[[str], str]) -> str:
+    if kind in ("co-author", "authors"):
+        return value.title()
+    return (value.startswith("http") and label_of(value)) or value

@@ -16,6 +16,7 @@ from scholarcat.cli.output.terminal import (
 )
 from scholarcat.curation.explain.explanation import Explanation, Value
 from scholarcat.curation.explain.explanation import explain as explain_work
+from scholarcat.curation.explain.inferred import InferredLink
 from scholarcat.curation.explain.locating import Located
 from scholarcat.workspace.folder import Workspace
 
@@ -50,6 +51,7 @@ def print_explanation(explanation: Explanation) -> None:
     for one in explanation.records:
         show("  " + one_line(f"{one.source} {one.record} {one.url or ''}"))
     _print_values(explanation)
+    _print_inferred(explanation.inferred)
     _print_findings("Values that lost", explanation.lost)
     _print_findings("Corrections", explanation.corrections)
     _print_findings("Findings", explanation.findings, with_advice=True)
@@ -73,6 +75,18 @@ def _print_values(explanation: Explanation) -> None:
         for one in explanation.values
     ]
     print_table([("what", "value", "from"), *rows], "  ")
+
+
+def _print_inferred(links: list[InferredLink]) -> None:
+    if links:
+        show("\nInferred links")
+    for one in links:
+        show("  " + one_line(f"{one.what}: {one.label} {one.target}"))
+        if one.printed:
+            show(f'      Printed as "{cut(one.printed, 200)}"')
+        if one.authors:
+            show(f"      For {cut(', '.join(one.authors), 100)}")
+        show("      " + one_line(f"{one.reason} ({one.evidence})."))
 
 
 def _origin(value: Value, *, is_named: bool) -> str:

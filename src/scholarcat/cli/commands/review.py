@@ -84,8 +84,8 @@ def review(
     if answers:
         _take(read_answers(answers), folder, base_iri)
         return
-    candidates = (one for one in release.candidates() if kind in (None, one.kind))
-    cases = open_cases(candidates, load_corrections(folder, base_iri), base_iri)
+    cases = open_cases(release, load_corrections(folder, base_iri))
+    cases = [case for case in cases if not kind or case.kind == kind]
     if ask:
         _ask(cases[:limit], folder, base_iri)
     elif output:

@@ -11,6 +11,7 @@ from pyoxigraph import NamedNode
 from scholarcat.base.errors import InputError
 from scholarcat.curation.explain.history import Change, history
 from scholarcat.curation.explain.holdings import Holdings, Provenance, Work, holdings_of
+from scholarcat.curation.explain.inferred import InferredLink, inferred_from
 from scholarcat.curation.explain.leaves import Leaf, plain
 from scholarcat.curation.explain.locating import DEAD_LINKS, Located, WorkIndex, locate
 from scholarcat.ledger.ledger import Key
@@ -72,6 +73,7 @@ class Explanation(Struct, kw_only=True):
     """False if records, corrections or settings have changed since the release was built."""
     records: list[SourceRecord] = []
     values: list[Value] = []
+    inferred: list[InferredLink] = []
     lost: list[Located] = []
     corrections: list[Located] = []
     findings: list[Located] = []
@@ -91,6 +93,8 @@ def explain(workspace: Workspace, identifier: str) -> Explanation:
             explanation = _withdrawn(explanation)
         elif explanation.status == "published" and not holdings.values(explanation.iri, "rdf:type"):
             explanation.status, explanation.reason = "not built", "no release holds it yet"
+        elif explanation.status == "published" and release:
+            explanation.inferred = inferred_from(release, explanation.iri, is_public=False)
         shown = [(one.source, one.record) for one in explanation.records]
         is_discreet = not explanation.values
         changes = (one for key in shown for one in history(holdings, key, is_discreet=is_discreet))

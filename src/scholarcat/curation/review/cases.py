@@ -1,16 +1,19 @@
 """The questions that a release leaves to the curator."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import cache, partial
 from itertools import permutations
 
 from msgspec import Struct
 
+from scholarcat.curation.explain.inferred import label_of
 from scholarcat.identity.inferences import Candidate, CandidateKind, Side
 from scholarcat.identity.reasons import DOUBTS, in_words
 from scholarcat.identity.words import spelling_key
 from scholarcat.merge.corrections.rules import Corrections
 from scholarcat.rdf.minting import relative
+from scholarcat.release.reader import Release
 
 QUESTIONS = {
     "organisation": "Does this text mean the organisation?",
@@ -54,17 +57,18 @@ def is_decided(case: Case, keys: set[tuple[str, ...]], base_iri: str) -> bool:
     return tuple(relative(part, base_iri) for part in case.key) in keys
 
 
-def open_cases(candidates: Iterable[Candidate], corrections: Corrections, base: str) -> list[Case]:
+def open_cases(release: Release, corrections: Corrections) -> list[Case]:
     """Those without an answer, also one that is not yet built; the largest effect first."""
     groups: dict[tuple[str, ...], list[Candidate]] = defaultdict(list)
-    for one in sorted(candidates, key=lambda one: (-one.effect, one)):
+    for one in release.candidates():
         groups[Case(kind=one.kind, subject=one.one, suggestions=(one.other,)).key].append(one)
-    keys = decided(corrections)
-    cases = (case for case in map(_case, groups.values()) if not is_decided(case, keys, base))
-    return sorted(cases, key=lambda case: (-case.works, case.kind, case.subject))
+    keys, label = decided(corrections), cache(partial(label_of, release))
+    cases = (_case(group, label) for group in groups.values())
+    waiting = (case for case in cases if not is_decided(case, keys, release.manifest.base_iri))
+    return sorted(waiting, key=lambda case: (-case.works, case.kind, case.subject))
 
 
-def _case(candidates: list[Candidate]) -> Case:
+def _case(candidates: list[Candidate], label: Callable[[str], str]) -> Case:
     first = candidates[0]
     by_suggestion: dict[str, list[Candidate]] = defaultdict(list)
     for one in candidates:
@@ -76,6 +80,6 @@ def _case(candidates: list[Candidate]) -> Case:
         subject=first.one,
         suggestions=tuple(one.other for one in best),
         matched=first.matched,
-        evidence="\n".join(dict.fromkeys(in_words(one.evidence) for one in best)),
+        evidence="\n".join(dict.fromkeys(in_words(one.evidence, label) for one in best)),
         doubt="\n".join(dict.fromkeys(DOUBTS[one.doubt] for one in best)),
     )
