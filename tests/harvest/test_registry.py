@@ -94,6 +94,12 @@ def test_an_own_file_or_false_stops_the_fetch(site, zenodo):
         assert (zenodo.requests, held_name(site)) == ([], name)
 
 
+def test_an_institution_that_is_newer_than_the_dump_fails_no_update(site, zenodo):
+    with (site.path / "scholarcat.toml").open("a") as settings:
+        settings.write('\n[institution]\nror = "04bs5yc70"\nspellings = "Lake Survey"')
+    assert "lacks your institution https://ror.org/04bs5yc70" in update(site)
+
+
 def test_a_lost_staff_list_keeps_no_removed_record_published(site, zenodo):
     with (site.path / "scholarcat.toml").open("a") as settings:
         settings.write(f'\n[institution]\nror = "{ROR}"\nstaff = "../staff.csv"')

@@ -8,13 +8,14 @@ import typer
 
 from scholarcat.base.files import display_name
 from scholarcat.cli.options import JobsOption, WorkspaceOption
-from scholarcat.cli.output.summaries import print_summary
+from scholarcat.cli.output.summaries import print_summary, warn_of_unregistered
 from scholarcat.cli.output.terminal import counted, progress_display, say
 from scholarcat.pipeline.local.run import Outcome
 from scholarcat.release.reader import REPORT
 from scholarcat.workspace.build import build as build_release
 from scholarcat.workspace.build import finish_purge
 from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.identity import identity_of
 from scholarcat.workspace.switching import CURRENT
 
 
@@ -59,6 +60,7 @@ def build_and_report(
             progress=progress,
             on_outcome=summarise,
         )
+    warn_of_unregistered(identity_of(workspace))
     for name in built.damaged:
         say(f"warning: release {name} is damaged, so nothing of it was reused; check the disk")
     if not built.is_switched:

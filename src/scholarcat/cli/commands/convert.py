@@ -19,7 +19,7 @@ from scholarcat.cli.options import (
     given_address,
     given_path,
 )
-from scholarcat.cli.output.summaries import print_summary
+from scholarcat.cli.output.summaries import print_summary, warn_of_unregistered
 from scholarcat.cli.output.targets import check_targets
 from scholarcat.cli.output.terminal import counted, progress_display, say
 from scholarcat.config.settings import identity_from
@@ -101,6 +101,7 @@ def convert(
     if registry and registry.resolve() in (Path(one).resolve() for one in (output, report or "-")):
         raise InputError(f"{display_name(registry)} is the registry, so it cannot be written")
     options = replace(options, identity=identity_from(registry, institution or ()))
+    warn_of_unregistered(options.identity)
     if scheduler is not None:
         convert_with_scheduler(paths, options, scheduler, output, format, report, strict=strict)
         return

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from itertools import islice
 
 from scholarcat.cli.output.terminal import counted, say
+from scholarcat.identity.registry import open_registry
+from scholarcat.identity.settings import Identity
 from scholarcat.model.findings import Severity
 from scholarcat.pipeline.account import Account, FindingsReader
 
@@ -50,3 +52,10 @@ def _show(
         say(f"{finding.severity}: {subject}{value}: {finding.message}")
     if total > _SHOWN:
         say(f"... and {total - _SHOWN:,} more like that")
+
+
+def warn_of_unregistered(identity: Identity) -> None:
+    registry = open_registry(identity.registry)
+    for ror in identity.institution.ids:
+        if registry and not registry.get(ror):
+            say(f"warning: the ROR registry lacks your institution {ror}; is the id right?")
