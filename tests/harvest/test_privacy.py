@@ -5,8 +5,18 @@ import re
 
 import pytest
 
+from tests.merge.corrections.catalogue import build
 from tests.standins.ckan import TOKEN, CkanStandIn
-from tests.standins.records import OPENALEX, crossref_work, doi, openalex_work, package, uuid
+from tests.standins.datacite import resource
+from tests.standins.records import (
+    CROSSREF,
+    OPENALEX,
+    crossref_work,
+    doi,
+    openalex_work,
+    package,
+    uuid,
+)
 from tests.standins.server import web_page
 
 pytest_plugins = ["tests.standins.fixtures"]
@@ -315,3 +325,153 @@ def test_a_password_in_an_address_is_never_repeated(site, dump, address):
     site.configure({"kind": "ckan", "url": address})
     results.append(site.run("harvest", status=2))
     assert "s3cret" not in str(results)
+
+
+def graph_of(site):
+    site.run("build", "--jobs", 1)
+    return gzip.decompress((site.path / "current/downloads/dump.nt.gz").read_bytes()).decode()
+
+
+TWINS = {
+    "openalex": openalex_work(1, type="dataset", title="Secret levels"),
+    "untyped": openalex_work(1, type="other", title="Dataset 1"),
+    "datacite": resource(doi(1), titles=[{"title": "Secret levels"}]),
+    "list": {"type": "dataset", "DOI": doi(1), "title": "Secret levels", "author": []},
+}
+DEPARTURES = {
+    "private": lambda site: (hide(site.portal, 1), site.run("harvest")),
+    "private file": lambda site: site.run(
+        "add", site.write("private.jsonl", [package(1, "2025-01-01", private=True)])
+    ),
+    "removed": lambda site: site.run("remove", "dataset-1"),
+    "purged": lambda site: site.run("remove", "dataset-1", "--purge"),
+}
+
+
+@pytest.fixture
+def carriers(site):
+    """One package has a DOI of its own, and the other that of a paper."""
+    site.portal.hold(package(1, doi=doi(1)), package(2, doi=doi(2)), package(3))
+    site.configure(site.ckan)
+    site.run("harvest")
+    site.run("add", site.write("paper.jsonl", [openalex_work(2, title="Dataset 2")]))
+
+
+@pytest.mark.parametrize("twin_is_first", [True, False])
+@pytest.mark.parametrize(
+    ("twin", "how"), [*zip(TWINS, DEPARTURES), *zip(TWINS, [*DEPARTURES][::-1])]
+)
+def test_a_dataset_that_is_gone_is_published_by_no_other_source(
+    site, carriers, twin, how, twin_is_first
+):
+    file = site.write("twin.jsonl", [TWINS[twin]])
+    if twin_is_first:
+        site.run("add", file)
+    DEPARTURES[how](site)
+    assert "1 left out as" in site.run("add", file).err
+    assert published(site) == {"W2", *ids(2, 3)}
+    if how == "purged":
+        assert site.run("explain", doi(1), status=None).status
+    site.portal.hold(package(1, "2025-02-01", doi=doi(1)))
+    site.run("add", f"{site.portal.url}/dataset/dataset-1")
+    site.run("add", file)
+    assert len(published(site)) == 5
+
+
+def test_a_package_takes_no_paper_with_it(site, carriers):
+    hide(site.portal, 2)
+    site.run("harvest")
+    assert "W2" in published(site)
+    site.run("remove", "dataset-2", "--purge")
+    site.run("add", site.write("paper.jsonl", [crossref_work(2)]))
+    assert {"W2", doi(2)} < published(site)
+
+
+def test_a_twin_stays_while_the_portal_shows_another_package_with_its_doi(site, carriers):
+    site.portal.hold(package(4, identifier=doi(1)))
+    site.run("add", site.write("twin.jsonl", [TWINS["openalex"]]))
+    for number, is_published in (1, True), (4, False):
+        hide(site.portal, number)
+        site.run("harvest")
+        assert ("W1" in published(site)) == is_published
+
+
+@pytest.mark.parametrize(("table", "number"), [("different", 1), ("same", 2)])
+def test_the_curator_decides_which_work_is_a_private_dataset(site, carriers, table, number):
+    site.run("add", site.write("twin.jsonl", [TWINS["openalex"]]))
+    hide(site.portal, number)
+    site.run("harvest")
+    (site.path / "corrections.toml").write_text(
+        f'[[{table}]]\nids = ["{doi(number)}", "dataset-{number}"]'
+    )
+    assert (f"org/W{number}>" in graph_of(site)) == (table == "different")
+
+
+@pytest.mark.parametrize("change", [{"private": True}, {"organization": {"name": "elsewhere"}}])
+def test_a_dataset_that_is_hidden_by_name_stays_so_without_its_package(site, carriers, change):
+    site.configure(site.ckan | {"organization": "lake-survey"})
+    site.run("add", site.write("twin.jsonl", [TWINS["openalex"]]))
+    (site.path / "corrections.toml").write_text('[[hide]]\nid = "dataset-1"')
+    site.portal.packages[uuid(1)] |= change
+    site.run("harvest", "--allow-withdrawals")
+    assert uuid(1) not in site.held()
+    assert "Secret levels" not in graph_of(site)
+
+
+def with_file(restricted, **fields):
+    file = {"id": uuid(501), "url": "https://files.example/secret.csv", "restricted": restricted}
+    return package(1, resources=[file], metadata_created=CREATED, **fields)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_converting_publishes_neither_a_twin_nor_an_address_that_a_copy_withholds(order):
+    private = [package(n, doi=doi(n), private=True) for n in (2, 3)]
+    works = [openalex_work(2, type="dataset"), openalex_work(3)]
+    built = build([*private, *works, with_file("registered"), with_file("public")][::order])
+    assert built.values("[] dcat:dataset/dct:title ?title") == ["Dataset 1", "Paper 3"]
+    assert "secret.csv" not in built.turtle
+
+
+@pytest.mark.parametrize("id", [uuid(1), "17"])
+@pytest.mark.parametrize("dump_is_first", [True, False])
+def test_an_old_dump_of_the_same_date_reopens_no_file(site, id, dump_is_first):
+    old = site.write("old.jsonl", [with_file("public", id=id)])
+    if dump_is_first:
+        site.run("add", old)
+    site.portal.hold(with_file("registered", id=id))
+    site.configure(site.ckan)
+    site.run("harvest")
+    site.run("add", old)
+    graph = graph_of(site)
+    assert "Dataset 1" in graph and "secret.csv" not in graph
+
+
+def test_a_portal_whose_datasets_all_go_private_is_believed(site, dump):
+    site.run("update", "--jobs", 1)
+    hide(site.portal, *range(8))
+    assert "8 withdrawn" in site.run("harvest").err
+    assert '"Dataset 1"' not in graph_of(site)
+
+
+@pytest.mark.parametrize("spelling", ["same", None])
+def test_a_dump_is_checked_against_its_portal_when_it_is_added(site, dump, spelling):
+    hide(site.portal, 1)
+    message = site.run("add", dump, *portal_option(site, spelling)).err
+    assert "1 withdrawn" in message and "warning" not in message
+    assert site.held() == ids(0, *range(2, 8))
+
+
+@pytest.mark.parametrize("is_configured", [True, False])
+def test_a_dump_that_cannot_be_checked_is_added_with_a_warning(site, dump, is_configured):
+    site.configure(*[site.ckan] * is_configured)
+    site.portal.intercept(web_page(503), times=1000)
+    assert "still public" in site.run("add", dump, "--portal", site.portal.url).err
+    assert site.held() == ids(*range(8))
+
+
+def test_a_record_that_two_sources_lose_is_counted_once(site):
+    site.crossref.hold(*map(crossref_work, range(5)))
+    site.configure(CROSSREF, {"kind": "crossref", "prefix": "10.5555"})
+    site.run("harvest")
+    del site.crossref.works[doi(1)]
+    assert site.run("harvest", "--full").err.count("1 withdrawn") == 1

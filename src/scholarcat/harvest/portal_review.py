@@ -4,9 +4,9 @@ A search tells cheaply which are still public. The portal is asked about each of
 """
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
-from scholarcat.harvest.session import Session, Tally, check_share
+from scholarcat.harvest.session import Session, Tally, attempt, check_share
 from scholarcat.ledger.harvests import FILE, REQUEST, Claim
 from scholarcat.ledger.intake import copies_of, store
 from scholarcat.ledger.ledger import Dataset
@@ -15,6 +15,7 @@ from scholarcat.model.resource import Record
 from scholarcat.net.client import ServiceError
 from scholarcat.sources.harvester import Absence, record_id
 from scholarcat.sources.portals import is_uuid, site_of
+from scholarcat.sources.source import portal_sources
 
 _FAILURES_IN_A_ROW = 5
 _ASKED_BLINDLY = 1000
@@ -33,6 +34,40 @@ def review_portal(session: Session, tally: Tally, source: str, portal: str) -> N
     # While its sources cannot be listed, a portal's "not found" may be part of the fault.
     is_sound = site_of(portal) in session.listed or not _tables_at(session, source, portal)
     _Review(session, tally, source, portal, is_sound=is_sound).check_all()
+
+
+def review_added(session: Session, files: Tally, since: str) -> None:
+    """Check the datasets that files have just brought: a dump may predate a withdrawal."""
+    ledger = session.ledger
+    for source in portal_sources():
+        added = {id for id, at in session.harvests.confirmed(FILE, source).items() if at >= since}
+        unsure = {id for id in added if session.harvests.holders(source, id) == {FILE}}
+        unsure = {id for id in unsure if not ledger.is_marked_private(source, id)}
+        known = {
+            site: url for site, (kind, url) in known_portals(session).items() if kind == source
+        }
+        for portal in known.values() if unsure else ():
+            step = partial(_review_some, source=source, portal=portal, ids=unsure)
+            review = attempt(session, portal, step)
+            files.withdrawn += review.withdrawn
+            if review.failure:
+                files.warnings.append(
+                    f"{portal} did not confirm that its datasets are still public: "
+                    f"{review.failure}. `scholarcat harvest` asks again"
+                )
+        if count := sum(
+            ledger.is_current(source, id) and ledger.marks(source, id).site not in known
+            for id in unsure
+        ):
+            files.warnings.append(
+                f"no portal under [[sources]] has {count:,} of the datasets, so nothing checks "
+                "that they are still public"
+            )
+
+
+def _review_some(session: Session, tally: Tally, source: str, portal: str, ids: set[str]) -> None:
+    # What a portal does not know is left to a harvest, which can tell a fault from a loss.
+    _Review(session, tally, source, portal, is_sound=False).check_all(ids)
 
 
 def review_named(
@@ -87,8 +122,9 @@ class _Review:
         self._tables = _tables_at(session, source, portal)
         self._has_shown = False
 
-    def check_all(self) -> None:
+    def check_all(self, among: set[str] | None = None) -> None:
         datasets = self._ledger.datasets(self._source)
+        datasets = [one for one in datasets if among is None or one.id in among]
         seen = self._session.listed.get(self._site, set())
         own = [one for one in datasets if self._is_own(one)]
         strays = self._strays(datasets)
@@ -178,12 +214,12 @@ class _Review:
             raise failure
 
     @cached_property
-    def _shows_anything(self) -> bool:
-        return self._portal.shows_anything()
+    def _seems_open(self) -> bool:
+        return self._portal.is_open()
 
     @property
     def _is_open(self) -> bool:
-        return self._has_shown or self._shows_anything
+        return self._has_shown or self._seems_open
 
     def _settle(self, absent: list[tuple[Dataset, Absence]]) -> None:
         doubtful = []
@@ -202,7 +238,7 @@ class _Review:
         cause = f"the portal does not know {lost:,} of its {len(held):,} datasets"
         if any(absence is Absence.REFUSED for _dataset, absence in doubtful):
             cause = (
-                "the portal shows no dataset at all, as behind a lapsed token or a firewall. "
+                "the portal refuses whatever it is asked, as behind a lapsed token or a firewall. "
                 f"{lost:,} of its {len(held):,} datasets would be withdrawn"
             )
         check_share(self._session, lost, len(held), cause)

@@ -174,18 +174,23 @@ class Withdrawal:
         self._source = source
         self._held = set(held)
         self._leaving: list[Answer] = []
-        self._lost = 0
+        self._lost: list[str] = []
 
     def add(self, answer: Answer, *, replaced: bool = False) -> None:
         """`replaced`: the holder has taken the record that this one was merged into."""
         self._leaving.append(answer._replace(records=()))
-        self._lost += not (replaced or answer.merged_into in self._held)
-        cause = f"at least {self._lost:,} of {len(self._held):,} records would be withdrawn"
-        check_share(self._session, self._lost, len(self._held), cause)
+        if not (replaced or answer.merged_into in self._held):
+            self._lost.append(answer.asked)
+        lost, held = len(self._lost), len(self._held)
+        cause = f"at least {lost:,} of {held:,} records would be withdrawn"
+        check_share(self._session, lost, held, cause)
 
     def carry_out(self, tally: Tally) -> None:
-        with self._session.ledger.transaction():
+        ledger = self._session.ledger
+        with ledger.transaction():
+            shown = [id for id in self._lost if ledger.is_current(self._source, id)]
             for answer in self._leaving:
                 self._session.note_merge(self._source, answer, tally)
                 self._session.harvests.drop_claims(self._source, answer.asked, self._holder)
-        tally.withdrawn += self._lost
+        # A record that several hold counts once, when the last lets it go.
+        tally.withdrawn += sum(not ledger.is_current(self._source, id) for id in shown)

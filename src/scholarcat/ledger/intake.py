@@ -3,13 +3,16 @@
 import hashlib
 from datetime import datetime, timedelta
 from enum import Enum, auto
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from scholarcat.ledger.harvests import FILE, Claim, Harvests
 from scholarcat.ledger.ledger import Ledger
-from scholarcat.ledger.schema import pack_body, pack_remarks, timestamp, version_digest
+from scholarcat.ledger.packing import pack_body, pack_remarks, version_digest
+from scholarcat.ledger.schema import timestamp
+from scholarcat.ledger.twins import find_twins, note_doi
 from scholarcat.model.resource import Record
 from scholarcat.sources.portals import Marks, site_of
 from scholarcat.sources.source import Identity, RetiredId, doi_sources, installed_sources
@@ -98,7 +101,11 @@ def store(ledger: Ledger, record: Record, claim: Claim | None = None) -> Outcome
         is_back = is_served and _stop_withholding(ledger, record, copies)
         if len(copies) > 1:
             _withhold_alike(ledger, source, copies, is_served=is_served)
-        if ledger.withheld_by(source, id) is not None:
+            _drop_outdated_copies(ledger, source, copies)
+        is_twin = ledger.is_twin_of_gone(source, id)
+        if is_twin and _follows_a_removal(ledger, source, id, is_new=outcome is Outcome.NEW):
+            return Outcome.REMOVED
+        if is_twin or ledger.withheld_by(source, id) is not None:
             return Outcome.WITHHELD
         return Outcome.CHANGED if is_back and outcome is Outcome.UNCHANGED else outcome
 
@@ -111,6 +118,43 @@ def _was_removed(ledger: Ledger, record: Record, id: str, copies: list[str]) -> 
     # what is published from another portal.
     removed = (ledger.marks(source, one) for one in copies if ledger.is_removed(source, one))
     return any(one.created or one.name or not ledger.is_current(source, id) for one in removed)
+
+
+def _follows_a_removal(ledger: Ledger, source: str, id: str, *, is_new: bool) -> bool:
+    """Keep out a removed dataset's twin, as if it had been held at the time of the removal."""
+    doi = ledger.doi_of(source, id)
+    owners = ledger.owners_of(doi)
+    if not (owners and all(ledger.is_removed(*owner) for owner in owners)):
+        return False
+    ledger.rows("REPLACE INTO bars VALUES ('doi', ?)", doi)
+    if is_new:
+        ledger.rows("DELETE FROM records WHERE source = ? AND id = ?", source, id)
+    return True
+
+
+def _reopens(record: Record, other: Record) -> bool:
+    """Whether a copy offers a file that another copy restricts."""
+    source = installed_sources()[record.source]
+    theirs = source.try_to_map(other)
+    if not (theirs and any(file.restricted for file in theirs.files)):
+        return False
+    ours = source.try_to_map(record)
+    # A file without an id is known by its address, which the other copy does not tell.
+    offered = {file.key for file in theirs.files if not file.restricted}
+    return bool(ours and any(not (one.restricted or one.key in offered) for one in ours.files))
+
+
+def _drop_outdated_copies(ledger: Ledger, source: str, copies: list[str]) -> None:
+    """Under another portal's name, a file's copy must not offer what has been restricted."""
+    harvests = Harvests(ledger)
+    held = {
+        id: chronological(ledger.modified(source, id)) for id in copies if ledger.holds(source, id)
+    }
+    for id, other in permutations(held, 2):
+        if held[id] <= held[other] and _reopens(
+            ledger.read(source, id), ledger.read(source, other)
+        ):
+            harvests.drop_claims(source, id, FILE)
 
 
 def _stop_withholding(ledger: Ledger, served: Record, copies: list[str]) -> bool:
@@ -233,8 +277,13 @@ class _Entry:
             if is_public:
                 return () < held.age < offered.age
             return not offered.age or offered.age >= held.age
-        if offered.age != held.age:
+        if offered.age != held.age and held.age:
             return offered.age > held.age
+        # It can restrict a file in the same way.
+        if _reopens(record, self._ledger.read(*self._name)):
+            return False
+        if offered.age != held.age:
+            return True
         # Sources change records without changing the date, so the later arrival wins a tie,
         # unless it was cut by the page that it was read from.
         return not is_mirror and not (offered.remarks and not held.remarks)
@@ -258,18 +307,20 @@ class _Entry:
 
     def _index(self, record: Record) -> None:
         source, many = self._source, self._ledger.connection.executemany
-        self._execute(
-            "UPDATE records SET doi = ? WHERE key = ?", (source.own_doi(record), self.key)
-        )
+        doi, db = source.own_doi(record), self._ledger.connection
+        self._execute("UPDATE records SET doi = ? WHERE key = ?", (doi, self.key))
         is_public = source.is_public(record)
         if source.portals or not is_public or self._ledger.is_marked_private(*self._name):
             marks = source.portals.marks(record) if source.portals else Marks()
             self._execute(
-                "INSERT INTO marks VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
+                "INSERT INTO marks (source, id, key, site, created, name, is_public)"
+                " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
                 " SET key = coalesce(?3, key), site = coalesce(?4, site),"
                 " created = coalesce(?5, created), name = coalesce(?6, name), is_public = ?7",
                 (*self._name, *marks, is_public),
             )
+            note_doi(db, record, self._name[1])
+        find_twins(db, doi)
         if not is_public:
             # What it once led to tells `Ledger.is_suppressed` what goes with it.
             return

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.base.files import display_name
-from scholarcat.ledger.schema import prepare, unpack_body, unpack_remarks
+from scholarcat.ledger.packing import unpack_body, unpack_remarks
+from scholarcat.ledger.schema import prepare
 from scholarcat.model.resource import Record
 from scholarcat.sources.portals import Marks
 from scholarcat.sources.record_ids import ids_behind, reference_of_record
@@ -232,7 +233,13 @@ class Ledger:
             return True
         is_merged = self.merged_into(source, id) is not None
         is_withheld = self.withheld_by(source, id) is not None and not is_merged
-        return is_withheld or self.is_marked_private(source, id)
+        return is_withheld or self.is_marked_private(source, id) or self.is_twin_of_gone(source, id)
+
+    def is_twin_of_gone(self, source: str, id: str) -> bool:
+        """Whether a record is another source's, of a dataset that is removed or private."""
+        return bool(
+            self.rows("SELECT 1 FROM twins_of_gone WHERE source = ? AND id = ?", source, id)
+        )
 
     def is_removed(self, scheme: str, id: str) -> bool:
         """Whether `remove` keeps an id out. The scheme is a source, or "doi"."""
@@ -275,6 +282,14 @@ class Ledger:
     def marks(self, source: str, id: str) -> Marks:
         query = "SELECT key, site, created, name FROM marks WHERE source = ? AND id = ?"
         return Marks(*next(iter(self.rows(query, source, id)), ()))
+
+    def owned_doi(self, source: str, id: str) -> Any:
+        """The DOI by which other sources mean this very dataset, or None. It outlasts a purge."""
+        query = "SELECT doi FROM marks WHERE source = ? AND id = ? AND owns_doi"
+        return self.value(query, source, id)
+
+    def owners_of(self, doi: str) -> list[Key]:
+        return self.rows("SELECT source, id FROM marks WHERE doi = ? AND owns_doi", doi)
 
     def place_dataset(self, source: str, id: str, site: str) -> None:
         """Note the portal at which a dataset that came without one was found."""

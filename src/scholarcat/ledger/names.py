@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scholarcat.base.errors import InputError
 from scholarcat.ledger.ledger import Key, Ledger
-from scholarcat.ledger.schema import unpack_body
+from scholarcat.ledger.packing import unpack_body
 from scholarcat.model.resource import Record
 from scholarcat.sources.portals import is_uuid
 from scholarcat.sources.record_ids import ids_behind, lenient, parse_record_id

@@ -94,9 +94,9 @@ def lift_bars(ledger: Ledger, record: Record, id: str) -> None:
     finder = _Finder(ledger, Corrections())
     ids = {(record.source, copy) for copy in copies_of(ledger, record, id)}
     if doi := registered_doi(record):
+        ids |= {*finder.by_doi(doi).ids, *ledger.owners_of(doi)}
+    elif ledger.is_removed(record.source, id) and (doi := ledger.owned_doi(record.source, id)):
         ids |= finder.by_doi(doi).ids
-    elif ledger.is_removed(record.source, id):
-        ids |= finder.registered_twin(record, id).ids
     ledger.connection.executemany("DELETE FROM bars WHERE scheme = ? AND id = ?", ids)
 
 
@@ -187,12 +187,12 @@ class _Finder:
             copies = {(source, copy) for copy in ledger.copies_of(source, id)}
             target.add(_Target({key for key in copies if ledger.holds(*key)}, copies))
             if ledger.holds(source, id) and id not in self._apart:
-                twin = self._narrowed(self.registered_twin(ledger.read(source, id), id), id)
+                twin = self._narrowed(self._registered_twin(ledger.read(source, id), id), id)
                 if (source, id) in twin.ids:
                     target.add(twin)
         return target
 
-    def registered_twin(self, dataset: Record, id: str) -> _Target:
+    def _registered_twin(self, dataset: Record, id: str) -> _Target:
         """What other sources have under a dataset's DOI, if that is the dataset itself."""
         if doi := installed_sources()[dataset.source].own_doi(dataset):
             target = self.by_doi(doi)

@@ -1,24 +1,19 @@
 """The ledger's file format. Every later version of scholarcat must be able to open it."""
 
-import hashlib
-import json
 import sqlite3
 import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
 
 from scholarcat.base.errors import InputError
-from scholarcat.model.findings import Code, Remark
+from scholarcat.ledger.packing import unpack_body
+from scholarcat.ledger.twins import find_twins, note_doi
 from scholarcat.model.resource import Record
 from scholarcat.sources.ckan.identity import is_public, marks_of
 from scholarcat.sources.portals import Marks, site_of
 
 LEDGER_FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"Scat")
-
-# What a search adds to a record, and changes from one request to the next.
-_VOLATILE = frozenset({"score", "relevance_score"})
 
 _FORMAT_1 = """
 CREATE TABLE records (
@@ -123,8 +118,12 @@ CREATE TABLE marks (
     created   TEXT,
     name      TEXT,
     is_public INTEGER NOT NULL,  -- by the word of its current version
+    doi       TEXT,              -- the one that it carries, or carried while it was public
+    title     TEXT,              -- a digest
+    owns_doi  INTEGER NOT NULL DEFAULT 0,  -- whether other sources mean this dataset by that DOI
     PRIMARY KEY (source, id)
 ) WITHOUT ROWID;
+CREATE INDEX marks_by_doi ON marks (doi);
 CREATE INDEX marks_by_key ON marks (source, key, name);
 CREATE INDEX marks_by_name ON marks (source, name);
 
@@ -135,6 +134,15 @@ CREATE TABLE withheld (
     site   TEXT NOT NULL,  -- the portal that said so; empty if we have it at second hand
     PRIMARY KEY (source, id)
 ) WITHOUT ROWID;
+
+-- What the corrections declare: that a dataset is the work with this DOI or record id or, where
+-- that is empty, that a record is not what its DOI names.
+CREATE TABLE ties (
+    work TEXT NOT NULL,
+    id   TEXT NOT NULL,
+    PRIMARY KEY (work, id)
+) WITHOUT ROWID;
+CREATE INDEX marks_by_id ON marks (id);
 
 -- The digest is of what the current release says of an IRI, and null if that says nothing.
 ALTER TABLE published ADD COLUMN digest BLOB;
@@ -159,13 +167,39 @@ SELECT * FROM claims WHERE NOT EXISTS (
     SELECT 1 FROM records CROSS JOIN withheld USING (source, id) WHERE key = claims.record
 );
 
+-- 1 for a dataset that is removed, private or deleted, 0 for one that is published, else null.
+CREATE VIEW dataset_states AS
+SELECT source, id, doi, owns_doi, CASE
+    WHEN NOT is_public
+    OR EXISTS (SELECT 1 FROM bars WHERE scheme = marks.source AND id = marks.id)
+    OR EXISTS (SELECT 1 FROM withheld WHERE source = marks.source AND id = marks.id) THEN 1
+    WHEN EXISTS (
+        SELECT 1 FROM records CROSS JOIN claims ON record = records.key
+        WHERE source = marks.source AND id = marks.id
+    ) THEN 0
+END AS is_gone FROM marks;
+
+-- Other sources' records of a dataset that is gone. They stay while a portal still shows it.
+CREATE VIEW twins_of_gone AS
+SELECT * FROM records AS twin WHERE (
+    SELECT min(is_gone) FROM (
+        SELECT is_gone FROM dataset_states AS one
+        WHERE doi = twin.doi AND owns_doi AND source != twin.source
+        AND NOT EXISTS (SELECT 1 FROM ties WHERE work = '' AND id IN (one.id, twin.id))
+        UNION ALL
+        SELECT is_gone FROM ties CROSS JOIN dataset_states USING (id)
+        WHERE work IN (twin.doi, twin.id) AND source != twin.source
+    )
+);
+
 CREATE VIEW wanted_dois AS
 SELECT doi FROM leads
 WHERE EXISTS (SELECT 1 FROM valid_claims WHERE record = leads.record AND holder != 'link')
 AND NOT EXISTS (
     SELECT 1 FROM records CROSS JOIN marks USING (source, id)
     WHERE records.key = leads.record AND NOT is_public
-);
+)
+AND NOT EXISTS (SELECT 1 FROM twins_of_gone WHERE key = leads.record);
 
 -- A record that was reached by a link stays only as long as something leads to it.
 CREATE VIEW live_claims AS
@@ -173,7 +207,8 @@ SELECT * FROM valid_claims
 WHERE holder != 'link' OR EXISTS (SELECT 1 FROM wanted_dois WHERE doi = via);
 
 CREATE VIEW current_records AS
-SELECT * FROM records WHERE EXISTS (SELECT 1 FROM live_claims WHERE record = records.key);
+SELECT * FROM records WHERE EXISTS (SELECT 1 FROM live_claims WHERE record = records.key)
+AND NOT EXISTS (SELECT 1 FROM twins_of_gone WHERE key = records.key);
 """
 
 
@@ -207,7 +242,8 @@ def _to_format_1(connection: sqlite3.Connection) -> None:
 
 def _to_format_2(connection: sqlite3.Connection) -> None:
     _run(connection, _FORMAT_2)
-    insert = "INSERT OR IGNORE INTO marks VALUES ('ckan', ?, ?, ?, ?, ?, ?)"
+    insert = """INSERT OR IGNORE INTO marks (source, id, key, site, created, name, is_public)
+        VALUES ('ckan', ?, ?, ?, ?, ?, ?)"""
     for id, portal, body in connection.execute(
         "SELECT id, portal, body FROM records JOIN versions ON versions.key = current"
         " WHERE source = 'ckan'"
@@ -216,6 +252,11 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
         with suppress(zlib.error):
             record = Record("ckan", unpack_body(body), portal)
             connection.execute(insert, (id, *marks_of(record), is_public(record)))
+            note_doi(connection, record, id)
+    for (doi,) in connection.execute(
+        "SELECT DISTINCT doi FROM marks WHERE doi NOT NULL"
+    ).fetchall():
+        find_twins(connection, doi)
     for (id,) in connection.execute("SELECT id FROM bars WHERE scheme = 'ckan'"):
         site, _, key = id.rpartition("/dataset/")
         marks = Marks(key, site_of(f"https://{site}") if site else None)
@@ -250,30 +291,3 @@ def _format_of(connection: sqlite3.Connection, name: str) -> int:
 def timestamp(moment: datetime | None = None) -> str:
     """A moment, by default this one, in a form that sorts as text."""
     return (moment or datetime.now(UTC)).isoformat(timespec="microseconds")
-
-
-# The standard library writes the JSON: digests must never change with a dependency's version.
-def version_digest(record: Record) -> str:
-    facts = {key: value for key, value in record.data.items() if key not in _VOLATILE}
-    text = json.dumps([facts, record.portal, pack_remarks(record.remarks)], sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def pack_body(data: dict[str, Any]) -> bytes:
-    return zlib.compress(json.dumps(data, separators=(",", ":")).encode())
-
-
-def unpack_body(body: bytes) -> dict[str, Any]:
-    data: dict[str, Any] = json.loads(zlib.decompress(body))
-    return data
-
-
-def pack_remarks(remarks: tuple[Remark, ...]) -> str | None:
-    rows = [[each.severity, each.code, each.field, each.message, each.value] for each in remarks]
-    return json.dumps(rows) if rows else None
-
-
-def unpack_remarks(text: str | None) -> tuple[Remark, ...]:
-    return tuple(
-        Remark(level, Code(code), *rest) for level, code, *rest in json.loads(text or "[]")
-    )

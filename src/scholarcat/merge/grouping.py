@@ -1,6 +1,6 @@
 """Which records describe one resource, what it is called, and which record leads."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Link, Resource
 from scholarcat.values.dates import chronological
 from scholarcat.values.identifiers import ARXIV_PREFIX, doi_iri
-from scholarcat.values.references import fold
+from scholarcat.values.references import digest, fold
 from scholarcat.values.tables import dcmi_type
 
 
@@ -60,6 +60,37 @@ def _names_a_text(package: Resource, works: list[Resource]) -> bool:
         return _title(package) not in map(_title, works)
     is_its_paper = Link("described-by", group_key(package)) in package.links
     return is_its_paper or (package.doi or "").startswith(ARXIV_PREFIX)
+
+
+def title_mark(title: str) -> str:
+    return digest(fold(title))
+
+
+def _mark(resource: Resource) -> str:
+    return title_mark(_title(resource))
+
+
+def owners_of_doi(titles: set[str], works: list[Resource]) -> set[str]:
+    """Of the packages that carry the DOI of some works, those that the works describe.
+
+    Packages are given by the marks of their titles. Several may be the parts of a collection.
+    """
+    kind = specific_kind(*works)
+    if kind and dcmi_type(kind) == "Text":
+        return set()
+    return titles.intersection(map(_mark, works)) or (titles if kind else set())
+
+
+def withhold_twins(records: list[Resource], apart: Collection[str]) -> None:
+    """What a portal calls private is not published from other records with its DOI either."""
+    for private in [one for one in records if one.withheld and one.doi and one.doi_is_claim]:
+        same = [one for one in records if one.doi == private.doi and one.origins[0].id not in apart]
+        packages = [one for one in same if one.doi_is_claim]
+        works = leading_first(one for one in same if not (one.doi_is_claim or one.orkg))
+        owners = owners_of_doi(set(map(_mark, packages)), works)
+        if owners and all(one.withheld for one in packages if _mark(one) in owners):
+            for work in works:
+                work.withheld = private.withheld
 
 
 _REASONS = {

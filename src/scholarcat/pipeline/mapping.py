@@ -57,9 +57,11 @@ def _entry(record: Record, place: str, own: OwnMapping) -> Entry | Finding:
     origin = resource.origins[0]
     is_whole = all(remark.code != Code.AUTHORS_TRUNCATED for remark in mapped.remarks)
     # A list of authors that was cut never replaces a whole one. On a tie, the withheld stays so.
+    restricted = sum(file.restricted for file in resource.files)
     precedence = (
         f"{is_whole:d} {chronological(origin.modified)} {bool(resource.withheld):d}"
-        f" {len(resource.contributions):09} {blake2b(packed, digest_size=12).hexdigest()}"
+        f" {restricted:09} {len(resource.contributions):09}"
+        f" {blake2b(packed, digest_size=12).hexdigest()}"
     )
     key = group_key(resource)
     return Entry(

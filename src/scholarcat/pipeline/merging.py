@@ -1,7 +1,7 @@
 """The second pass: the records that share an identifier become one resource."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import filterfalse
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.merge.corrections.works import Corrector, UnresolvedDrop
 from scholarcat.merge.credits import credits
+from scholarcat.merge.grouping import withhold_twins
 from scholarcat.merge.records import merge_records
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Entity, Origin, Resource, Venue
@@ -103,7 +104,7 @@ def _merge_group(
     group: list[Current], batch: MergedBatch, corrector: Corrector | None
 ) -> list[Merged]:
     first_finding = len(batch.findings)
-    records, inputs = _publishable(group, batch)
+    records, inputs = _publishable(group, batch, corrector.apart if corrector else ())
     try:
         resources = merge_records(records, batch.findings, corrector)
     except Exception as error:
@@ -137,13 +138,14 @@ def _with_works(findings: list[Finding], resources: list[Resource]) -> Iterator[
 
 
 def _publishable(
-    group: list[Current], batch: MergedBatch
+    group: list[Current], batch: MergedBatch, apart: Collection[str]
 ) -> tuple[list[Resource], dict[Origin, list[Input]]]:
     """The records that may make resources, and what was read for each."""
     records = []
     inputs = {}
-    for current in group:
-        record = _unpacked(current, batch)
+    unpacked = [_unpacked(current, batch) for current in group]
+    withhold_twins(unpacked, apart)
+    for current, record in zip(group, unpacked, strict=True):
         origin = record.origins[0]
         read = [Input(origin.source, origin.id, place) for place in current.places]
         if record.withheld:

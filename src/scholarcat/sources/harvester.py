@@ -168,8 +168,8 @@ class PortalHarvester(Harvester[S]):
         """Those of the portal's own ids that its search finds."""
 
     @abstractmethod
-    def shows_anything(self) -> bool:
-        """Whether any dataset can be had, which is not so behind a lapsed key or a firewall."""
+    def is_open(self) -> bool:
+        """Whether a refusal is about the dataset, and not a lapsed key or a firewall."""
 
     def fetch(self, ids: Sequence[str]) -> Iterator[Answer]:
         return (_answer(id, self.show(id)) for id in ids)

@@ -167,6 +167,7 @@ def build(
         intact = [path for path in latest if is_intact(path)]
         builder = _Builder(workspace, ledger, intact, progress, purging)
         failure = None
+        settle_targets(workspace)
         if intact and intact[0].name == switching.current_name(workspace.path):
             dating.catch_up(ledger, Release(intact[0]))
         try:

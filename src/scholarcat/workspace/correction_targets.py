@@ -22,6 +22,7 @@ from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.names import DatasetNames, could_be_a_name
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.schema import timestamp
+from scholarcat.ledger.twins import note_ties
 from scholarcat.merge.contributors import MINTED_PERSON
 from scholarcat.merge.corrections.minted import (
     is_from_a_name,
@@ -69,14 +70,16 @@ def corrections_of(workspace: Workspace, base_iri: str, folder: Path | None = No
 
 
 def settle_targets(workspace: Workspace, built: Corrections | None = None) -> None:
-    """Note what the corrections name: before new records arrive, and after a build."""
+    """Note what the corrections name: before new records arrive, and around a build."""
     base_iri = workspace.config.catalog.base_iri or DEFAULT_BASE_IRI
     # A fault in the file must not hold up a harvest. The build names it.
     with workspace.ledger() as ledger, suppress(InputError):
         typed = load_corrections(workspace.path, base_iri)
         follower = _Follower(workspace, ledger, base_iri, typed)
-        follower.follow()
-        follower.save(built)
+        followed = follower.follow()
+        with ledger.transaction():
+            note_ties(ledger.connection, followed)
+            follower.save(built)
 
 
 class _Follower:
@@ -141,6 +144,8 @@ class _Follower:
             for source in portal_sources():
                 copies = self._ledger.copies_of(source, record_id(reference))
                 aliases += map(dataset_reference, copies)
+                if correction.action == "hide":
+                    aliases += self._twins(source, copies)
         elif correction.action != "different":
             aliases += self._heirs(reference, is_hidden=correction.action == "hide")
         return Target(typed.typed, reference, tuple(sorted(set(aliases) - {reference})))
@@ -172,6 +177,15 @@ class _Follower:
         named = parse_record_id(typed)
         record = self._packages.find(name, named.portal if named else "", as_of=self._written)
         return record[1] if record else None
+
+    def _twins(self, source: str, copies: list[str]) -> Iterator[str]:
+        """A dataset's own DOI, once no package is left to hide that DOI's records in a merge."""
+        ledger = self._ledger
+        for id in set(copies) - self._apart:
+            if doi := ledger.owned_doi(source, id):
+                carriers = ledger.with_doi(doi, current=True)
+                if carriers and all(other != source for other, _id in carriers):
+                    yield doi_iri(doi)
 
     def _noted_package(self, typed: str, place: str) -> str | None:
         """What was noted for this very table or, if it has been edited, for one that is gone."""

@@ -14,7 +14,9 @@ from scholarcat.cli.commands.harvest import open_session, report, warn
 from scholarcat.cli.options import PortalOption, WorkspaceOption
 from scholarcat.cli.output.terminal import progress_display, say
 from scholarcat.harvest.adding import Requests, add_files, sort_items
+from scholarcat.harvest.portal_review import review_added
 from scholarcat.ledger.intake import Outcome
+from scholarcat.ledger.schema import timestamp
 from scholarcat.sources.portals import portal_root
 from scholarcat.values.settings import clean_option
 from scholarcat.workspace.correction_targets import settle_targets
@@ -37,7 +39,7 @@ def add(
         bool, typer.Option("--restore", help="Also take removed records from files and lists.")
     ] = False,
 ) -> None:
-    """Add records to the workspace. Files of records need no network."""
+    """Add records to the workspace. Files of records can be added offline."""
     if not add_and_report(Workspace(workspace), items, portal=portal, restore=restore):
         raise typer.Exit(1)
 
@@ -56,9 +58,11 @@ def add_and_report(
         with progress_display() as progress, open_session(workspace, progress) as session:
             settle_targets(workspace)
             if items.paths:
+                started = timestamp()
                 files, cited = add_files(
                     session.ledger, items.paths, progress, portal=portal, restore=restore
                 )
+                review_added(session, files, started)
                 ids += cited
                 taken = files.outcomes.total() - files.outcomes[Outcome.UNIDENTIFIED]
                 if not (taken or files.retired or cited):

@@ -65,6 +65,7 @@ class Corrector:
         self._findings = findings
         self._matched = matched
         """The corrections that have had an effect."""
+        self.apart = corrections.taken_off_dois()
         self.unresolved: list[UnresolvedDrop] = []
         self._hidden: dict[Origin, Correction] = {}
         self.sightings: set[tuple[str, str]] = set()

@@ -44,6 +44,7 @@ _BROKEN_IN_A_ROW = 50
 _OVERLAP = timedelta(hours=1)
 # With UUIDs, this keeps an address under the 4 kB that some front ends allow.
 _IDS_PER_SEARCH = 50
+_NO_DATASET = "00000000-0000-0000-0000-000000000000"
 _ABSENCES = {
     (403, "Authorization Error"): Absence.REFUSED,
     (404, "Not Found Error"): Absence.UNKNOWN,
@@ -199,9 +200,12 @@ class Ckan(PortalHarvester[CkanSelection]):
                     break
         return found
 
-    def shows_anything(self) -> bool:
+    def is_open(self) -> bool:
         try:
             stubs = self._search([], {**_IDS_ONLY, "rows": 5}).packages
+            if not stubs:
+                # CKAN looks a dataset up before it checks who asks. A gate refuses any id alike.
+                return self.show(_NO_DATASET) is Absence.UNKNOWN
             ids = (str(stub.data["id"]) for stub in stubs if stub.data.get("id"))
             return any(isinstance(self.show(id), Record) for id in ids)
         except ServiceError:

@@ -110,7 +110,8 @@ def is_public(record: Record) -> bool:
 
 
 def own_doi(record: Record) -> str | None:
-    return lenient(clean_doi, _field_or_extra(record, "doi"))
+    found = (lenient(clean_doi, _field_or_extra(record, key)) for key in ("doi", "identifier"))
+    return next(filter(None, found), None)
 
 
 def paper_dois(record: Record) -> set[str]:

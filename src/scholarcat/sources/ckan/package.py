@@ -91,7 +91,12 @@ def map_package(package: Fields, record: Record) -> Resource:
     key, portal = identity.package_id(record) or "", identity.portal_of(record)
     ids, lineage = (dataset_reference(key, portal),), identity.lineage(record)
     if withheld := _reason_to_withhold(package):
-        return Resource(ids=ids, lineage=lineage, withheld=withheld)
+        # These tell which records of other sources must go with it.
+        doi = _doi(package)
+        titles = texts(package, "title", plain_text) if doi else ()
+        return Resource(
+            ids=ids, lineage=lineage, withheld=withheld, doi=doi, doi_is_claim=True, titles=titles
+        )
     doi = _doi(package)
     page = identity.package_page(record)
     landing_pages = present((page, *addresses(package, "landing_page", "landingPage", "url")))

@@ -1,0 +1,39 @@
+"""A version of a record as the ledger stores it."""
+
+import hashlib
+import json
+import zlib
+from typing import Any
+
+from scholarcat.model.findings import Code, Remark
+from scholarcat.model.resource import Record
+
+# What a search adds to a record, and changes from one request to the next.
+_VOLATILE = frozenset({"score", "relevance_score"})
+
+
+# The standard library writes the JSON: digests must never change with a dependency's version.
+def version_digest(record: Record) -> str:
+    facts = {key: value for key, value in record.data.items() if key not in _VOLATILE}
+    text = json.dumps([facts, record.portal, pack_remarks(record.remarks)], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def pack_body(data: dict[str, Any]) -> bytes:
+    return zlib.compress(json.dumps(data, separators=(",", ":")).encode())
+
+
+def unpack_body(body: bytes) -> dict[str, Any]:
+    data: dict[str, Any] = json.loads(zlib.decompress(body))
+    return data
+
+
+def pack_remarks(remarks: tuple[Remark, ...]) -> str | None:
+    rows = [[each.severity, each.code, each.field, each.message, each.value] for each in remarks]
+    return json.dumps(rows) if rows else None
+
+
+def unpack_remarks(text: str | None) -> tuple[Remark, ...]:
+    return tuple(
+        Remark(level, Code(code), *rest) for level, code, *rest in json.loads(text or "[]")
+    )
