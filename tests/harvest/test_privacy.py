@@ -358,23 +358,24 @@ def carriers(site):
 
 
 @pytest.mark.parametrize("twin_is_first", [True, False])
-@pytest.mark.parametrize(
-    ("twin", "how"), [*zip(TWINS, DEPARTURES), *zip(TWINS, [*DEPARTURES][::-1])]
-)
+@pytest.mark.parametrize("how", DEPARTURES)
+@pytest.mark.parametrize("twin", TWINS)
 def test_a_dataset_that_is_gone_is_published_by_no_other_source(
     site, carriers, twin, how, twin_is_first
 ):
     file = site.write("twin.jsonl", [TWINS[twin]])
+    site.datacite.hold(TWINS["datacite"])
     if twin_is_first:
         site.run("add", file)
     DEPARTURES[how](site)
     assert "1 left out as" in site.run("add", file).err
     assert published(site) == {"W2", *ids(2, 3)}
     if how == "purged":
-        assert site.run("explain", doi(1), status=None).status
+        with site.ledger() as ledger:
+            assert not ledger.with_doi(doi(1))
     site.portal.hold(package(1, "2025-02-01", doi=doi(1)))
     site.run("add", f"{site.portal.url}/dataset/dataset-1")
-    site.run("add", file)
+    site.run("add", file, *["--restore"] * (how == "purged"))
     assert len(published(site)) == 5
 
 
@@ -471,7 +472,7 @@ def test_a_dump_that_cannot_be_checked_is_added_with_a_warning(site, dump, is_co
 
 def test_a_record_that_two_sources_lose_is_counted_once(site):
     site.crossref.hold(*map(crossref_work, range(5)))
-    site.configure(CROSSREF, {"kind": "crossref", "prefix": "10.5555"})
+    site.configure(CROSSREF, {"kind": "crossref", "dois": list(site.crossref.works)})
     site.run("harvest")
     del site.crossref.works[doi(1)]
     assert site.run("harvest", "--full").err.count("1 withdrawn") == 1

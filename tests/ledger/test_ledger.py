@@ -8,7 +8,8 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.ledger.harvests import Claim
 from scholarcat.ledger.intake import Outcome, store, store_alias
 from scholarcat.ledger.ledger import open_ledger
-from scholarcat.ledger.schema import LEDGER_FORMAT, version_digest
+from scholarcat.ledger.packing import version_digest
+from scholarcat.ledger.schema import LEDGER_FORMAT
 from scholarcat.model.findings import Remark
 from scholarcat.model.resource import Record
 from tests.standins.records import authorship, crossref_work, doi, openalex_work, package, uuid

@@ -146,9 +146,9 @@ def test_a_package_that_is_not_published_costs_no_other_its_doi(fields):
     assert result.value(paper(9), "dct:title") == "Dataset 1"
 
 
-def test_a_private_package_adds_nothing_to_the_public_record_of_its_doi():
+def test_a_private_package_adds_nothing_to_the_paper_whose_doi_it_carries():
     hidden = package(1, doi=doi(1), private=True, notes="Secret")
-    result = converted(hidden, openalex_work(1, type="dataset"))
+    result = converted(hidden, openalex_work(1, type="article"))
     assert result.sources(paper(1)) == ["OpenAlex"]
     assert "Secret" not in result.graph.serialize()
 

@@ -80,6 +80,19 @@ def _linked_twins(ledger: Ledger, keys: set[Key]) -> set[Key]:
     return {key for key in twins if key[0] not in portal_sources() and not ledger.is_current(*key)}
 
 
+def note_ties(ledger: Ledger, corrections: Corrections) -> None:
+    """The curator knows better than a DOI which records are of one thing."""
+    ties = {("", id) for id in corrections.taken_off_dois()}
+    for join in corrections.of("same"):
+        datasets = [one for one in join.targets if one.reference.startswith("/dataset/")]
+        works = {id for one in join.targets if one not in datasets for id in one.record_ids}
+        ties.update((work, id) for one in datasets for id in one.record_ids for work in works)
+    db = ledger.connection
+    noted = set(db.execute("SELECT work, id FROM ties"))
+    db.executemany("INSERT INTO ties VALUES (?, ?)", ties - noted)
+    db.executemany("DELETE FROM ties WHERE work = ? AND id = ?", noted - ties)
+
+
 def scrub(ledger: Ledger) -> None:
     """Leave no erased bytes in the ledger's file or in its write-ahead log."""
     if ledger.value("PRAGMA wal_checkpoint(TRUNCATE)"):

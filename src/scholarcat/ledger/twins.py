@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from scholarcat.ledger.packing import unpack_body
-from scholarcat.merge.corrections.rules import Corrections
 from scholarcat.merge.grouping import owners_of_doi, title_mark
 from scholarcat.model.resource import Record, Resource
 from scholarcat.sources.source import installed_sources
@@ -52,15 +51,3 @@ def _works(db: sqlite3.Connection, doi: str | None) -> Iterator[Resource]:
     for record in sorted(records, key=lambda one: sources[one.source].rank_of(one)):
         if (work := sources[record.source].try_to_map(record)) and not work.orkg:
             yield work
-
-
-def note_ties(db: sqlite3.Connection, corrections: Corrections) -> None:
-    """The curator knows better than a DOI which records are of one thing."""
-    ties = {("", id) for id in corrections.taken_off_dois()}
-    for join in corrections.of("same"):
-        datasets = [one for one in join.targets if one.reference.startswith("/dataset/")]
-        works = {id for one in join.targets if one not in datasets for id in one.record_ids}
-        ties.update((work, id) for one in datasets for id in one.record_ids for work in works)
-    noted = set(db.execute("SELECT work, id FROM ties"))
-    db.executemany("INSERT INTO ties VALUES (?, ?)", ties - noted)
-    db.executemany("DELETE FROM ties WHERE work = ? AND id = ?", noted - ties)

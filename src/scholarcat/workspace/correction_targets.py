@@ -21,8 +21,8 @@ from scholarcat.config.corrections import CORRECTIONS_FILE, load_corrections, re
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.names import DatasetNames, could_be_a_name
 from scholarcat.ledger.published import Published
+from scholarcat.ledger.removal import note_ties
 from scholarcat.ledger.schema import timestamp
-from scholarcat.ledger.twins import note_ties
 from scholarcat.merge.contributors import MINTED_PERSON
 from scholarcat.merge.corrections.minted import (
     is_from_a_name,
@@ -78,7 +78,7 @@ def settle_targets(workspace: Workspace, built: Corrections | None = None) -> No
         follower = _Follower(workspace, ledger, base_iri, typed)
         followed = follower.follow()
         with ledger.transaction():
-            note_ties(ledger.connection, followed)
+            note_ties(ledger, followed)
             follower.save(built)
 
 
