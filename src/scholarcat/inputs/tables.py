@@ -7,7 +7,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from itertools import product
+from functools import reduce
+from itertools import chain, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
@@ -24,6 +25,9 @@ _ROWS_ABOVE_HEADER = 50
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_MEMBER = re.compile(rb"xl/(?:work|_rels/|styles|theme/|shared)|opendocument\.spreadsheet")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^<>]*(?<!/)>')
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si/?>")
+_SHARED_CELL = re.compile(rb' t="s"[^<>]{0,200}>\s*<(?:\w+:)?v>([0-9]{1,9})')
+_REPEATED = re.compile(rb'-repeated="([0-9]{1,20})')
 
 # A cell of cited works can be longer than the module allows by default.
 csv.field_size_limit(MAX_LIST_BYTES)
@@ -173,36 +177,58 @@ def read_sheets(content: bytes) -> list[tuple[str, list[Row]]]:
 
 
 def _check_archive(content: bytes) -> None:
-    """The library unpacks whatever it is given, and holds each sheet as a full rectangle."""
-    room = MAX_LIST_BYTES
+    """The library unpacks whatever it is given, and copies a text into each cell that shares it."""
+    room, parts = MAX_LIST_BYTES, []
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         for member in archive.infolist():
-            if member.file_size <= room:
-                # The stated size may be false, and reading would stop at it.
-                member.file_size = room + 1
-                with archive.open(member) as file:
-                    unpacked = file.read(room + 1)
-                member.file_size = len(unpacked)
-            if (room := room - member.file_size) < 0:
+            _check_room(room - member.file_size)
+            # The stated size may be false, and reading would stop at it.
+            member.file_size = room + 1
+            with archive.open(member) as file:
+                parts.append(file.read(room + 1))
+            _check_room(room := room - len(parts[-1]))
+    shared = [len(text) for part in parts for text in _SHARED_TEXT.split(part)[1:]]
+    room = MAX_LIST_BYTES
+    for part in parts:
+        refuse_entities(part)
+        uses = (int(use[1]) for use in _SHARED_CELL.finditer(part))
+        _check_room(room := room - sum(shared[use] for use in uses if use < len(shared)))
+        rows = columns = 0
+        for row, column, size in chain(_excel_cells(part), _open_document_cells(part)):
+            _check_room(room := room - size)
+            rows, columns = max(rows, row), max(columns, column)
+            # A sheet is held as a full rectangle.
+            if rows * columns > MAX_CELLS:
                 raise InputError(
-                    f"it unpacks to more than the limit of {MAX_LIST_BYTES // 2**20} MiB; "
-                    "split it into several files"
+                    f"a sheet reaches to row {rows:,} and column {columns:,}, past the limit of "
+                    f"{MAX_CELLS:,} cells; delete what lies outside the table"
                 )
-            refuse_entities(unpacked)
-            _check_extent(unpacked)
 
 
-def _check_extent(sheet: bytes) -> None:
-    last_row, last_column = 0, b""
+def _check_room(room: int) -> None:
+    if room < 0:
+        raise InputError(f"unpacked, it {LIST_TOO_LARGE}")
+
+
+def _excel_cells(sheet: bytes) -> Iterator[tuple[int, int, int]]:
+    """The row and column of each filled cell, and the bytes that repeating it takes."""
     for cell in _FILLED_CELL.finditer(sheet):
-        last_row = max(last_row, int(cell[2]))
-        last_column = max(last_column, cell[1].rjust(3, b"@"))
-    width = sum((letter - ord("@")) * 26**power for power, letter in enumerate(last_column[::-1]))
-    if width * last_row > MAX_CELLS:
-        raise InputError(
-            f"a sheet reaches to column {last_column.decode().lstrip('@')} and row {last_row}, "
-            f"past the limit of {MAX_CELLS:,} cells; delete what lies outside the table"
-        )
+        yield int(cell[2]), reduce(lambda left, letter: 26 * left + letter - 64, cell[1], 0), 0
+
+
+def _open_document_cells(sheets: bytes) -> Iterator[tuple[int, int, int]]:
+    def times(element: bytes) -> int:
+        return int(found[1]) if (found := _REPEATED.search(element)) else 1
+
+    for sheet in sheets.split(b"<table:table ")[1:]:
+        row = 0
+        for line in sheet.split(b"<table:table-row")[1:]:
+            start, *cells = line.split(b"<table:table-cell")
+            row, column = row + times(start), 0
+            for cell in cells:
+                column += times(cell)
+                if b"value-type" in cell:
+                    yield row, column, times(start) * times(cell) * len(cell)
 
 
 def _as_text(cell: object) -> str:

@@ -116,7 +116,7 @@ def separated(separator):
     return "\r\n".join(separator.join(f'"{cell}"' for cell in row) for row in ROWS)
 
 
-def workbook(rows, more=""):
+def workbook(rows, more="", shared=""):
     def cell(column, row, value):
         inner = f"><v>{value}</v>" if value.isdigit() else f' t="str"><v>{escape(value)}</v>'
         return f'<c r="{chr(65 + column)}{row}"{inner}</c>'
@@ -135,8 +135,25 @@ def workbook(rows, more=""):
         "xl/workbook.xml": f'<workbook xmlns:r="{office}"><sheets>'
         '<sheet name="List" r:id="a"/></sheets></workbook>',
         "xl/worksheets/1.xml": f"<worksheet><sheetData>{sheet}{more}</sheetData></worksheet>",
+        "xl/sharedStrings.xml": f"<sst><si><t>{shared}</t></si></sst>",
     }
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    return archive_of(members)
+
+
+def open_document(rows, repeats=1):
+    cell = '<table:table-cell office:value-type="string"><text:p>%s</text:p></table:table-cell>'
+    row = f'<table:table-row table:number-rows-repeated="{repeats}">%s</table:table-row>'
+    table = "".join(row % "".join(cell % escape(value) for value in one) for one in rows)
+    members = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<table:table table:name="List">{table}</table:table>',
+    }
+    return archive_of(members, zipfile.ZIP_STORED)
+
+
+def archive_of(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     return packed.getvalue()
@@ -165,6 +182,7 @@ FORMATS = {
     "CSV from a German Excel": separated(";").encode("cp1252"),
     "Unicode text": separated("\t").encode("utf-16"),
     "Excel": workbook(ROWS),
+    "OpenDocument": open_document(ROWS),
 }
 
 
@@ -247,7 +265,8 @@ def test_a_workbook_may_be_a_plain_list(read):
         (b"@prefix a: <urn:a> .", r"Turtle.*\[build\] triples"),
         (b"<?xml version='1.0'?><!DOCTYPE a [<!ENTITY b 'c'>]><a>&b;</a>", "entities"),
         (workbook(ROWS)[:-40], "damaged"),
-        (workbook(ROWS, '<row><c r="XFD1048576"><v>1</v></c></row>'), "column XFD"),
+        (workbook(ROWS, '<row><c r="XFD1048576"><v>1</v></c></row>'), "column 16,384"),
+        (archive_of({"xl/workbook.xml": "<!DOCTYPE a [<!ENTITY b 'c'>]><a/>"}), "entities"),
         (workbook([["Name", "Room"], ["Velten", "12"]]), "no sheet has"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -257,7 +276,16 @@ def test_a_file_that_is_not_read_says_why(read, content, cause):
         read(content)
 
 
-def test_a_workbook_may_not_unpack_past_the_limit(read, monkeypatch):
+@pytest.mark.parametrize(
+    "content",
+    [
+        workbook(ROWS, " " * 2**20),
+        workbook(ROWS, '<row><c t="s"><v>0</v></c></row>' * 2000, shared="a" * 1000),
+        open_document([["a" * 1000]], repeats=2000),
+    ],
+    ids=["packed", "shared", "repeated"],
+)
+def test_a_workbook_may_not_unpack_past_the_limit(read, monkeypatch, content):
     monkeypatch.setattr("scholarcat.inputs.tables.MAX_LIST_BYTES", 2**20)
-    with pytest.raises(InputError, match="unpacks to more than the limit of 1 MiB"):
-        read(workbook(ROWS, " " * 2**20))
+    with pytest.raises(InputError, match="unpacked, it is larger than the limit"):
+        read(content)

@@ -37,6 +37,12 @@ def test_an_entry_joins_its_work_and_only_fills_gaps(more):
     assert str(graph.value(HELD, DCTERMS.abstract)) == "Cold."
 
 
+def test_an_entry_does_not_even_outrank_one_agencys_copy_of_anothers_record():
+    copy = {"doi": doi(1), "agency": "crossref", "titles": [{"title": TITLE}]}
+    graph, _ = works(entry(DOI=doi(1), title="Mistyped"), copy)
+    assert str(graph.value(HELD, DCTERMS.title)) == TITLE
+
+
 def test_the_iri_of_an_entry_leads_to_the_work_that_it_joins():
     _, alone = works(entry())
     graph, _ = works(entry(), registered())

@@ -44,8 +44,8 @@ def _document(
 SOURCE = Source(
     name=_NAME,
     label="Imported list",
-    # Below every registry and portal: a list only fills their gaps.
-    rank=9,
+    # Below every registry and portal, and their copies: a list only fills their gaps.
+    rank=10_000,
     recognise=_recognise,
     identify=identify,
     map=lambda entry, _record: map_entry(entry),
