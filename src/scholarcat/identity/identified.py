@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from scholarcat.identity.inferences import Inference, Placed
@@ -12,20 +11,23 @@ from scholarcat.merge.contributors import minted_people
 from scholarcat.model.resource import Resource
 
 
-class Version(Struct, frozen=True, array_like=True, gc=False):
+class SharedWork(NamedTuple):
+    """What the versions of a work have in common."""
+
     reference: str
+    leading: str
+    """The version that stands for all in a count."""
     title: str
-    is_open: bool
+    is_green: bool
 
 
-class Joins(Struct, array_like=True, gc=False):
-    """What comparing it with other resources has given."""
+class Joins(NamedTuple):
+    """What comparing a resource with the others has given."""
 
-    people: list[int] = []
+    people: Sequence[int] = ()
     """The places of the contributors who have other works too."""
-    inferences: list[Placed] = []
-    versions: list[Version] = []
-    """The leading one first. It is among them."""
+    inferences: Sequence[Placed] = ()
+    work: SharedWork | None = None
 
 
 class Identified(NamedTuple):
@@ -33,7 +35,7 @@ class Identified(NamedTuple):
     inferences: dict[int | None, list[Inference]]
     shares: dict[int | None, Share]
     """Like `inferences`, by the place of a contributor, and under None for the resource."""
-    versions: list[Version]
+    work: SharedWork | None
 
 
 def identified(
@@ -55,4 +57,4 @@ def identified(
     inferences: dict[int | None, list[Inference]] = {}
     for place_or_none, inference in (*joins.inferences, *matches, *of_staff):
         inferences.setdefault(place_or_none, []).append(inference)
-    return Identified(resource, inferences, shares, joins.versions)
+    return Identified(resource, inferences, shares, joins.work)

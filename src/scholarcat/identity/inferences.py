@@ -3,9 +3,11 @@
 A run names things by references. What a release gives out has absolute IRIs.
 """
 
-from typing import Literal, TypeAlias
+from collections.abc import Callable
+from typing import Literal, Self, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 EvidenceKind: TypeAlias = Literal[
     "name",
@@ -40,16 +42,25 @@ RULES = {
     "acronym": "The text has an acronym that the registry lists",
     "own-spelling": "The text has one of the institution's own spellings",
     "name-and-evidence": "The names agree, and the works have more in common",
+    "concept-doi": "The records have one concept DOI",
     "stated-relation": "A record states that the works are versions",
     "title-and-authors": "The titles, authors and dates agree",
     "staff-list": "The staff list has this person at that time",
 }
 """Each rule by which a link is inferred, with what it means."""
 
+STATED_RULES = ("concept-doi", "stated-relation")
+"""They only follow the records, so the graph does not mark their links."""
+
 
 class Evidence(Struct, frozen=True, order=True, array_like=True, gc=False):
     kind: EvidenceKind
     values: tuple[str, ...] = ()
+
+    def with_iris(self, iri: Callable[[str], str]) -> Self:
+        if self.kind not in ("organisation", "self-citation", "relation"):
+            return self
+        return replace(self, values=tuple(map(iri, self.values)))
 
 
 class Inference(Struct, frozen=True, order=True, array_like=True, gc=False):
@@ -69,6 +80,14 @@ class Inference(Struct, frozen=True, order=True, array_like=True, gc=False):
     """What the person, organisation or version is called without this link."""
     compared_with: str = ""
     """The person or version that the evidence is shared with, called likewise."""
+
+    def with_iris(self, iri: Callable[[str], str]) -> Self:
+        return replace(
+            self,
+            evidence=tuple(one.with_iris(iri) for one in self.evidence),
+            own=self.own and iri(self.own),
+            compared_with=self.compared_with and iri(self.compared_with),
+        )
 
 
 Placed: TypeAlias = tuple[int | None, Inference]
@@ -99,3 +118,8 @@ class Candidate(Struct, frozen=True, order=True, array_like=True, gc=False):
     evidence: tuple[Evidence, ...] = ()
     matched: tuple[str, ...] = ()
     """The ROR ids that the printed text leads to already."""
+
+    def with_iris(self, iri: Callable[[str], str]) -> Self:
+        one, other = (replace(end, id=end.id and iri(end.id)) for end in (self.one, self.other))
+        evidence = tuple(part.with_iris(iri) for part in self.evidence)
+        return replace(self, one=one, other=other, evidence=evidence)

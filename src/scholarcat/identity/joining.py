@@ -8,10 +8,12 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.identity.inferences import Evidence
+from scholarcat.identity.inferences import Candidate, CandidateKind, Evidence, Inference, Side
 
 Pairs: TypeAlias = Iterable[tuple[str, str]]
-Rule: TypeAlias = Literal["curator", "name-and-evidence", "stated-relation", "title-and-authors"]
+Rule: TypeAlias = Literal[
+    "curator", "name-and-evidence", "concept-doi", "stated-relation", "title-and-authors"
+]
 Doubt: TypeAlias = Literal["weak-evidence", "too-weak-for-identifier", "rival"]
 Variant = TypeVar("Variant", bound=Hashable)
 Item = TypeVar("Item")
@@ -206,3 +208,34 @@ def neighbours(items: Sequence[Item], reach: int) -> Iterator[tuple[Item, Item]]
     for place, item in enumerate(items):
         for later in items[place + 1 : place + 1 + reach]:
             yield item, later
+
+
+def reasons(group: Group, root: str, property: str, target: str) -> dict[str, Inference | None]:
+    """Why each member is tied to the root, which comes first. None if that needs no inference."""
+    matches = defaultdict(list)
+    for match in group.joins:
+        matches[match.one].append((match.other, match))
+        matches[match.other].append((match.one, match))
+    found: dict[str, Inference | None] = {root: None}
+    reached = [root]
+    for nearer in reached:
+        for member, match in matches[nearer]:
+            if member not in found:
+                reached.append(member)
+                link = property, target, match.rule, match.evidence
+                inferred = Inference("", *link, own=member, compared_with=nearer)
+                found[member] = found[nearer] if match.rule == "curator" else inferred
+    return found
+
+
+def candidates(
+    kind: CandidateKind, decisions: Decisions, side: Callable[[tuple[str, ...]], Side]
+) -> Iterator[Candidate]:
+    """`side` is given the members of a group."""
+    groups = {member: group.members for group in decisions.groups for member in group.members}
+    sides: dict[str, Side] = {}
+    for match in decisions.unsure:
+        ends = [groups.get(end, (end,)) for end in (match.one, match.other)]
+        sides.update({members[0]: side(members) for members in ends if members[0] not in sides})
+        one, other = sorted((sides[end[0]] for end in ends), key=lambda s: (s.works, s.id))
+        yield Candidate(kind, one, other, one.works, match.rule, str(match.doubt), match.evidence)

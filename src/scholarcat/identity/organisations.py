@@ -23,6 +23,7 @@ from scholarcat.merge.corrections.minted import is_from_a_name
 from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.model.resource import Agent, Contribution, Funding, Resource
 from scholarcat.values.identifiers import DOI, FUNDER_PREFIX, ROR
+from scholarcat.values.languages import find_country
 from scholarcat.values.tables import dcmi_type
 
 _MINTED = "/organization/"
@@ -42,6 +43,8 @@ class Sightings:
     """A reference that a match has replaced, and what replaced it."""
     doubts: Counter[Candidate] = field(default_factory=Counter)
     """How many resources have each."""
+    listed: set[Agent] = field(default_factory=set)
+    """What the registry says of them and of those above them, and the staff list of its units."""
 
 
 class _Texts:
@@ -55,6 +58,7 @@ class _Texts:
             by_id[ror].append(spelling)
         self._matcher = self.registry and Matcher(self.registry, identity.institution.ids, by_id)
         self.match = lru_cache(_REMEMBERED_TEXTS)(self._match)
+        self.lineage = lru_cache(_REMEMBERED_TEXTS)(self._lineage)
 
     def _match(self, text: str, is_funder: bool) -> Matches:
         if self._matcher:
@@ -70,6 +74,26 @@ class _Texts:
         record = self.registry and self.registry.get(ror)
         return Agent((ror,), record.name if record else "")
 
+    def _lineage(self, ror: str) -> list[Agent]:
+        """The body and all that are above it or have succeeded it."""
+        registry, agents = self.registry, []
+        for one in (ror, *registry.above(ror)) if registry else ():
+            if registry and (record := registry.get(one)) and self.valid(one) == one:
+                country = find_country(record.countries[0]) if len(record.countries) == 1 else None
+                parents, successors = (
+                    tuple(self.valid(other) for other in others if registry.get(other))
+                    for others in (record.parents, record.successors)
+                )
+                agent = Agent((one,), record.name, country=country)
+                agents.append(replace(agent, parents=parents, successors=successors))
+        return agents
+
+    def valid(self, ror: str) -> str:
+        """ROR withdraws a record that was made twice. A closed body stays what it was."""
+        if self.registry and (record := self.registry.get(ror)) and record.status == "withdrawn":
+            return self.registry.current(ror)
+        return ror
+
     def is_just_the_name(self, text: str, ror: str) -> bool:
         """Whether a text names the body, and not a part or a project of it."""
         names = [spelling for owner, spelling in self._spellings if owner == ror]
@@ -80,11 +104,6 @@ class _Texts:
 
 
 _open_texts = lru_cache(maxsize=2)(_Texts)
-
-
-def check_identity(identity: Identity) -> None:
-    """Raise an `InputError` if the registry does not know the institution."""
-    _open_texts(identity)
 
 
 class _Body(NamedTuple):
@@ -115,6 +134,13 @@ class OrganisationFinder:
         self._seen: set[Agent] = set()
         self._inferences: list[Placed] = []
         self._doubts: set[Candidate] = set()
+        sightings.listed.update(self._ours.units.values())
+        for ror in self._ours.ids:
+            self._sight(Agent((ror,), ""))
+            sightings.listed.add(self._texts.agent(ror))
+        for correction in corrections.of("same"):
+            for ror in (one for one in correction.references if one.startswith(ROR)):
+                sightings.listed.update(self._texts.lineage(ror))
 
     def identify(self, resource: Resource) -> tuple[Resource, list[Placed]]:
         self._inferences, self._doubts = [], set()
@@ -129,7 +155,7 @@ class OrganisationFinder:
         for agent in resource.entities():
             if isinstance(agent, Agent) and not agent.is_person and agent not in self._seen:
                 self._seen.add(agent)
-                self._sightings.alike.update(self._likenesses(agent))
+                self._sight(agent)
         return resource, self._inferences
 
     def _affiliated(self, place: int, contribution: Contribution) -> Contribution:
@@ -260,20 +286,20 @@ class OrganisationFinder:
             self._inferences.append((place, inference))
         return self._texts.agent(body.ror)
 
-    def _likenesses(self, agent: Agent) -> Iterator[tuple[str, str]]:
+    def _sight(self, agent: Agent) -> None:
         reference, registry = agent.ids[0], self._texts.registry
         denied = self._tied(reference, "different")
-        if is_from_a_name(reference):
-            if not denied and not agent.renamed:
-                yield reference, spelling_key(agent.name)
+        ror = reference if reference.startswith(ROR) else None
+        if is_from_a_name(reference) and not denied:
+            # A corrected name must not draw the body to a stranger of that name.
+            key = f"{'renamed' if agent.renamed else 'spelt'} {spelling_key(agent.name)}"
+            self._sightings.alike.add((reference, key))
         elif registry and reference.startswith(DOI + FUNDER_PREFIX):
-            if (ror := registry.of_funder(reference)) and ror not in denied:
-                yield reference, ror
-        elif registry and reference.startswith(ROR) and (record := registry.get(reference)):
-            # ROR withdraws a record that was made twice. A closed body stays what it was.
-            ror = registry.current(reference) if record.status == "withdrawn" else reference
-            if ror != reference and ror not in denied:
-                yield reference, ror
+            ror = registry.of_funder(reference)
+        if ror and (ror := self._texts.valid(ror)) not in denied - {reference}:
+            self._sightings.listed.update(self._texts.lineage(ror))
+            if ror != reference:
+                self._sightings.alike.add((reference, ror))
 
 
 def _is_text(resource: Resource) -> bool:

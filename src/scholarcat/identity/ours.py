@@ -11,15 +11,9 @@ from scholarcat.identity.registry import open_registry
 from scholarcat.identity.settings import Identity, StaffMember
 from scholarcat.model.resource import Agent, Contribution, Resource
 from scholarcat.values.identifiers import ORCID, ROR
-from scholarcat.values.references import fold, named_reference
+from scholarcat.values.references import named_reference
 
-
-class Unit(NamedTuple):
-    """A unit of the staff list."""
-
-    reference: str
-    name: str
-    parent: str
+UNIT = "/unit/"
 
 
 class Share(NamedTuple):
@@ -27,7 +21,8 @@ class Share(NamedTuple):
 
     bodies: tuple[str, ...] = ()
     """The ROR ids of its sub-organisations."""
-    units: tuple[Unit, ...] = ()
+    units: tuple[str, ...] = ()
+    """Those of the staff list."""
     employer: str | None = None
     """Its own ROR id, if only the staff list ties the author to it, and names no unit."""
 
@@ -38,15 +33,15 @@ class Ours:
         self._registry = open_registry(identity.registry)
         self._by_orcid: dict[str, list[StaffMember]] = defaultdict(list)
         self._by_name: dict[str, list[StaffMember]] = defaultdict(list)
-        self._units: dict[str, Unit] = {}
+        self.units: dict[str, Agent] = {}
         for member in identity.institution.staff if self.ids else ():
             if member.orcid:
                 self._by_orcid[member.orcid].append(member)
             for key in read_name(member.name).keys if member.name else ():
                 self._by_name[key].append(member)
             if member.unit:
-                unit = Unit(named_reference("unit", member.unit), member.unit, self.ids[0])
-                self._units.setdefault(fold(member.unit), unit)
+                unit = named_reference("unit", member.unit)
+                self.units.setdefault(unit, Agent((unit,), member.unit, parents=self.ids[:1]))
         self.includes = lru_cache(maxsize=8192)(self._includes)
 
     def _includes(self, reference: str) -> bool:
@@ -70,10 +65,10 @@ class Ours:
             staff, evidence = self._staff(one, main, date, is_affiliated=bool(own))
             if not (own or staff):
                 continue
-            units = tuple(sorted({self._units[fold(row.unit)] for row in staff if row.unit}))
+            units = tuple(sorted({named_reference("unit", row.unit) for row in staff if row.unit}))
             share = Share(self._below(own), units, None if own or units else self.ids[0])
             shares[place] = share
-            for target in filter(None, (share.employer, *(unit.reference for unit in units))):
+            for target in filter(None, (share.employer, *units)):
                 link = Inference("", "pro:relatesToOrganization", target, "staff-list", evidence)
                 inferences.append((place, link))
         own = self._among((resource.publisher, resource.institution, *resource.organisations), main)

@@ -1,7 +1,7 @@
 """What identifying people and versions needs to know of a resource, in rows fit to be stored."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Literal, TypeAlias
 from urllib.parse import urlsplit
@@ -10,11 +10,15 @@ from zlib import crc32
 from msgspec import Struct
 
 from scholarcat.identity.personal_names import Name, agreement, read_name
-from scholarcat.model.resource import Contribution, Resource
+from scholarcat.model.resource import Agent, Contribution, Resource
 from scholarcat.sources.source import portal_sources
 from scholarcat.values.references import digest, fold
+from scholarcat.values.tables import dcmi_type
 
 Form: TypeAlias = Literal["preprint", "copy", "published", "data", "other"]
+
+CONCEPT = "concept"
+"""The relation from a version to the work that its concept DOI stands for."""
 
 # Of a longer list both ends are kept, so that no row grows with its work.
 _MOST_AUTHORS = 40
@@ -61,6 +65,9 @@ class Work(Struct, frozen=True, array_like=True, gc=False):
     """The relation and target of each link that states a version."""
     others: tuple[str, ...]
     """Works that it is stated not to be: its errata, reviews, parts and the like."""
+    title: str
+    is_text: bool
+    is_open: bool
 
     @property
     def reference(self) -> str:
@@ -82,6 +89,7 @@ class Authorship(Struct, frozen=True, array_like=True, gc=False):
     """References, and the names of bodies within printed affiliations."""
     emails: tuple[str, ...]
     """Digests, so that no address is stored or shown as evidence."""
+    agent: Agent
 
     @property
     def block(self) -> str:
@@ -97,16 +105,10 @@ def content_words(folded: str) -> list[str]:
     return [word for word in folded.split() if word not in _FILLERS]
 
 
-def rows_of(
-    resource: Resource,
-    minted: Sequence[str | None] = (),
-    ror_ids: Callable[[str], Iterable[str]] = lambda _affiliation: (),
-    main: Callable[[str], str] = lambda reference: reference,
-) -> tuple[Work, list[Authorship]]:
+def rows_of(resource: Resource, minted: Sequence[str | None] = ()) -> tuple[Work, list[Authorship]]:
     """The rows of a merged resource.
 
     `minted` has, for each contribution, the reference of a person without an identifier.
-    `ror_ids` matches a printed affiliation, and `main` resolves an identifier's aliases.
     """
     emails = [
         (read_name(contact.name), digest(contact.email.lower()))
@@ -123,14 +125,15 @@ def rows_of(
         own = (minted[place] if minted else None) or f"{resource.ids[0]}#{place}"
         authorships.append(
             Authorship(
-                main(agent.ids[0]) if agent.ids else own,
+                agent.ids[0] if agent.ids else own,
                 is_identified,
                 resource.ids[0],
                 place,
                 contribution.role,
                 name,
-                _organisations(contribution, ror_ids, main),
+                _organisations(contribution),
                 tuple(sorted({email for owner, email in emails if agreement(owner, name)})),
+                agent,
             )
         )
     return _work(resource, authorships), authorships
@@ -157,6 +160,7 @@ def _work(resource: Resource, authorships: list[Authorship]) -> Work:
     cited = {fingerprint(target) for relation, target in links if relation == "cites"}
     portals = (one.url for one in resource.origins if one.source in _portal_sources() and one.url)
     venue = resource.book or resource.venue
+    concept = [(CONCEPT, resource.realizes)] if resource.realizes else []
     return Work(
         resource.ids,
         _form(resource),
@@ -166,8 +170,11 @@ def _work(resource: Resource, authorships: list[Authorship]) -> Work:
         fold(venue.name) if venue else "",
         urlsplit(next(portals, "")).netloc,
         tuple(sorted(cited)[:_MOST_CITED]),
-        tuple(link for link in links if link[0] in _VERSION_RELATIONS),
+        (*concept, *(link for link in links if link[0] in _VERSION_RELATIONS)),
         tuple(target for relation, target in links if relation in _RELATIONS_OF_OTHER_WORKS),
+        resource.titles[0].value if resource.titles else "",
+        dcmi_type(resource.kind) == "Text",
+        resource.access == "PUBLIC",
     )
 
 
@@ -187,14 +194,12 @@ def _form(resource: Resource) -> Form:
     return "other"
 
 
-def _organisations(
-    contribution: Contribution, ror_ids: Callable[[str], Iterable[str]], main: Callable[[str], str]
-) -> tuple[str, ...]:
+def _organisations(contribution: Contribution) -> tuple[str, ...]:
     bodies = contribution.affiliations[:_MOST_AFFILIATIONS]
-    found = {main(body.ids[0]) for body in bodies if body.ids}
+    found = {body.ids[0] for body in bodies if body.ids}
     printed = contribution.printed_affiliations[:_MOST_AFFILIATIONS]
     for text in (*(body.name for body in bodies), *printed):
-        found.update(ror_ids(text), _bodies_in(text))
+        found.update(_bodies_in(text))
     return tuple(sorted(found))
 
 

@@ -10,17 +10,19 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from rapidfuzz.distance import Indel
 
-from scholarcat.identity.inferences import Evidence
+from scholarcat.identity.inferences import STATED_RULES, Evidence
 from scholarcat.identity.joining import (
     Cluster,
     Decisions,
     Doubt,
+    Group,
     Joiner,
     Match,
     Pairs,
     neighbours,
 )
-from scholarcat.identity.rows import Work, content_words
+from scholarcat.identity.rows import CONCEPT, Work, content_words
+from scholarcat.values.references import digest
 
 # A score is the share of title words in common, less a part of the share of authors that are not.
 _LIKELY = 0.45
@@ -103,12 +105,35 @@ def find_versions(
         work = works[reference]
         is_published = work.form == "published"
         clusters[reference] = Cluster([reference], set(), {"published"} if is_published else set())
-        precedence[reference] = (_FORMS.index(work.form), work.date or "undated", reference)
+        precedence[reference] = (_FORMS.index(work.form), *_oldest_first(work))
     joiner = Joiner(clusters, str.__eq__, same, different)
-    stated = {match for match in distinct if match.rule == "stated-relation" and not match.doubt}
+    stated = {match for match in distinct if match.rule in STATED_RULES and not match.doubt}
     joiner.accept(stated)
     joiner.infer(_with_runners_up_doubted(distinct, stated), _MARGIN)
     return joiner.decisions(precedence.__getitem__)
+
+
+def work_references(
+    groups: Iterable[Group], works: Mapping[str, Work]
+) -> Iterator[tuple[Group, list[str]]]:
+    """What each group's work is called, and then what else it may have been called.
+
+    A concept DOI names it, or else the earliest version, so that a later one changes nothing.
+    """
+    taken: set[str] = set()
+    for group in groups:
+        versions = sorted(map(works.__getitem__, group.members), key=_oldest_first)
+        stated = [target for one in versions for link, target in one.versions if link == CONCEPT]
+        own = [f"/versions/{digest(one.reference)}" for one in versions]
+        # The curator may have split what one concept DOI ties together.
+        free = [one for one in dict.fromkeys(stated + own) if one not in taken]
+        free = free or [f"/versions/{digest(*group.members)}"]
+        taken.add(free[0])
+        yield group, free
+
+
+def _oldest_first(work: Work) -> tuple[str, str]:
+    return work.date or "undated", work.reference
 
 
 def _with_runners_up_doubted(matches: set[Match], stated: set[Match]) -> Iterator[Match]:
@@ -125,6 +150,9 @@ def _with_runners_up_doubted(matches: set[Match], stated: set[Match]) -> Iterato
 def _stated(one: Work, other: Work, target: str) -> Match | None:
     """One names the other as a version, or both name a work that we do not hold."""
     links = {link for link in one.versions + other.versions if link[1] == target}
+    first, second = sorted((one.reference, other.reference))
+    if (CONCEPT, target) in links:
+        return Match(first, second, "concept-doi", 1.0)
     if not links or _are_other_works(one, other):
         return None
     # A dataset's next version, like a book's, is often next year's edition.
@@ -133,7 +161,6 @@ def _stated(one: Work, other: Work, target: str) -> Match | None:
     is_sure = (is_identical or not has_editions) and _is_notice(one) == _is_notice(other)
     doubt: Doubt | None = None if is_sure else "weak-evidence"
     evidence = tuple(Evidence("relation", link) for link in sorted(links))
-    first, second = sorted((one.reference, other.reference))
     return Match(first, second, "stated-relation", 1.0, evidence, doubt)
 
 

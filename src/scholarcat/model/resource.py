@@ -56,6 +56,9 @@ class Agent(_Value, frozen=True, tag=True):
     """`Jr.` and the like. It is part of `name`."""
     renamed: bool = False
     """A correction has set the name, which then replaces those that works print."""
+    parents: tuple[str, ...] = ()
+    successors: tuple[str, ...] = ()
+    """Like `parents`, references that only the identity stage gives."""
 
 
 class Venue(_Value, frozen=True, tag=True):

@@ -1,4 +1,4 @@
-"""The third pass: a batch of resources is described and validated, with the nodes it mentions."""
+"""The last pass: a batch of resources is described and validated, with the nodes it mentions."""
 
 from collections import defaultdict
 from contextlib import closing
@@ -6,7 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import msgpack
+
 from scholarcat.base.databases import read_database
+from scholarcat.identity.identified import identified
+from scholarcat.identity.ours import open_ours
 from scholarcat.model.findings import Finding, Remark
 from scholarcat.pipeline.directory import BatchDirectory, DiskDirectory
 from scholarcat.pipeline.mapping import unforeseen
@@ -42,7 +46,7 @@ class Setup:
     known_results: Results
     """What the shapes that need the whole graph have found in it."""
     refused: frozenset[str] = frozenset()
-    """Minted references of resources that were set aside, so that no link may lead to them."""
+    """Resources that were set aside, though a link or another version had counted on them."""
 
 
 class Published(NamedTuple):
@@ -55,6 +59,7 @@ class Published(NamedTuple):
     """What the next build knows it by, if it drew no result."""
     inputs: list[tuple[str, str]]
     """The source and the id of each record that was read for it."""
+    inferences: bytes | None
     missed: str = ""
     """The codes of the quality indicators that it does not meet, with spaces between them."""
 
@@ -73,7 +78,7 @@ class CheckedBatch:
     left_out: set[str] = field(default_factory=set)
     refused: set[str] = field(default_factory=set)
     linked: set[str] = field(default_factory=set)
-    """Minted references: of the resources that were set aside, and of the targets of links."""
+    """The resources that were set aside, and those that were taken to be published."""
     quality: Quality = field(default_factory=Quality)
     validated: int = 0
     """How many resources the memo did not know."""
@@ -138,11 +143,14 @@ class Check:
 
     def _describe(self, context: Context) -> list[_Candidate]:
         candidates = []
+        directory, ours = self._directory, open_ours(self._options.identity)
         for merged in self._resources:
             resource = self._options.catalog.with_default_theme(merged.resource)
             missed = missed_indicators(resource)
             try:
-                description = describe(resource, context, score(missed))
+                joins = directory.joins(resource.ids[0])
+                known = identified(resource, merged.matches, joins, ours, directory.main)
+                description = describe(known, context, score(missed))
             except (LookupError, RecursionError, TypeError, ValueError) as error:
                 self._set_aside(merged, unforeseen(error))
                 continue
@@ -178,8 +186,7 @@ class Check:
 
     def _set_aside(self, merged: Merged, reason: Remark) -> None:
         work = merged.resource.ids[0]
-        if work.startswith("/"):
-            self._batch.refused.add(work)
+        self._batch.refused.add(work)
         self._batch.findings += (one.set_aside(reason, work) for one in merged.inputs)
 
     def _validate(self, catalog: list[Node], candidates: list[_Candidate]) -> Results:
@@ -229,6 +236,7 @@ class Check:
                 [(node.iri, node.turtle) for node in description.own],
                 None if results else digest,
                 [(one.source, one.id) for one in merged.inputs],
+                msgpack.encode(description.inferences) if description.inferences else None,
                 " ".join(one.code for one in missed),
             )
         )

@@ -11,6 +11,8 @@ from pathlib import Path
 from msgspec import msgpack
 
 from scholarcat.base.databases import create_database
+from scholarcat.identity.identified import Joins, SharedWork
+from scholarcat.identity.inferences import Candidate, Inference
 from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.merge.corrections.shared_nodes import correct_entities
 from scholarcat.merge.corrections.withholding import Phrases, discreet
@@ -26,7 +28,8 @@ from scholarcat.merge.directory import (
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Award, Entity, OrkgPaper
 from scholarcat.pipeline.merging import MergedBatch
-from scholarcat.values.identifiers import OPENALEX
+from scholarcat.rdf.minting import absolute
+from scholarcat.values.identifiers import OPENALEX, ROR
 
 
 class BatchDirectory(Directory):
@@ -42,6 +45,10 @@ class BatchDirectory(Directory):
             self.promised.add(reference)
         return reference in self.promised
 
+    def joins(self, reference: str) -> Joins:
+        """What the pass that identifies people and versions has found for a resource."""
+        return Joins()
+
     @abstractmethod
     def is_resource(self, reference: str) -> bool: ...
 
@@ -56,6 +63,19 @@ _SCHEMA = """
         PRIMARY KEY (alias, target)) WITHOUT ROWID;
     CREATE TABLE orkg (reference TEXT, paper BLOB, PRIMARY KEY (reference, paper)) WITHOUT ROWID;
     CREATE TABLE aliases (alias TEXT PRIMARY KEY, main TEXT) WITHOUT ROWID;
+
+    -- An organisation, and the ROR id that it has or else the key of its spelling.
+    CREATE TABLE alike (reference TEXT, key TEXT, PRIMARY KEY (reference, key)) WITHOUT ROWID;
+    -- What identifying has replaced. That need not be an alias: a department is no university.
+    CREATE TABLE moved (reference TEXT, successor TEXT,
+        PRIMARY KEY (reference, successor)) WITHOUT ROWID;
+    -- The authorships of joined people, and without a place the works that are versions.
+    CREATE TABLE joins (reference TEXT, place INTEGER, inference BLOB);
+    CREATE INDEX joins_by_reference ON joins (reference, place);
+    -- The leading version of each work comes first.
+    CREATE TABLE versions (reference TEXT UNIQUE, work TEXT, title TEXT, is_text, is_open);
+    CREATE INDEX versions_by_work ON versions (work);
+    CREATE TABLE candidates (effect INTEGER, candidate BLOB);
 """
 # A well-known node is mentioned in every batch, and every batch looks it up.
 _SUM_MENTIONS = """
@@ -65,7 +85,24 @@ _SUM_MENTIONS = """
         FROM stated LEFT JOIN aliases ON alias = reference GROUP BY 1, 2, 3;
     DROP TABLE stated;
     CREATE INDEX mentions_by_reference ON mentions (reference);
+    CREATE INDEX aliases_by_main ON aliases (main);
 """
+# What records say of an id has more authority than the registry or a spelling.
+_JOIN_ALIKE = f"""
+    DELETE FROM alike WHERE reference IN (SELECT alias FROM aliases) OR reference IN held;
+    CREATE TABLE best (reference TEXT PRIMARY KEY, best TEXT) WITHOUT ROWID;
+    INSERT OR IGNORE INTO best SELECT reference,
+        iif(key GLOB '{ROR}*', key, min(reference) OVER (PARTITION BY key))
+        FROM alike ORDER BY reference, key;
+    UPDATE best SET best = main FROM aliases WHERE alias = best;
+    DELETE FROM best WHERE reference = best;
+    DELETE FROM best WHERE best IN (SELECT reference FROM best);
+    UPDATE aliases SET main = best FROM best WHERE main = reference;
+    INSERT INTO aliases SELECT * FROM best;
+    INSERT OR IGNORE INTO moved SELECT * FROM best;
+"""
+_INFERENCE = msgpack.Decoder(Inference)
+_CANDIDATE = msgpack.Decoder(Candidate)
 _ENTITY: msgpack.Decoder[Entity] = msgpack.Decoder(Entity)
 
 
@@ -77,6 +114,7 @@ class DiskDirectory(BatchDirectory):
         self._execute = connection.execute
         self._mains: dict[str, str] = {}
         self._settled: dict[tuple[type[Entity], str], Settled] = {}
+        self._works: dict[str, SharedWork | None] = {}
 
     def references(self) -> Iterator[tuple[str, str | None]]:
         """Each reference that it knows, in order, once for each kind of node that has it."""
@@ -119,22 +157,83 @@ class DiskDirectory(BatchDirectory):
             self._settled[kind, reference] = settle(reference, votes, self.main)
         return self._settled[kind, reference]
 
+    def joins(self, reference: str) -> Joins:
+        query = "SELECT place, inference FROM joins WHERE reference = ? ORDER BY place"
+        rows = self._execute(query, (reference,)).fetchall()
+        work = self._execute("SELECT work FROM versions WHERE reference = ?", (reference,))
+        return Joins(
+            [place for place, _ in rows if place is not None],
+            [(place, _INFERENCE.decode(packed)) for place, packed in rows if packed],
+            next((self._work(shared) for (shared,) in work), None),
+        )
+
+    def _work(self, reference: str) -> SharedWork | None:
+        if reference not in self._works:
+            query = "SELECT reference, title, is_text, is_open FROM versions WHERE work = ?"
+            rows = self._execute(f"{query} ORDER BY rowid", (reference,))
+            held = [row for row in rows if self.holds(row[0])]
+            self._works[reference] = None
+            if len(held) > 1:
+                leading, title, is_text, is_open = held[0]
+                is_green = bool(is_text and not is_open and any(row[3] for row in held))
+                self._works[reference] = SharedWork(reference, leading, title, is_green)
+        return self._works[reference]
+
+    def successor(self, reference: str) -> str:
+        """Where a reference leads that is no longer published."""
+        query = "SELECT coalesce(min(successor), ?1) FROM moved WHERE reference = ?1"
+        return self.main(self._execute(query, (reference,)).fetchone()[0])
+
+    def moves(self) -> Iterator[tuple[str, str]]:
+        """Each reference that identifying has replaced, with its `successor`."""
+        return self._execute("""
+            SELECT reference, coalesce(main, successor)
+            FROM (SELECT reference, min(successor) AS successor FROM moved GROUP BY reference)
+            LEFT JOIN aliases ON alias = successor
+        """)
+
+    def candidates(self, base_iri: str) -> Iterator[Candidate]:
+        """Those that are still apart, the largest effect first."""
+        query = "SELECT candidate FROM candidates ORDER BY effect DESC, candidate"
+        for (packed,) in self._execute(query):
+            one = _CANDIDATE.decode(packed)
+            if self.main(one.one.id) != self.main(one.other.id):
+                yield one.with_iris(lambda reference: absolute(self.main(reference), base_iri))
+
 
 class DirectoryWriter:
     def __init__(self, path: Path) -> None:
-        self._db = create_database(path, _SCHEMA)
+        self.db = create_database(path, _SCHEMA)
         self._unresolved: list[UnresolvedDrop] = []
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()
 
     def add(self, batch: MergedBatch) -> None:
         self._unresolved += batch.unresolved
         held = ((reference,) for reference, _ in batch.resources)
-        self._db.executemany("INSERT OR IGNORE INTO held VALUES (?)", held)
-        self._db.executemany("INSERT OR IGNORE INTO orkg VALUES (?, ?)", batch.orkg_papers)
-        self._db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?)", batch.claims)
-        self._db.executemany("INSERT OR IGNORE INTO ties VALUES (?, ?, ?)", sorted(batch.ties))
+        self.db.executemany("INSERT OR IGNORE INTO held VALUES (?)", held)
+        self.db.executemany("INSERT OR IGNORE INTO orkg VALUES (?, ?)", batch.orkg_papers)
+        self.db.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?)", batch.claims)
+        self.db.executemany("INSERT OR IGNORE INTO ties VALUES (?, ?, ?)", sorted(batch.ties))
+        self.db.executemany("INSERT OR IGNORE INTO alike VALUES (?, ?)", batch.organisations.alike)
+        self.db.executemany("INSERT OR IGNORE INTO moved VALUES (?, ?)", batch.organisations.moved)
+
+    def main(self, reference: str) -> str:
+        return DiskDirectory(self.db).main(reference)
+
+    def ids(self, reference: str) -> list[str]:
+        """The main reference of a node, and its aliases."""
+        main = self.main(reference)
+        rows = self.db.execute("SELECT alias FROM aliases WHERE main = ?", (main,))
+        return [main, *(alias for (alias,) in rows)]
+
+    def move(self, old: str, new: str) -> None:
+        """Make one main reference an alias of another."""
+        self.db.execute("UPDATE aliases SET main = ?2 WHERE main = ?1", (old, new))
+        self.db.execute("UPDATE mentions SET reference = ?2 WHERE reference = ?1", (old, new))
+        self.db.execute("INSERT INTO aliases VALUES (?, ?)", (old, new))
+        self.db.execute("INSERT INTO moved VALUES (?, ?)", (old, new))
 
     def finish(
         self,
@@ -145,71 +244,72 @@ class DirectoryWriter:
         """Give every alias its main reference, and report those that cannot have one."""
         for old, new in merged_upstream:
             self._follow_merge(old, new)
-        self._db.execute("DELETE FROM ties WHERE alias = target OR alias IN held")
-        venues = venue_aliases(self._db.execute("SELECT alias, target FROM ties WHERE is_venue"))
+        self.db.execute("DELETE FROM ties WHERE alias = target OR alias IN held")
+        venues = venue_aliases(self.db.execute("SELECT alias, target FROM ties WHERE is_venue"))
         self._record(list(venues))
         findings = self._resolve_other_ties()
-        self._db.executescript(f"""
+        self.db.executescript(f"""
+            {_JOIN_ALIKE}
             {_SUM_MENTIONS}
             UPDATE OR IGNORE orkg SET reference = main FROM aliases WHERE alias = reference;
         """)
-        findings += correct_entities(self._db, corrections, matched)
-        main = DiskDirectory(self._db).main
+        findings += correct_entities(self.db, corrections, matched)
+        main = DiskDirectory(self.db).main
         for correction, targets, finding in self._unresolved:
             if main(correction.values[-1]) in map(main, targets):
                 matched.add(correction)
                 findings.append(finding)
         self._record(self._grants_under_main_funders())
-        self._db.execute("""
+        self.db.execute("""
             UPDATE mentions SET reference = main FROM aliases
             WHERE alias = reference AND kind = 'Award'
         """)
-        self._db.commit()
+        self.db.commit()
         return discreet(findings, Phrases(corrections.hidden_identifiers()))
 
     def _follow_merge(self, old: str, new: str) -> None:
         # A venue's ties have no direction, so one more is all that it takes.
         is_venue = old.startswith(f"{OPENALEX}S")
         if not is_venue:
-            self._db.execute("UPDATE OR IGNORE ties SET alias = ? WHERE alias = ?", (new, old))
-            self._db.execute("DELETE FROM ties WHERE alias = ?", (old,))
-        self._db.execute("INSERT OR IGNORE INTO ties VALUES (?, ?, ?)", (old, new, is_venue))
+            self.db.execute("UPDATE OR IGNORE ties SET alias = ? WHERE alias = ?", (new, old))
+            self.db.execute("DELETE FROM ties WHERE alias = ?", (old,))
+        self.db.execute("INSERT OR IGNORE INTO ties VALUES (?, ?, ?)", (old, new, is_venue))
 
     def _record(self, aliases: Iterable[tuple[str, str]]) -> None:
-        self._db.executemany("INSERT OR IGNORE INTO aliases VALUES (?, ?)", aliases)
+        self.db.executemany("INSERT OR IGNORE INTO aliases VALUES (?, ?)", aliases)
 
     def _resolve_other_ties(self) -> list[Finding]:
         several = """SELECT alias, json_group_array(target) FROM ties WHERE NOT is_venue
             GROUP BY alias HAVING count(*) > 1"""
         implied = [
             tie
-            for alias, targets in self._db.execute(several)
+            for alias, targets in self.db.execute(several)
             for tie in implied_ties(alias, json.loads(targets))
         ]
         query = "INSERT OR IGNORE INTO ties SELECT :a, :t, 0 WHERE :a NOT IN held"
-        self._db.executemany(query, ({"a": alias, "t": target} for alias, target in implied))
+        self.db.executemany(query, ({"a": alias, "t": target} for alias, target in implied))
         # Nearly every alias has one target, which is no alias itself.
-        self._db.execute("""
+        self.db.execute("""
             INSERT OR IGNORE INTO aliases SELECT alias, target FROM ties WHERE NOT is_venue
             GROUP BY alias HAVING count(*) = 1 AND target NOT IN (SELECT alias FROM ties)
         """)
 
         @cache
         def targets(alias: str) -> list[str]:
-            rows = self._db.execute("SELECT target FROM ties WHERE alias = ?", (alias,))
+            rows = self.db.execute("SELECT target FROM ties WHERE alias = ?", (alias,))
             return [target for (target,) in rows]
 
         query = """SELECT DISTINCT alias FROM ties
             WHERE NOT is_venue AND alias NOT IN (SELECT alias FROM aliases)"""
-        ends = {alias: resolve(alias, targets) for (alias,) in self._db.execute(query)}
+        ends = {alias: resolve(alias, targets) for (alias,) in self.db.execute(query)}
         self._record((alias, min(mains)) for alias, mains in ends.items() if len(mains) == 1)
         return [_contested(alias, mains) for alias, mains in ends.items() if len(mains) > 1]
 
     def _grants_under_main_funders(self) -> list[tuple[str, str]]:
         """A grant's reference is minted from its funder's, so it follows that one."""
-        main = DiskDirectory(self._db).main
+        main = DiskDirectory(self.db).main
         moved = {}
-        for (packed,) in self._db.execute("SELECT entity FROM mentions WHERE kind = 'Award'"):
+        for (packed,) in self.db.execute("SELECT entity FROM mentions WHERE kind = 'Award'"):
             award = msgpack.decode(packed, type=Award)
             if (funder := main(award.funder)) != award.funder:
                 moved[award.ids[0]] = Award.of(funder, award.number, award.name).ids[0]

@@ -9,6 +9,12 @@ from typing import NamedTuple
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from scholarcat.identity.inferences import Placed
+from scholarcat.identity.organisations import OrganisationFinder, Sightings
+from scholarcat.identity.rows import rows_of
+from scholarcat.identity.settings import Identity
+from scholarcat.identity.versions import may_have_versions, version_blocks
+from scholarcat.merge.contributors import minted_people
 from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.merge.corrections.works import Corrector, UnresolvedDrop
 from scholarcat.merge.credits import credits
@@ -22,6 +28,8 @@ from scholarcat.sources.mapping import Mapped
 
 _UNTITLED = Remark("error", Code.NO_TITLE, "title", "it has no usable title")
 _MAPPED = msgpack.Decoder(Mapped)
+# What the registry says of an organisation outweighs any number of records.
+_REGISTRY_VOTES = 10**9
 
 
 class Input(NamedTuple):
@@ -38,6 +46,8 @@ class Input(NamedTuple):
 class Merged(Struct, array_like=True, gc=False):
     resource: Resource
     inputs: list[Input]
+    matches: list[Placed] = []
+    """Why its organisations have the ROR ids that no record gives them."""
 
 
 MERGED = msgpack.Decoder(Merged)
@@ -67,6 +77,13 @@ class MergedBatch:
     """Those of the user's own mapping that a record has met."""
     filled: Counter[tuple[str, str]] = field(default_factory=Counter)
     unknown_fields: Counter[tuple[str, str]] = field(default_factory=Counter)
+    organisations: Sightings = field(default_factory=Sightings)
+    works: list[tuple[str, bytes]] = field(default_factory=list)
+    version_blocks: list[tuple[str, str, bool]] = field(default_factory=list)
+    authorships: list[tuple[str, str, str, bytes]] = field(default_factory=list)
+    """These three are rows for the tables of the pass that identifies people and versions."""
+    works_named: list[tuple[Correction, str]] = field(default_factory=list)
+    """The resources that corrections to that pass concern."""
 
 
 def group_size(group: list[Current]) -> int:
@@ -74,7 +91,11 @@ def group_size(group: list[Current]) -> int:
 
 
 def merge_groups(
-    corrections: Corrections, groups: list[list[Current]], *, is_survey: bool = False
+    corrections: Corrections,
+    identity: Identity,
+    groups: list[list[Current]],
+    *,
+    is_survey: bool = False,
 ) -> MergedBatch:
     batch = MergedBatch()
     votes: Counter[Entity] = Counter()
@@ -83,8 +104,11 @@ def merge_groups(
         if corrections
         else None
     )
+    finder = OrganisationFinder(identity, corrections, batch.organisations, batch.matched)
     for group in groups:
         for merged in _merge_group(group, batch, corrector):
+            merged.resource, merged.matches = finder.identify(merged.resource)
+            _add_rows(merged.resource, corrections, batch, infer=identity.infer)
             main, *aliases = merged.resource.ids
             batch.resources.append((main, msgpack.encode(merged)))
             batch.ties.update((alias, main, False) for alias in aliases)
@@ -93,11 +117,30 @@ def merge_groups(
         batch.unresolved = corrector.unresolved
         batch.findings = corrector.discreet([*filterfalse(corrector.has_settled, batch.findings)])
         batch.sightings, batch.addresses = corrector.sightings, corrector.addresses
+    votes.update(dict.fromkeys(batch.organisations.listed, _REGISTRY_VOTES))
     for entity, count in votes.items():
         best, *aliases = entity.ids
         batch.claims.append((best, type(entity).__name__, msgpack.encode(entity), count))
         batch.ties.update((alias, best, isinstance(entity, Venue)) for alias in aliases)
     return batch
+
+
+def _add_rows(
+    resource: Resource, corrections: Corrections, batch: MergedBatch, *, infer: bool
+) -> None:
+    reference = resource.ids[0]
+    named = corrections and corrections.concerning(resource, "versions", "different", "disown")
+    batch.works_named += ((correction, reference) for correction in named or ())
+    if not (infer or named):
+        return
+    work, authorships = rows_of(resource, minted_people(resource))
+    batch.works.append((reference, msgpack.encode(work)))
+    if infer:
+        batch.authorships += ((a.block, a.person, a.work, msgpack.encode(a)) for a in authorships)
+        is_version = may_have_versions(work)
+        batch.version_blocks += ((one, reference, is_version) for one in version_blocks(work))
+        # The pass names the shared work, if other versions are held and not kept apart.
+        resource.realizes = None
 
 
 def _merge_group(

@@ -13,6 +13,7 @@ _PART_KINDS = (
     "container/",
     "distribution/",
     "identifier/",
+    "inference/",
     "period/",
     "person/",
     "place/",

@@ -11,12 +11,13 @@ from tempfile import TemporaryDirectory
 from msgspec import msgpack
 
 from scholarcat.base.databases import read_database
+from scholarcat.identity.organisations import Sightings
 from scholarcat.pipeline.cluster.lookup import emit_dossiers
 from scholarcat.pipeline.cluster.task import Tables, Task, grouped
 from scholarcat.pipeline.directory import DirectoryWriter, DiskDirectory
 from scholarcat.pipeline.merging import MergedBatch
 
-FACTS = "claims held merged orkg ties"
+FACTS = "alike claims held merged orkg ties"
 """The tables that the directory is made from."""
 
 
@@ -51,13 +52,14 @@ def key_by_component(task: Task, tables: Tables) -> None:
 def resolve_components(task: Task, tables: Tables) -> None:
     facts = {
         table: [tuple(msgpack.decode(fact)) for _, fact in tables[table]]
-        for table in ("claims", "merged", "orkg", "ties")
+        for table in ("alike", "claims", "merged", "orkg", "ties")
     }
     batch = MergedBatch(
         resources=[(reference.decode(), b"") for _, reference in tables["held"]],
         claims=facts["claims"],
         ties=set(facts["ties"]),
         orkg_papers=facts["orkg"],
+        organisations=Sightings(alike=set(facts["alike"])),
     )
     with TemporaryDirectory(prefix="scholarcat-") as folder:
         path = Path(folder, "directory.sqlite")

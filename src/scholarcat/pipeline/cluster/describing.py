@@ -79,7 +79,7 @@ def _catalog(options: Options, left_out: set[str], score: float | None) -> list[
 
 def _options(job: Job) -> Options:
     paths = tuple(Path(_holding(*file).name, file[0]) for file in job.shapes)
-    return replace(job.options, shapes=paths)
+    return replace(job.options, shapes=paths, identity=job.identity())
 
 
 @cache

@@ -7,8 +7,9 @@ from typing import get_args
 
 from msgspec import Struct, msgpack
 
+from scholarcat.identity.ours import open_ours
 from scholarcat.merge.directory import Settled
-from scholarcat.model.resource import Award, Concept, Entity, OrkgPaper, Resource
+from scholarcat.model.resource import Agent, Award, Concept, Entity, OrkgPaper, Resource
 from scholarcat.pipeline.cluster.task import Tables, Task, grouped
 from scholarcat.pipeline.directory import BatchDirectory, DiskDirectory
 from scholarcat.pipeline.merging import MERGED
@@ -34,6 +35,8 @@ class _Dossier(Struct, array_like=True, omit_defaults=True, gc=False):
                 yield entity.funder
             elif isinstance(entity, Concept) and entity.broader:
                 yield entity.broader.ids[0]
+            elif isinstance(entity, Agent):
+                yield from (*entity.parents, *entity.successors)
 
 
 _DOSSIER = msgpack.Decoder(_Dossier)
@@ -61,6 +64,8 @@ def file_dossiers(task: Task, tables: Tables) -> None:
 
 def ask(task: Task, resources: Iterable[tuple[str, bytes]], address: str) -> None:
     needed = {one for _, packed in resources for one in _needed(MERGED.decode(packed).resource)}
+    ours = open_ours(task.job.identity())
+    needed.update(ours.ids, ours.units)
     question = msgpack.encode((address, ()))
     for reference in sorted(needed):
         task.emit("questions", reference, question)

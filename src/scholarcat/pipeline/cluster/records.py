@@ -74,7 +74,7 @@ def merge_records(task: Task, tables: Tables) -> None:
     if not (rows := tables["current"]):
         return
     groups = [list(map(_CURRENT.decode, packed)) for _, packed in grouped(rows)]
-    batch = merge_groups(task.job.options.corrections, groups)
+    batch = merge_groups(task.job.options.corrections, task.job.identity(), groups)
     task.report(batch.findings)
     for reference, packed in batch.resources:
         task.emit("resources", reference, packed)
@@ -95,6 +95,9 @@ def _emit_facts(task: Task, batch: MergedBatch) -> None:
     for tie in sorted(batch.ties):
         task.emit("ties", tie[0], tie)
         emit_pair(task, *tie[:2])
+    for pair in sorted(batch.organisations.alike):
+        task.emit("alike", pair[0], pair)
+        emit_pair(task, *pair)
     for paper in batch.orkg_papers:
         task.emit("orkg", paper[0], paper)
 

@@ -50,6 +50,8 @@ def convert_on_cluster(
         return _account(target, earlier), earlier, False
     with connected(scheduler) as client:
         job.marker.write(b"")
+        if registry := options.identity.registry:
+            (job.work / registry.name).write(registry.read_bytes())
         run = _Run(Stages(client, job, progress))
         manifest = run.validate(tasks, notices)
         if is_acceptable(_account(target, manifest)):
@@ -73,7 +75,8 @@ def _job(
     tasks: dict[str, Listed], notices: list[Finding], options: Options, target: Location
 ) -> Job:
     shapes = tuple((path.name, path.read_bytes()) for path in options.shapes)
-    run = digest(*sorted(tasks), repr((notices, options.base_iri, options.validator, shapes)))
+    settings = options.base_iri, options.validator, shapes, options.identity.recipe
+    run = digest(*sorted(tasks), repr((notices, *settings)))
     return Job(run, program_digest(), options, shapes, target)
 
 

@@ -2,15 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
+from pathlib import Path
+from threading import Lock
 from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 from msgspec import msgpack
 
 from scholarcat.base.errors import ScholarcatError
+from scholarcat.identity.settings import Identity
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.cluster.storage import (
     Location,
@@ -29,6 +33,11 @@ Tables: TypeAlias = Mapping[str, list[Row]]
 _In = TypeVar("_In")
 _FILE_BYTES = 64 * 2**20
 _ROW_OVERHEAD = 150
+
+# A worker fetches the registry's index once, and keeps it for as long as it runs.
+_FETCHING = Lock()
+_registries: dict[str, Path] = {}
+_kept = ExitStack()
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,17 @@ class Job:
     @property
     def work(self) -> Location:
         return self.output / ".scholarcat-work"
+
+    def identity(self) -> Identity:
+        """People and versions are not inferred, and the registry is a copy on this machine."""
+        identity = msgspec.structs.replace(self.options.identity, infer=False)
+        if not identity.registry:
+            return identity
+        name = identity.registry.name
+        with _FETCHING:
+            if name not in _registries:
+                _registries[name] = _kept.enter_context((self.work / name).fetched())
+        return msgspec.structs.replace(identity, registry=_registries[name])
 
 
 @dataclass

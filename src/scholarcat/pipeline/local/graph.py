@@ -24,6 +24,7 @@ _GRAPH_SCHEMA = """
     CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, digest BLOB, missed TEXT,
         blocks BLOB);
     CREATE TABLE inputs (source TEXT, id TEXT, iri TEXT);
+    CREATE TABLE inferences (iri TEXT, packed BLOB);
     CREATE TABLE shared (iri TEXT, node BLOB, PRIMARY KEY (iri, node)) WITHOUT ROWID;
 """
 _BLOCKS = msgpack.Decoder(list[tuple[str, str]])
@@ -51,6 +52,8 @@ class Graph:
         self._db.executemany("INSERT INTO resources VALUES (?, ?, ?, ?, ?, ?)", rows)
         inputs = ((*record, one.iri) for one in batch.published for record in one.inputs)
         self._db.executemany("INSERT INTO inputs VALUES (?, ?, ?)", inputs)
+        inferences = ((one.iri, one.inferences) for one in batch.published if one.inferences)
+        self._db.executemany("INSERT INTO inferences VALUES (?, ?)", inferences)
         self._add_shared(batch.shared)
         self.resources += len(batch.published)
         self.records.update(source for one in batch.published for source, _ in one.inputs)
@@ -98,6 +101,9 @@ class Graph:
         """The code of each quality indicator that a work does not meet, with the work's IRI."""
         rows = self._db.execute("SELECT missed, iri FROM resources WHERE is_listed")
         return ((code, iri) for missed, iri in rows for code in missed.split())
+
+    def inferences(self) -> Iterator[tuple[str, bytes]]:
+        return self._db.execute("SELECT iri, packed FROM inferences")
 
     def resource_iris(self) -> Iterator[str]:
         return self._column("SELECT iri FROM resources")

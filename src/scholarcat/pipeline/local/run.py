@@ -1,4 +1,4 @@
-"""The stages on one machine: read and map, merge, then describe and validate."""
+"""The stages on one machine: read and map, merge, identify, then describe and validate."""
 
 import sqlite3
 from collections import Counter
@@ -23,6 +23,7 @@ from scholarcat.pipeline.account import Account
 from scholarcat.pipeline.checking import Setup, check_resources
 from scholarcat.pipeline.directory import DirectoryWriter, DiskDirectory
 from scholarcat.pipeline.local.graph import Graph, Rounds
+from scholarcat.pipeline.local.identifying import Identifying
 from scholarcat.pipeline.local.own_triples import fitted, read_triples
 from scholarcat.pipeline.local.scratch import Findings, Scratch
 from scholarcat.pipeline.mapping import Entry, map_pieces, piece_size
@@ -113,7 +114,7 @@ class Run:
         self._scratch.choose_versions(self._corrections.of("same"))
 
     def _merged_batches(self, *, is_survey: bool = False) -> Iterator[MergedBatch]:
-        merge = partial(merge_groups, self._corrections, is_survey=is_survey)
+        merge = partial(merge_groups, self._corrections, self.options.identity, is_survey=is_survey)
         return self.workers.map(merge, batches(self._scratch.groups(), group_size))
 
     def _survey(self) -> None:
@@ -122,13 +123,17 @@ class Run:
         sightings: set[tuple[str, str]] = set()
         addresses: set[tuple[str, str]] = set()
         with closing(DirectoryWriter(path)) as directory:
+            identifying = Identifying(directory)
             for batch in self._merged_batches(is_survey=True):
                 directory.add(batch)
+                identifying.add(batch)
                 sightings |= batch.sightings
                 addresses |= batch.addresses
                 self.progress("Finding what corrections name", 0, None)
             self._corrections = with_sightings(self._corrections, sightings)
             directory.finish(self._scratch.merged_ids(), self._corrections, self._matched)
+            if self._corrections.node_targets("rename", "hide"):
+                self._matched |= identifying.run(self._corrections, self.workers)
         with closing(read_database(path)) as database:
             self._corrections = with_addresses(with_aliases(self._corrections, database), addresses)
         path.unlink()
@@ -138,10 +143,12 @@ class Run:
         resources, corrections, matched = 0, self._corrections, self._matched
         rules: set[str] = set()
         with closing(DirectoryWriter(self._directory)) as directory:
+            identifying = Identifying(directory)
             for batch in self._merged_batches():
                 self._scratch.add_resources(batch.resources)
                 self._scratch.add_credits(batch.credits)
                 directory.add(batch)
+                identifying.add(batch)
                 self._findings.add(batch.findings)
                 self.unknown_fields += batch.unknown_fields
                 self.filled += batch.filled
@@ -151,6 +158,8 @@ class Run:
                 resources += len(batch.resources)
                 self.progress("Merging resources", resources, None)
             self._findings.add(directory.finish(self._scratch.merged_ids(), corrections, matched))
+            self.progress("Identifying people and versions", 0, None)
+            matched |= identifying.run(corrections, self.workers)
         self._findings.add(one.unmatched() for one in corrections.listed if one not in matched)
         self._findings.add(self.options.mapping.findings(rules))
         return resources
@@ -177,7 +186,7 @@ class Run:
             self._findings.forget_since(mark)
 
     def _describe(self, setup: Setup, total: int) -> tuple[Outcome, set[str]]:
-        """Give the outcome, and the minted references that its links lead to in vain."""
+        """Give the outcome, and the references that its links lead to in vain."""
         base_iri = self.options.base_iri
         graph = self.stack.enter_context(closing(Graph(self.folder / "graph.sqlite", base_iri)))
         directory = DiskDirectory(self.stack.enter_context(closing(read_database(self._directory))))

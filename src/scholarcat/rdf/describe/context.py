@@ -3,9 +3,10 @@
 from collections.abc import Callable, Container, Hashable
 from typing import TypeVar
 
+from scholarcat.identity.identified import Identified
+from scholarcat.identity.inferences import Inference
 from scholarcat.merge.directory import Directory
 from scholarcat.model.findings import Remark
-from scholarcat.model.resource import Resource
 from scholarcat.rdf.minting import absolute, resource_key
 from scholarcat.rdf.nodes import Node
 
@@ -26,8 +27,12 @@ class Context:
         return absolute(reference, self.base_iri)
 
     def shared(
-        self, describe: Callable[["Context", _Value], Node], value: _Value | None
+        self,
+        describe: Callable[["Context", _Value], Node],
+        value: _Value | None,
+        complete: Callable[["Context", _Value, Node], None] | None = None,
     ) -> Node | None:
+        """`complete` adds the links that may lead back to the node."""
         if value is None:
             return None
         key = describe, value
@@ -35,17 +40,21 @@ class Context:
             node = describe(self, value)
             node.is_shared = node.is_dispensable = True
             self._shared[key] = None if node.iri in self.left_out else node
+            if complete:
+                complete(self, value, node)
         return self._shared[key]
 
 
 class Subject:
     """The resource that is being described."""
 
-    def __init__(self, resource: Resource, context: Context) -> None:
-        self.resource = resource
+    def __init__(self, identified: Identified, context: Context) -> None:
+        self.identified = identified
+        self.resource = identified.resource
         self.context = context
-        self.iri = context.iri(resource.ids[0])
+        self.iri = context.iri(self.resource.ids[0])
         self.remarks: list[Remark] = []
+        self.inferences: list[Inference] = []
         self._key = resource_key(self.iri, context.base_iri)
 
     def part_iri(self, kind: str, name: str = "") -> str:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from scholarcat.identity.ours import UNIT
 from scholarcat.model.resource import (
     Agent,
     Award,
@@ -24,8 +25,12 @@ def entity_node(context: Context, entity: Entity | None) -> Node | None:
     return _node(context, type(entity), entity.ids[0]) if entity else None
 
 
+def organisation_node(context: Context, reference: str) -> Node | None:
+    return _node(context, Agent, reference)
+
+
 def _node(context: Context, kind: type[Entity], reference: str) -> Node | None:
-    return context.shared(_describe, (kind, context.directory.main(reference)))
+    return context.shared(_describe, (kind, context.directory.main(reference)), _add_relatives)
 
 
 def _describe(context: Context, kind_and_reference: tuple[type[Entity], str]) -> Node:
@@ -50,8 +55,28 @@ def _describe(context: Context, kind_and_reference: tuple[type[Entity], str]) ->
     return node
 
 
+def _add_relatives(context: Context, key: tuple[type[Entity], str], node: Node) -> None:
+    body = context.directory.entity(*key).entity
+    if not isinstance(body, Agent) or not (body.parents or body.successors):
+        return
+    parents, successors = (
+        [one for other in others if (one := _node(context, Agent, other)) and one is not node]
+        for others in (body.parents, body.successors)
+    )
+    node.link_all("org:subOrganizationOf", parents)
+    if successors:
+        iri = context.iri(f"/succession/{body.ids[0].rpartition('/')[2]}")
+        change = Node(iri, "org:ChangeEvent")
+        change.is_shared = True
+        change.address("org:originalOrganization", node.iri)
+        change.link_all("org:resultingOrganization", successors)
+        node.link("org:changedBy", change)
+
+
 def describe_agent(context: Context, iri: str, agent: Agent) -> Node:
     node = Node(iri, f"foaf:Agent, foaf:{'Person' if agent.is_person else 'Organization'}")
+    if agent.ids and agent.ids[0].startswith(UNIT):
+        node.types += ", org:OrganizationalUnit"
     # Publishers deposit ROR ids without names, and the link is worth more than the name.
     node.text("foaf:name", agent.name or iri)
     node.text("foaf:givenName", agent.given)

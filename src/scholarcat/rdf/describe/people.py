@@ -11,9 +11,11 @@ from scholarcat.rdf.describe.context import Context, Subject
 from scholarcat.rdf.describe.entities import (
     describe_agent,
     entity_node,
+    organisation_node,
     printed_agent,
     settled_agent,
 )
+from scholarcat.rdf.describe.identity import add_identity
 from scholarcat.rdf.nodes import Node
 from scholarcat.sources.names import are_strangers
 from scholarcat.values.identifiers import ORCID
@@ -26,15 +28,14 @@ def add_contributions(node: Node, subject: Subject) -> None:
     contributors: list[Node] = []
     roles: list[Node] = []
     resource = replace(subject.resource, contributions=_kept_apart(subject))
-    for contribution, reference in zip(
-        resource.contributions, minted_people(resource), strict=True
-    ):
+    minted = minted_people(resource)
+    for place, contribution in enumerate(resource.contributions):
         positions[contribution.role] += 1
         if not contribution.is_listed:
-            roles += _roles(subject, contribution, None, positions[contribution.role])
-        elif agent := _agent(subject.context, contribution.agent, reference):
+            roles += _roles(subject, place, contribution, None, positions[contribution.role])
+        elif agent := _agent(subject.context, contribution.agent, minted[place]):
             (creators if contribution.role == "author" else contributors).append(agent)
-            roles += _roles(subject, contribution, agent, positions[contribution.role])
+            roles += _roles(subject, place, contribution, agent, positions[contribution.role])
     organisations = [entity_node(subject.context, one) for one in subject.resource.organisations]
     node.link_all("dct:creator", creators)
     node.link_all("dct:contributor", [*contributors, *organisations])
@@ -80,7 +81,7 @@ def _agent(context: Context, agent: Agent, minted: str | None) -> Node | None:
 
 
 def _roles(
-    subject: Subject, contribution: Contribution, agent: Node | None, position: int
+    subject: Subject, place: int, contribution: Contribution, agent: Node | None, position: int
 ) -> list[Node]:
     name = f"{contribution.role}-{position}"
     role = _role(subject, name, f"pro:{contribution.role}", agent)
@@ -91,14 +92,19 @@ def _roles(
     role.text("schema:familyName", printed.family)
     role.text("schema:honorificSuffix", printed.suffix)
     _check_orcid(subject, contribution)
-    if contribution.affiliations:
-        organisations = [entity_node(subject.context, one) for one in contribution.affiliations]
+    bodies = [one.ids[0] for one in contribution.affiliations]
+    if share := subject.identified.shares.get(place):
+        bodies += filter(None, (share.employer, *share.units))
+    if bodies:
+        organisations = [organisation_node(subject.context, one) for one in bodies]
         role.link_all("pro:relatesToOrganization", organisations)
         role.texts("dct:description", contribution.printed_affiliations)
+    marks = add_identity(role, subject, place, name)
     if not contribution.corresponding:
         return [role]
     further = _role(subject, f"{name}-corresponding", "scoro:corresponding-author", agent)
     further.text("schema:name", None if agent else printed.name)
+    further.link("prov:qualifiedInfluence", marks.get("pro:isHeldBy"))
     return [role, further]
 
 

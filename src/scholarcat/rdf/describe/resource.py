@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from scholarcat.identity.identified import Identified
+from scholarcat.identity.inferences import Inference
 from scholarcat.model.attributes import ATTRIBUTES
 from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Agent, Contribution, Identifier, Resource, Text
@@ -10,6 +12,7 @@ from scholarcat.rdf.describe.access import add_access, add_coverage, is_own_page
 from scholarcat.rdf.describe.catalog import add_score, describe_record, last_change
 from scholarcat.rdf.describe.context import Context, Subject
 from scholarcat.rdf.describe.entities import entity_node, printed_agent, printed_title
+from scholarcat.rdf.describe.identity import add_identity, add_versions
 from scholarcat.rdf.describe.links import add_links, add_orkg
 from scholarcat.rdf.describe.people import add_contacts, add_contributions, add_funding
 from scholarcat.rdf.nodes import Node, reachable, tagged
@@ -95,10 +98,11 @@ class Description(NamedTuple):
     """The resource, then its parts."""
     shared: list[Node]
     remarks: list[Remark]
+    inferences: list[Inference]
 
 
-def describe(resource: Resource, context: Context, score: int) -> Description:
-    subject = Subject(resource, context)
+def describe(identified: Identified, context: Context, score: int) -> Description:
+    resource, subject = identified.resource, Subject(identified, context)
     node = Node(subject.iri, _types(subject))
     for add in (
         _add_texts,
@@ -111,6 +115,8 @@ def describe(resource: Resource, context: Context, score: int) -> Description:
         add_access,
         add_links,
         add_orkg,
+        add_versions,
+        add_identity,
     ):
         add(node, subject)
     node.stated(resource.statements)
@@ -129,6 +135,7 @@ def describe(resource: Resource, context: Context, score: int) -> Description:
         [one for one in nodes if not one.is_shared],
         [one for one in nodes if one.is_shared],
         subject.remarks,
+        subject.inferences,
     )
 
 
@@ -190,7 +197,6 @@ def _add_publication(node: Node, subject: Subject) -> None:
     node.date("dct:modified", resource.modified)
     node.text("dcat:version", resource.version)
     node.text("adms:versionNotes", resource.version_notes)
-    node.link("frbr:realizationOf", context.shared(terms.work, resource.realizes))
     node.link("dct:publisher", entity_node(context, resource.publisher))
     node.link("frbr:partOf", entity_node(context, resource.venue))
     node.link("dct:isPartOf", entity_node(context, resource.book))

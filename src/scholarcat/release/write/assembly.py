@@ -18,9 +18,11 @@ from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.contents import Contents
 from scholarcat.release.files import write_inventory
+from scholarcat.release.inferred import write_inferred
 from scholarcat.release.public_report import write_attributions, write_dashboard
 from scholarcat.release.reader import MANIFEST, REPORT, Manifest, Release, check_store_path
 from scholarcat.release.write.downloads import write_downloads
+from scholarcat.release.write.redirects import write_moves
 from scholarcat.release.write.search_index import build_search_index
 from scholarcat.release.write.store import count_usage, start_store
 from scholarcat.sources.reading import Read, read_pieces
@@ -81,6 +83,9 @@ def _write_beside_store(
     graph = outcome.graph
     contents.db.executemany("INSERT INTO published VALUES (?, ?, ?)", graph.inputs())
     contents.db.executemany("INSERT OR IGNORE INTO valid VALUES (?)", graph.valid_digests())
+    base_iri = run.options.base_iri
+    write_inferred(contents, graph.inferences(), outcome.directory.candidates(base_iri))
+    write_moves(contents, outcome.directory, base_iri)
     index_catalogue(contents)
     run.progress("Indexing for search", 0, None)
     build_search_index(contents, previous)

@@ -13,7 +13,7 @@ from pyoxigraph import Literal, NamedNode, Quad
 
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.published import Published
-from scholarcat.merge.directory import Directory
+from scholarcat.pipeline.directory import DiskDirectory
 from scholarcat.rdf.minting import absolute, owner_key, relative, resource_key
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.contents import Contents
@@ -31,6 +31,15 @@ _NAMING = {
         ("frapo", "hasGrantNumber"),
     )
 }
+
+
+def write_moves(contents: Contents, directory: DiskDirectory, base_iri: str) -> None:
+    """What identifying has joined away redirects, whether or not this catalogue published it."""
+    query = """INSERT OR IGNORE INTO retired SELECT ?1, ?2
+        WHERE NOT EXISTS (SELECT 1 FROM block WHERE iri = ?1)
+        AND EXISTS (SELECT 1 FROM units WHERE iri = ?2)"""
+    moves = ((absolute(old, base_iri), absolute(new, base_iri)) for old, new in directory.moves())
+    contents.db.executemany(query, moves)
 
 
 def aliases_of(contents: Contents, iri: str) -> list[str]:
@@ -101,7 +110,9 @@ class _Gone(NamedTuple):
 class Retirement:
     """Works out what a new release no longer describes. Each step can safely be repeated."""
 
-    def __init__(self, ledger: Ledger, new: Contents, directory: Directory, base_iri: str) -> None:
+    def __init__(
+        self, ledger: Ledger, new: Contents, directory: DiskDirectory, base_iri: str
+    ) -> None:
         self._ledger = ledger
         self._published = Published(ledger)
         self._new = new
@@ -151,7 +162,7 @@ class Retirement:
         return None
 
     def _main(self, iri: str) -> str:
-        return absolute(self._directory.main(relative(iri, self._base_iri)), self._base_iri)
+        return absolute(self._directory.successor(relative(iri, self._base_iri)), self._base_iri)
 
     def _conceal(self, gone: list[_Gone]) -> list[_Gone]:
         """The IRI of a person is personal data too. Its digest is enough to answer for it."""
