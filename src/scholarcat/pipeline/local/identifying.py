@@ -1,4 +1,4 @@
-"""The pass that compares people and works within blocks, and writes its joins into the directory."""
+"""The pass that compares people and works within blocks, and writes its joins to the directory."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
