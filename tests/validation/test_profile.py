@@ -82,7 +82,8 @@ def test_every_term_but_one_is_defined_by_its_vocabulary_or_is_our_own():
     for name in re.findall(r"`(\w+)`", shared("services/orkg.md").read_text(encoding="utf-8")):
         defined.add(PREFIXES["orkgp" if name[1:].isdigit() else "orkgc"] + name)
     undefined = {abbreviate(str(term)) for term in declared() if str(term) not in defined}
-    assert undefined == {"datacite:isDescribedBy", "scholarcat:year", "scholarcat:sortDate"}
+    own = "countedAs", "isOurs", "property", "sortDate", "unit", "year"
+    assert undefined == {"datacite:isDescribedBy", *(f"scholarcat:{name}" for name in own)}
 
 
 def test_the_subclass_axioms_follow_from_the_vocabularies():

@@ -55,7 +55,7 @@ SINGLE = {
         dct:created dct:dateAccepted dct:license fabio:hasElectronicArticleIdentifier
         fabio:hasSubtitle prism:doi prism:edition prism:endingPage prism:issueIdentifier
         prism:pageRange prism:startingPage prism:volume schema:inSupportOf scholarcat:sortDate
-        scholarcat:year
+        scholarcat:countedAs scholarcat:year
     """,
     "fabio:Journal": "fabio:hasIssnL prism:eIssn prism:issn",
     "foaf:Agent": "dct:type",
@@ -108,7 +108,10 @@ LINKS = {
     "dqv:QualityMeasurement": "dqv:computedOn dqv:isMeasurementOf",
     "fabio:Expression": """
         cito:cites cito:isDescribedBy frapo:isFundedBy frbr:partOf owl:sameAs schema:isPartOf
+        prov:qualifiedInfluence scholarcat:countedAs
     """,
+    "foaf:Agent": "org:subOrganizationOf",
+    "pro:RoleInTime": "prov:qualifiedInfluence",
     "prov:Entity": "prov:wasAttributedTo prov:wasRevisionOf",
     "skos:Concept": "skos:broader skos:exactMatch",
     "vcard:Kind": "vcard:hasEmail vcard:hasURL",
@@ -158,11 +161,11 @@ TYPED = {
     "fabio:Expression": """
         bibo:presentedAt c4o:hasGlobalCitationFrequency dct:contributor dct:license dct:rights
         dct:subject dqv:hasQualityMeasurement frapo:hasFundingAgency pro:isDocumentContextFor
-        pso:holdsStatusInTime schema:sourceOrganization
+        pso:holdsStatusInTime schema:sourceOrganization scholarcat:unit
     """,
     "foaf:Agent": "dct:type",
     "frapo:Grant": "frapo:isAwardedBy",
-    "pro:RoleInTime": "pro:isHeldBy pro:relatesToOrganization",
+    "pro:RoleInTime": "pro:isHeldBy pro:relatesToOrganization scholarcat:unit",
 }
 DATES = {
     "bibo:Conference": "schema:endDate schema:startDate",

@@ -14,14 +14,16 @@ from distributed import Client, LocalCluster
 from pyoxigraph import RdfFormat, parse, serialize
 
 from scholarcat.base.errors import InputError, ScholarcatError
-from scholarcat.cli.commands.convert import convert_with_scheduler
+from scholarcat.cli.commands.convert import convert_and_report, convert_with_scheduler
+from scholarcat.identity.settings import Identity
 from scholarcat.pipeline.cluster import run as cluster_run
 from scholarcat.pipeline.cluster.storage import Location
 from scholarcat.pipeline.options import Options
+from scholarcat.rdf.formats import TURTLE
 from tests.pipeline.cluster.tangles import write_tangle
 from tests.pipeline.conversions import write_lines, write_shapes
 from tests.standins.records import crossref_work
-from tests.support import COMMAND, EXAMPLES, run, shared
+from tests.support import COMMAND, EXAMPLES, shared
 from tests.web.servers import wait_for
 
 # Sets aside datasets that others link to, and leaves out people.
@@ -48,6 +50,19 @@ def convert(client, *inputs, folder, report=None, strict=False, **options):
     address, inputs = client.scheduler.address, list(map(str, inputs))
     options = Options(**options)
     convert_with_scheduler(inputs, options, address, str(folder), None, report, strict=strict)
+
+
+def convert_locally(records, folder, **options):
+    """The triples and the report of one machine that, like a cluster, infers no people."""
+    turtle, report = folder / "local.ttl", folder / "local.json"
+    options = Options(**{"identity": Identity(infer=False), "jobs": 1, **options})
+    convert_and_report([records], options, turtle, TURTLE, report, strict=False)
+    return local_triples(turtle), comparable(json.loads(report.read_bytes()))
+
+
+@pytest.fixture(scope="module")
+def local_corpus(tmp_path_factory):
+    return convert_locally(shared("corpus/records"), tmp_path_factory.mktemp("local"))
 
 
 def manifest_of(folder):
@@ -84,7 +99,7 @@ def receipts(folder):
 @pytest.mark.parametrize(
     "kills", [(), ("mapping", "*/merging", "*/checking0")], ids=["undisturbed", "workers killed"]
 )
-def test_the_corpus_gives_the_local_triples_and_report(client, corpus_run, tmp_path, kills):
+def test_the_corpus_gives_the_local_triples_and_report(client, local_corpus, tmp_path, kills):
     folder, report = tmp_path / "parts", tmp_path / "report.json"
     arguments = shared("corpus/records"), "-o", folder, "--report", report
     command = [*COMMAND, "convert", *arguments, "--scheduler", client.scheduler.address]
@@ -102,8 +117,7 @@ def test_the_corpus_gives_the_local_triples_and_report(client, corpus_run, tmp_p
             process.kill()
     assert process.returncode == 0, said
     assert len(manifest_of(folder)["parts"]) > 2
-    assert triples_of(folder) == local_triples(corpus_run.turtle)
-    assert comparable(json.loads(report.read_bytes())) == comparable(corpus_run.report)
+    assert (triples_of(folder), comparable(json.loads(report.read_bytes()))) == local_corpus
 
 
 def is_replaced(client, pid):
@@ -118,12 +132,12 @@ def test_tangled_identifiers_are_resolved_as_on_one_machine(
     monkeypatch.setattr(cluster_run, "_partitions", lambda _size: 3)
     records, folder = write_tangle(tmp_path / "records", seed), tmp_path / "parts"
     files = (write_shapes(tmp_path, shapes),) if shapes else ()
-    turtle, local, report = (tmp_path / name for name in ("graph.ttl", "local.json", "report.json"))
-    run("convert", records, "-o", turtle, "--report", local, *(f"--shapes={one}" for one in files))
+    report = tmp_path / "report.json"
     convert(client, records, folder=folder, report=report, shapes=files)
-    assert triples_of(folder) == local_triples(turtle)
-    found, expected = (json.loads(one.read_bytes()) for one in (report, local))
-    assert comparable(found) == comparable(expected)
+    found = json.loads(report.read_bytes())
+    triples, expected = convert_locally(records, tmp_path, shapes=files)
+    assert triples_of(folder) == triples
+    assert comparable(found) == expected
     codes = {"contested-id", "dangling-link", "retired", "skipped-file", "unreadable"}
     codes |= {"violation", "node-left-out"} if shapes else set()
     assert codes <= {one["code"] for one in found["findings"]}
@@ -161,8 +175,7 @@ def test_records_are_read_from_other_kinds_of_storage(client, tmp_path):
         for path in EXAMPLES.iterdir():
             archive.write(path, f"records/{path.name}")
     convert(client, f"zip://records::{tmp_path}/all.zip", folder=f"file://{tmp_path}/parts")
-    run("convert", EXAMPLES, "-o", tmp_path / "graph.ttl")
-    assert triples_of(tmp_path / "parts") == local_triples(tmp_path / "graph.ttl")
+    assert triples_of(tmp_path / "parts") == convert_locally(EXAMPLES, tmp_path)[0]
 
 
 def test_storage_that_workers_do_not_share_is_named(client):

@@ -64,6 +64,7 @@ def test_every_term_is_defined(everything):
     for name in "dct:type", "pro:withRole", "datacite:usesIdentifierScheme":
         used.update(graph.objects(None, iri(name)))
     own = "scholarcat:year", "scholarcat:sortDate", "datacite:isDescribedBy"
+    own += "scholarcat:countedAs", "scholarcat:property"
     assert {str(one) for one in used - set(map(iri, own))} - defined == set()
 
 
