@@ -230,6 +230,8 @@ class _Reading:
     def _is_worth_a_look(self, mention: Mention, bearer: _Bearer) -> bool:
         """Whether a doubted match is likely enough to take a curator's time."""
         run = mention.words
+        if mention.rule == Rule.ACRONYM and mention.start in self.address.positions:
+            return False  # A state's code, such as "DC".
         if bearer.is_excluded:
             return len(run) > 2 and not mention.is_generic and self._stands_alone(mention)
         is_related = bearer.relative and mention.rule != Rule.ACRONYM

@@ -21,7 +21,7 @@ from scholarcat.cli.output.terminal import (
     say,
     show,
 )
-from scholarcat.config.corrections import CORRECTIONS_FILE, load_corrections
+from scholarcat.config.corrections import CORRECTIONS_FILE
 from scholarcat.curation.review.answers import (
     Answer,
     new_answers,
@@ -78,14 +78,14 @@ def review(
         raise InputError("give only one of --ask, --output and --answers")
     if kind and (kind := kind.lower().replace("z", "s").removesuffix("s")) not in QUESTIONS:
         raise InputError(f"give --kind one of {', '.join(QUESTIONS)}")
-    folder = Workspace(workspace).path
+    opened = Workspace(workspace)
+    folder = opened.path
     release = required_release(folder)
     base_iri = release.manifest.base_iri
     if answers:
         _take(read_answers(answers), folder, base_iri)
         return
-    cases = open_cases(release, load_corrections(folder, base_iri))
-    cases = [case for case in cases if not kind or case.kind == kind]
+    cases = [case for case in open_cases(opened, release) if not kind or case.kind == kind]
     if ask:
         _ask(cases[:limit], folder, base_iri)
     elif output:
@@ -102,10 +102,10 @@ def _print(cases: list[Case], limit: int) -> None:
     if not cases:
         say("Nothing is in doubt.")
         return
-    rows = [("works", "kind", "this", "may be", "evidence")]
+    rows = [("works", "kind", "this", "may be", "evidence", "doubt")]
     for one in cases[:limit]:
-        sides = cut(one.subject.label, 50), cut("; ".join(suggested(one)), 45)
-        rows.append((f"{one.works:,}", one.kind, *sides, cut(one.evidence, 80)))
+        cells = one.subject.label, "; ".join(suggested(one)), one.evidence, one.doubt
+        rows.append((f"{one.works:,}", one.kind, *(cut(cell, 40) for cell in cells)))
     print_table(rows)
     say(
         f"{len(rows) - 1:,} of {counted(len(cases), 'open case')}. Answer them with "
