@@ -13,6 +13,8 @@ from scholarcat.values.text.plain import verbatim
 class IdentitySettings(Table, frozen=True, kw_only=True):
     registry: str | bool = True
     """ROR's dump, relative to the workspace; true for the one that `update` fetches."""
+    infer: bool = True
+    """Whether people and versions are joined on evidence."""
 
     def __post_init__(self) -> None:
         if isinstance(self.registry, str) and self.registry.lower() in ("", "false", "true"):

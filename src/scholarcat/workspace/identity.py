@@ -25,7 +25,7 @@ def identity_of(workspace: Workspace) -> Identity:
     institution = workspace.config.institution.load(workspace.path)
     dump = registry_dump(workspace)
     index = index_registry(dump, workspace.path / _FOLDER) if dump else None
-    return Identity(registry=index, institution=institution)
+    return Identity(registry=index, institution=institution, infer=workspace.config.identity.infer)
 
 
 def drop_other_indexes(workspace: Workspace, identity: Identity) -> None:
@@ -44,4 +44,7 @@ def kept_identity(contents: Contents, workspace: Workspace) -> Identity:
     note = contents.note("identity") or "[null, {}]"
     name, institution = msgspec.json.decode(note, type=tuple[str | None, Institution])
     index = workspace.path / _FOLDER / (name or "")
-    return Identity(registry=index if index.is_file() else None, institution=institution)
+    registry = index if index.is_file() else None
+    return Identity(
+        registry=registry, institution=institution, infer=workspace.config.identity.infer
+    )

@@ -102,7 +102,7 @@ def _print(cases: list[Case], limit: int) -> None:
     if not cases:
         say("Nothing is in doubt.")
         return
-    rows = [("works", "kind", "this", "may be", "evidence", "doubt")]
+    rows: list[tuple[str, ...]] = [("works", "kind", "this", "may be", "evidence", "doubt")]
     for one in cases[:limit]:
         cells = one.subject.label, "; ".join(suggested(one)), one.evidence, one.doubt
         rows.append((f"{one.works:,}", one.kind, *(cut(cell, 40) for cell in cells)))

@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.identity.inferences import RULES, Inference
+from scholarcat.identity.inferences import RULES, STATED_RULES, Inference
 from scholarcat.identity.reasons import in_words
 from scholarcat.release.reader import Release
 
@@ -64,6 +64,8 @@ def _links(release: Release, found: Iterable[Inference], is_public: bool) -> lis
     views = release.views
     authors: dict[InferredLink, list[str]] = defaultdict(list)
     for one in found:
+        if one.rule in STATED_RULES:
+            continue
         what = _WHAT.get(one.property, "organisation")
         target = one.compared_with if what == "version" else one.target
         # What people share names others, who may be hidden, so the public gets only its kinds.
