@@ -55,7 +55,8 @@ def _is_contained(formula: str) -> bool:
 
 
 def _escaped(text: str) -> str:
-    return _SCRIPTS.sub(_script, text.translate(_SIGNS))
+    # TeX would make one dash of two hyphens.
+    return _SCRIPTS.sub(_script, re.sub("-(?=-)", "-{}", text.translate(_SIGNS)))
 
 
 def _script(found: re.Match[str]) -> str:

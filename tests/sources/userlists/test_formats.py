@@ -9,6 +9,7 @@ from xml.sax.saxutils import escape
 import pytest
 
 from scholarcat.base.errors import InputError
+from scholarcat.exports.citations import escaped
 from scholarcat.model.resource import Record
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.reading import read_records
@@ -201,6 +202,12 @@ def test_what_an_entry_says(read):
     assert (article.venue.name, article.last_page) == ("Journal of Lake Studies", "9")
     assert article.doi is None
     assert (thesis.kind, thesis.institution.name) == ("Thesis", "University of Orvane")
+
+
+def test_a_title_survives_our_own_escaping(read):
+    title = r"April--June: 5% of {a} & b_c, #1 ~ 2^3"
+    [entry] = read(f"@book{{a, year=2001, title={{{escaped(title)}}}}}")
+    assert entry.titles[0].value == title
 
 
 def test_the_iri_of_an_entry_is_fixed_by_its_citation(read):
