@@ -45,6 +45,12 @@ def test_they_are_published_with_their_subjects_and_follow_changes(site, build):
     assert (OTHER, None, None) not in graph
 
 
+def test_they_do_not_bring_back_what_is_hidden(site, build):
+    (site.path / "corrections.toml").write_text(f'[[hide]]\nid = "{doi(2)}"')
+    build(f"{OWN} <project/lakes> rdfs:seeAlso <{OTHER}> .")
+    assert OTHER not in scholarcat.open(site.path).graph().all_nodes()
+
+
 @pytest.mark.parametrize(
     ("turtle", "status", "cause"),
     [

@@ -64,6 +64,10 @@ def test_types(general, free, expected):
         ({"name": "Lund, Ada; Berg, Tom"}, [("Ada Lund", True), ("Tom Berg", True)]),
         ({"name": "Lakes Survey", "nameType": "Personal"}, [("Lakes Survey", False)]),
         ({"name": "NIPO, Amsterdam", "nameType": "Organizational"}, [("NIPO, Amsterdam", False)]),
+        (
+            {"name": "Library, The Fen", "givenName": "The Fen", "familyName": "Library"},
+            [("The Fen Library", False)],
+        ),
         ({"name": "(:unav)"}, []),
     ],
 )

@@ -4,6 +4,9 @@ import pytest
 from rdflib import DCAT, RDF, URIRef
 
 import scholarcat
+from scholarcat.exports.citations import bibtex, csl, ris
+from scholarcat.pipeline.options import Options
+from scholarcat.release.write.assembly import temporary_release
 from tests.standins.records import crossref_work, openalex_work
 from tests.support import shared
 
@@ -51,6 +54,12 @@ def test_only_the_entries_own_dois_are_fetched(site, name):
     assert result.err.count("warning") == (name in WITHOUT_DOI)
 
 
+def test_the_version_of_software_in_csl_json_reaches_the_exports():
+    with temporary_release([shared("cases/datacite-csl.json")], Options(jobs=1)) as (release, _):
+        work = release.views.work("https://doi.org/10.5555/n12")
+    assert all("1.4.0" in export(work) for export in (bibtex, ris, csl))
+
+
 def test_a_table_of_openalex_ids(site):
     numbers = (5555000391, 5555000392, 5555000393)
     site.openalex.hold(*map(openalex_work, numbers))
@@ -89,8 +98,8 @@ def published(site):
     return {str(one): str(graph.value(one, VOLUME, default="")) for one in graph[: RDF.type : WORK]}
 
 
-def add(site, bibtex, *options):
-    return site.run("add", site.write("list.bib", bibtex + OTHER), *options).err
+def add(site, entries, *options):
+    return site.run("add", site.write("list.bib", entries + OTHER), *options).err
 
 
 def test_an_iri_outlasts_a_fresh_export_in_another_format_and_with_a_slip_mended(site):

@@ -37,7 +37,7 @@ _QUOTED = 3
 
 
 def read_triples(paths: Iterable[Path], base_iri: str) -> list[Triple]:
-    triples = []
+    triples: list[Triple] = []
     for path in paths:
         try:
             triples += _read(path, base_iri)

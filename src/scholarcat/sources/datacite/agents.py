@@ -79,9 +79,13 @@ def _agents(entry: Fields) -> list[Agent | None]:
     orcid = next((id for id in ids if id.startswith(ORCID)), None)
     is_organisation = _name_type(entry).startswith("Organization")
     given, family = entry.one("givenName", _clean_name), entry.one("familyName", _clean_name)
-    if given and family and not is_organisation:
+    parts = " ".join(filter(None, (given, family)))
+    # Repositories and the API split any name in two, also "The British Library".
+    if given and family and not is_organisation and (orcid or not names_an_organisation(parts)):
         return [person(given, family, orcid)]
-    name = entry.one("name", _clean_name) or family or given
+    name = entry.one("name", _clean_name)
+    if not name or (name == f"{family}, {given}" and " " not in str(family)):
+        name = parts
     if not name or _NOBODY.fullmatch(name):
         return []
     bare = _IN_BRACKETS.sub("", name)

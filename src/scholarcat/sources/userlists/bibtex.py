@@ -57,7 +57,8 @@ def recognise(head: bytes) -> bool:
 
 
 def read(content: bytes) -> Iterator[csl.Entry | Unusable]:
-    from bibtexparser import model, parse_string
+    from bibtexparser import model
+    from bibtexparser.entrypoint import parse_string
 
     text = _COMMENTED_LINE.sub(_without_comment, decode_text(content))
     abbreviations: dict[str, str] = {}
