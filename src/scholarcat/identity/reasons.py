@@ -33,7 +33,9 @@ def in_words(evidence: Iterable[Evidence], label_of: Callable[[str], str] | None
     """`label_of` gives a node's name, if it has one. Without it, only the kinds are told."""
     parts = []
     for one in evidence:
-        values = (_shown(one.kind, value, label_of) for value in one.values) if label_of else ()
+        # An organisation is shared both as a node and as the words of its name.
+        nodes = [value for value in one.values if value.startswith("http")]
+        values = (_shown(one.kind, v, label_of) for v in nodes or one.values) if label_of else ()
         distinct = list(dict.fromkeys(filter(None, values)))
         listed = ", ".join(distinct[:_MOST_VALUES])
         listed += f" and {len(distinct) - _MOST_VALUES} more" if distinct[_MOST_VALUES:] else ""

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from pyoxigraph import NamedNode
 
+from scholarcat.base.errors import InputError
 from scholarcat.config.corrections import load_corrections
 from scholarcat.curation.explain.inferred import label_of
 from scholarcat.identity.inferences import Candidate, CandidateKind, Evidence, Side
@@ -65,6 +66,8 @@ def is_decided(case: Case, keys: set[tuple[str, ...]], base_iri: str) -> bool:
 
 def open_cases(workspace: Workspace, release: Release) -> list[Case]:
     """Those without an answer, also one that is not yet built; the largest effect first."""
+    if not release.note("identity"):
+        raise InputError("an earlier version built this release; run `scholarcat build` first")
     groups: dict[tuple[str, ...], list[Candidate]] = defaultdict(list)
     for one in release.candidates():
         groups[Case(kind=one.kind, subject=one.one, suggestions=(one.other,)).key].append(one)
