@@ -12,6 +12,7 @@ import os
 import random
 import re
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import NamedTuple
 
 import pytest
@@ -27,6 +28,10 @@ BASE = "https://catalogue.example/"
 SELECTED_DATASETS, OTHER_DATASETS = {1, 2, 3, 4}, {5, 6}
 SELECTED_PAPERS, OTHER_PAPERS = {11, 12, 13}, {14, 15}
 DATASETS, PAPERS = SELECTED_DATASETS | OTHER_DATASETS, SELECTED_PAPERS | OTHER_PAPERS
+# These datasets have a DOI, under which OpenAlex has them too.
+TWINNED = {1, 2, 5}
+# This one only carries the DOI of a paper.
+CARRIER, CARRIED = 3, 11
 # A paper and a dataset that nothing happens to, so that catalogue and portal are never empty.
 LASTING_DATASET, LASTING_PAPER = 7, 16
 LASTING = {LASTING_DATASET, LASTING_PAPER}
@@ -51,7 +56,20 @@ def dataset(number, day="2024-03-01", **fields):
     owner = "other-survey" if number in OTHER_DATASETS else "lake-survey"
     organisation = {"id": uuid(900 + len(owner)), "name": owner, "title": owner}
     about = {"title": title(number), "author": f"Mira {surname(number)}"}
+    about |= {"notes": f"Memo{number}x", "resources": [{"id": "a", "url": address_of(number)}]}
+    if number in TWINNED | {CARRIER}:
+        about["doi"] = doi(CARRIED if number == CARRIER else number)
     return package(number, day, organization=organisation, **about | fields)
+
+
+def twin(number):
+    place = {"is_oa": True, "pdf_url": address_of(number)}
+    about = {"abstract_inverted_index": {f"Memo{number}x": [0]}, "locations": [place]}
+    return openalex_paper(number) | about | {"type": "dataset"}
+
+
+def address_of(number):
+    return f"https://files.example/File{number}x.csv"
 
 
 def crossref_paper(number):
@@ -64,7 +82,9 @@ def openalex_paper(number):
 
 
 def path_of(number):
-    return f"doi/{doi(number)}" if number > 10 else f"dataset/{uuid(number)}"
+    return (
+        f"dataset/{uuid(number)}" if number < 10 and number not in TWINNED else f"doi/{doi(number)}"
+    )
 
 
 class Published(NamedTuple):
@@ -72,24 +92,32 @@ class Published(NamedTuple):
     names: frozenset
     """The works whose author is named."""
     retitled: frozenset
+    described: frozenset
+    offered: frozenset
+    """The datasets whose file has its address."""
 
-    def less(self, works, names):
-        return Published(self.works - works, self.names - works - names, self.retitled - works)
+    def less(self, works, names, described, offered):
+        gone = (), names, (), described, offered
+        return Published(*(had.difference(works, one) for had, one in zip(self, gone, strict=True)))
 
     @classmethod
     def in_text(cls, text):
-        return cls(*(frozenset(numbers_in(text, word)) for word in ("Opus", "Velten", "Revised")))
+        words = "Opus", "Velten", "Revised", "Memo", "File"
+        return cls(*(frozenset(numbers_in(text, word)) for word in words))
 
 
 @dataclass
 class Model:
     held: set = field(default_factory=set)
+    twins: set = field(default_factory=set)
     removed: set = field(default_factory=set)
     private: set = field(default_factory=set)
     """The datasets that the portal has told the catalogue it no longer shows."""
     hidden: set = field(default_factory=set)
     unnamed: set = field(default_factory=set)
     retitled: set = field(default_factory=set)
+    undescribed: set = field(default_factory=set)
+    restricted: set = field(default_factory=set)
 
     @property
     def forbidden(self):
@@ -99,11 +127,12 @@ class Model:
         self.held |= set(numbers) - self.removed - self.private
 
     def due(self):
-        works = frozenset(self.held - self.forbidden)
-        return Published(works, works - self.unnamed, works & self.retitled)
+        works = frozenset(self.held | self.twins)
+        datasets = works & (DATASETS | {LASTING_DATASET})
+        return self.allowed_of(Published(works, works, works & self.retitled, datasets, datasets))
 
     def allowed_of(self, published):
-        return published.less(self.forbidden, self.unnamed)
+        return published.less(self.forbidden, self.unnamed, self.undescribed, self.restricted)
 
 
 class Life:
@@ -131,7 +160,7 @@ class Life:
 
     def name_of(self, number):
         """As a user would call it. Only a harvest shows a dataset's new name to the catalogue."""
-        if number in PAPERS:
+        if number in PAPERS or number not in self.model.held:
             return doi(number)
         known = self.site.record("ckan", uuid(number)).data["name"]
         return self.random.choice([uuid(number), known])
@@ -165,6 +194,12 @@ class Life:
         dump = self.site.write("dump.jsonl", map(dataset, numbers))
         self.site.run("add", dump, "--portal", self.site.portal.url)
         self.model.take(numbers)
+        self.model.private |= set(filterfalse(self.is_public, numbers))
+
+    def add_twins(self):
+        numbers = self.random.sample(sorted(TWINNED), 2)
+        self.site.run("add", self.site.write("twins.jsonl", map(twin, numbers)))
+        self.model.twins.update(numbers)
 
     def add_papers(self):
         numbers = self.random.sample(sorted(PAPERS), 2)
@@ -240,6 +275,17 @@ class Life:
             self.write_correction("set", id=self.name_of(number), title=corrected)
             self.model.retitled.add(number)
 
+    def drop_description(self):
+        if number := self.pick(self.model.due().described):
+            fields = ["description", "abstract"] if number in TWINNED else "description"
+            self.write_correction("drop", id=self.name_of(number), field=fields)
+            self.model.undescribed.add(number)
+
+    def restrict(self):
+        if number := self.pick(self.model.due().offered):
+            self.write_correction("set", id=self.name_of(number), access="restricted")
+            self.model.restricted.add(number)
+
     def build(self):
         self.site.run("build", "--jobs", 1, *self.random.choice([[], [], ["--full"]]))
         self.note_build()
@@ -291,8 +337,9 @@ def text_of(paths):
 
 STEPS = [
     *[Life.add_old_dump, Life.add_papers, Life.add_address, Life.harvest, Life.update] * 3,
-    *[Life.go_private, Life.rename] * 3,
+    *[Life.go_private, Life.rename, Life.add_twins] * 3,
     *[Life.go_public, Life.withhold_name, Life.correct, Life.hide] * 2,
+    *[Life.drop_description, Life.restrict] * 2,
     *[Life.remove, Life.remove, Life.purge],
     *[Life.build, Life.rollback, Life.export] * 6,
 ]

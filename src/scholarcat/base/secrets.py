@@ -18,6 +18,18 @@ _LOGIN_IN_TEXT = re.compile(
     r"(?<=\w:/)(/?)(?:[^\s/:\[]{0,256}:(?![0-9]+[/?#])\S{0,4096}|[^\s/?#]{1,4096})@"
 )
 _QUERY_IN_TEXT = re.compile(r"\?[^\s=?]+=[^\s'\"]*")
+_ADDRESS_IN_TEXT = re.compile(r"://[^\s<>\"]+")
+_PUBLISHED_LOGIN = re.compile(r"^://(?:[^/:\[?#]*:(?![0-9]*[/?#,;)]).*|[^/?#,;()]+)@(?=[\w\[])")
+# `key` alone mostly names a document. Google's API keys can be told by their start.
+_KEY = re.compile(
+    r"""(?:[?;]|&(?:amp;)?)(?:
+        (?:[a-z]+[_-]){0,3} (?: pass(?:wor)?d | pwd | secret | token | sig(?:nature)? | credential )
+      | (?:x[_-])? (?:api|access|auth|secret|private|subscription|awsaccess) [_-]?
+        (?: key(?:[_-]?id)? | token | link )
+      | j?sessionid | phpsessid | key(?==AIza)
+    )=[^&#?]*?(?=[&#?]|[.,;)'\]]*$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def holds_secret(address: str) -> bool:
@@ -46,3 +58,15 @@ def without_logins(text: str) -> str:
 def without_secrets(error: str, address: str) -> str:
     """What a library said of an address, which it may have quoted in its own spelling."""
     return _QUERY_IN_TEXT.sub("", without_logins(error.replace(address, shown_address(address))))
+
+
+def without_keys(text: str) -> str:
+    """Any text, with the addresses in it as they may be published: without login, key or token."""
+
+    def cleaned(found: re.Match[str]) -> str:
+        address, count = _KEY.subn("", _PUBLISHED_LOGIN.sub("://", found[0]))
+        # The first parameter may have taken the `?` with it.
+        is_headless = count and "?" in found[0] and "?" not in address
+        return address.replace("&", "?", 1) if is_headless else address
+
+    return _ADDRESS_IN_TEXT.sub(cleaned, text) if "://" in text else text

@@ -41,8 +41,7 @@ def review_added(session: Session, files: Tally, since: str) -> None:
     ledger = session.ledger
     for source in portal_sources():
         added = {id for id, at in session.harvests.confirmed(FILE, source).items() if at >= since}
-        unsure = {id for id in added if session.harvests.holders(source, id) == {FILE}}
-        unsure = {id for id in unsure if not ledger.is_marked_private(source, id)}
+        unsure = {id for id in added if not ledger.is_marked_private(source, id)}
         known = {
             site: url for site, (kind, url) in known_portals(session).items() if kind == source
         }
@@ -56,7 +55,9 @@ def review_added(session: Session, files: Tally, since: str) -> None:
                     f"{review.failure}. `scholarcat harvest` asks again"
                 )
         if count := sum(
-            ledger.is_current(source, id) and ledger.marks(source, id).site not in known
+            ledger.is_current(source, id)
+            and ledger.marks(source, id).site not in known
+            and session.harvests.holders(source, id) == {FILE}
             for id in unsure
         ):
             files.warnings.append(

@@ -1,8 +1,11 @@
 """From the mapped records of one group to their resources, with the access level settled."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from scholarcat.merge.combine import combine
+from scholarcat.merge.corrections.withholding import Phrases, without_identifiers
 from scholarcat.merge.corrections.works import Corrector
 from scholarcat.merge.grouping import partition
 from scholarcat.model.findings import Code, Finding, Remark
@@ -18,10 +21,25 @@ def merge_records(
     """A resource that a correction hides comes back with `withheld` set."""
     if corrector:
         records = list(map(corrector.before_merging, records))
-    resources = [combine(same, findings) for same in partition(records, findings)]
+    resources = [combine(_heeding_portal(same), findings) for same in partition(records, findings)]
     if corrector:
         resources = [corrector.after_merging(one, records) for one in corrector.join(resources)]
     return [settle_access(one, records, findings) for one in resources]
+
+
+def _heeding_portal(same: list[Resource]) -> list[Resource]:
+    """Where a dataset's portal restricts a file, another source may still have its address."""
+    files = [file for one in same if one.doi_is_claim for file in one.files]
+    if len(same) == 1 or not any(file.restricted for file in files):
+        return same
+    offered = {address for file in files for address in (file.access_url, file.download_url)}
+    downloads = {file.download_url for one in same for file in one.files} - offered
+    secrets = Phrases(filter(None, downloads))
+    closed: dict[str, Any] = {"files": (), "access": None, "open_access_route": None}
+    return [
+        one if one.doi_is_claim else without_identifiers(replace(one, **closed), secrets)
+        for one in same
+    ]
 
 
 def settle_access(resource: Resource, records: list[Resource], findings: list[Finding]) -> Resource:

@@ -141,6 +141,10 @@ class Code(StrEnum):
         "shape-advice",
         "Add or mend the value at the source, or with [[set]] in corrections.toml.",
     )
+    SECRET_IN_ADDRESS = (
+        "secret-in-address",
+        "Take it out of the record at the source, and change it: others may have read it there.",
+    )
     SHARED_DOI = (
         "shared-doi",
         "Nothing, if the DOI names a collection. Otherwise give each package its own.",

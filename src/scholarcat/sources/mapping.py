@@ -1,16 +1,22 @@
 """The first stage: one record becomes one resource, with all that there is to say about it."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
+from msgspec.structs import replace
 
+from scholarcat.base.secrets import without_keys
 from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Origin, Record, Resource
 from scholarcat.sources.declarations import known_fields, unknown_fields
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.source import Source, installed_sources
+
+_MAY_HOLD_KEY = re.compile(r'://[^\s"@=]{0,2048}+[@=][^\s"]*')
 
 
 class Mapped(Struct, array_like=True, gc=False):
@@ -31,6 +37,7 @@ def map_record(
     identity = source.identify(record)
     if identity is None:
         return Remark("error", Code.NO_IDENTIFIER, "", "the record has no valid identifier")
+    record = _without_keys(record)
     data, rules = source.prepare(record.data), source.own_rules
     fields = reader(rules.prepare(data, own) if own and rules else data, list(record.remarks))
     resource = source.map(fields, record)
@@ -48,6 +55,30 @@ def map_record(
         unknown = tuple(name for name in unknown if name not in own.fields)
         return Mapped(resource, fields.remarks, unknown, own.rules_among(rules.possible(data)))
     return Mapped(resource, fields.remarks, unknown)
+
+
+def _without_keys(record: Record) -> Record:
+    """Before anything is mapped, so that no text, finding or rule of the user's repeats one."""
+    # One search of the whole spares most records the walk.
+    with suppress(ValueError, TypeError):
+        found = _MAY_HOLD_KEY.findall(json.encode(record.data).decode())
+        if all(without_keys(one) == one for one in found):
+            return record
+    remarks = list(record.remarks)
+
+    def cleaned(value: Any, path: str) -> Any:
+        if isinstance(value, dict):
+            return {key: cleaned(one, f"{path}.{key}") for key, one in value.items()}
+        if isinstance(value, list):
+            return [cleaned(one, f"{path}[{at}]") for at, one in enumerate(value)]
+        if not isinstance(value, str) or (text := without_keys(value)) == value:
+            return value
+        message = "An address holds a password or key, and is published without it."
+        remarks.append(Remark("warning", Code.SECRET_IN_ADDRESS, path[1:], message))
+        return text
+
+    data = cleaned(record.data, "")
+    return replace(record, data=data, remarks=tuple(remarks))
 
 
 def _earlier_versions(source: Source, record: Record) -> tuple[str, ...]:

@@ -1,7 +1,6 @@
 """Building a release from the ledger, and switching to it once it is whole."""
 
 import errno
-import json
 import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +16,6 @@ from msgspec import msgpack
 from scholarcat.base.databases import create_database
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
-from scholarcat.config.corrections import CORRECTIONS_FILE
 from scholarcat.ledger.ledger import Held, Ledger, Stored
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import PURGE_NOTE, scrub
@@ -38,6 +36,7 @@ from scholarcat.workspace import dating, switching
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.identity import drop_other_indexes, keep_identity, kept_identity
+from scholarcat.workspace.kept_corrections import keep_corrections, restore_corrections
 from scholarcat.workspace.publishing import (
     ROLLBACK_NOTE,
     note_obeyed,
@@ -270,8 +269,7 @@ class _Builder:
                 options = build_options(self.workspace, jobs)
             except InputError:
                 # Without any corrections, all that they hide would be published.
-                if not _restore_corrections(good, corrections_from := Path(folder)):
-                    return None
+                restore_corrections(self.workspace, good, corrections_from := Path(folder))
                 options = build_options(self.workspace, jobs, corrections_from=corrections_from)
             records = remaining_records(good, self.ledger)
             have_left = {one[:2] for one in good.published()} - {one[:2] for one in records}
@@ -315,7 +313,7 @@ class _Draft:
         self._contents.set_note("code", code_digest().hex())
         keep_shapes(self._contents, run.options)
         keep_identity(self._contents, run.options.identity)
-        _keep_corrections(self._contents, corrections_from)
+        keep_corrections(self._contents, corrections_from)
         self.earlier = list(map(Contents, earlier))
         self.reusable: Contents | None = None
 
@@ -345,19 +343,6 @@ class _Draft:
         empty = self._run.folder / "memo.sqlite"
         create_database(empty, MEMO_SCHEMA).close()
         return empty
-
-
-def _keep_corrections(contents: Contents, folder: Path) -> None:
-    """A release must be made again without what is withdrawn, even if that file has gone bad."""
-    path = folder / CORRECTIONS_FILE
-    contents.set_note("corrections", json.dumps(path.read_bytes().hex() if path.exists() else ""))
-
-
-def _restore_corrections(release: Release, folder: Path) -> bool:
-    """Write the file that a release was built with into a folder, if the release has kept it."""
-    if kept := release.note("corrections"):
-        (folder / CORRECTIONS_FILE).write_bytes(bytes.fromhex(json.loads(kept)))
-    return bool(kept)
 
 
 def purge_derived(workspace: Workspace) -> None:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 
 from pyoxigraph import NamedNode
 
@@ -19,6 +19,7 @@ from scholarcat.ledger.ledger import Held, Ledger
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import PURGE_NOTE
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
+from scholarcat.model.attributes import CORRECTABLE, RELATIONS
 from scholarcat.model.findings import Finding, Remark
 from scholarcat.model.resource import Resource
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
@@ -29,7 +30,9 @@ from scholarcat.release.lookup import main_node, objects, subjects, term
 from scholarcat.release.reader import Release
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.source import installed_sources
+from scholarcat.values.identifiers import doi_iri
 from scholarcat.values.references import digest, fold
+from scholarcat.values.urls import is_iri
 from scholarcat.workspace import dating, switching
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.recipe import build_options, inputs_digest, release_options
@@ -118,23 +121,23 @@ def require_chosen_address(base_iri: str, catalog: CatalogSettings) -> None:
 
 
 _OBEYED = "obeyed"
-# The values that [[drop]] withholds, and does not merely mend: how a work links to them, and
-# what they are called.
-_WITHHELD = {
-    "author": (
-        ("dct:creator", "dct:contributor", "pro:isDocumentContextFor"),
-        ("foaf:name", "skos:altLabel", "owl:sameAs", "schema:name"),
-    ),
-    "contact": (("dcat:contactPoint",), ("vcard:fn", "vcard:hasEmail")),
-    "file": (("dcat:distribution",), ("dcat:accessURL", "dcat:downloadURL")),
-}
+# What a value may be called, if it is a node.
+_LABELS = (
+    *("foaf:name", "schema:name", "dct:title", "rdfs:label", "skos:prefLabel", "skos:altLabel"),
+    *("owl:sameAs", "vcard:fn", "vcard:hasEmail", "vcard:hasURL"),
+    *("dcat:accessURL", "dcat:downloadURL"),
+)
+# To set one of these can withhold what it was before.
+_REPLACED = ("author", "contact", "access", "abstract", "description")
 
 
 def note_obeyed(contents: Contents, corrections: Corrections, warnings: Iterable[Finding]) -> None:
     """A release need not be searched for what a correction has already taken out of it."""
     idle = {one.record for one in warnings if one.code == "unmatched-correction"}
-    obeyed = (one for one in _withholding(corrections) if one.place not in idle)
-    contents.set_note(_OBEYED, " ".join(map(_digest, obeyed)))
+    obeyed = [_digest(one) for one in _withholding(corrections) if one.place not in idle]
+    # A value that no record states, such as a composed description, is none to drop.
+    tried = [_digest(one, as_followed=True) for one in corrections.of("drop")]
+    contents.set_note(_OBEYED, " ".join(obeyed + tried))
 
 
 def _broken_corrections(
@@ -144,20 +147,20 @@ def _broken_corrections(
     obeyed = set(release.note(_OBEYED).split())
     search = _Search(release, ledger, corrections)
     for correction in _withholding(corrections):
-        if _digest(correction) not in obeyed and search.finds(correction):
+        digests = _digest(correction), _digest(correction, as_followed=True)
+        if obeyed.isdisjoint(digests) and search.finds(correction):
             yield correction
 
 
 def _withholding(corrections: Corrections) -> list[Correction]:
     return [
-        *corrections.of("hide", "hide-contact", "rename"),
-        *(one for one in corrections.of("drop") if one.field in _WITHHELD),
-        *(one for one in corrections.of("set") if one.field == "author"),
+        *corrections.of("hide", "hide-contact", "rename", "drop"),
+        *(one for one in corrections.of("set") if one.field in _REPLACED),
     ]
 
 
-def _digest(correction: Correction) -> str:
-    ids = [target.typed for target in correction.targets]
+def _digest(correction: Correction, *, as_followed: bool = False) -> str:
+    ids = [target if as_followed else target.typed for target in correction.targets]
     said = correction.action, correction.field, correction.values, ids
     return hashlib.sha256(repr(said).encode()).hexdigest()
 
@@ -187,12 +190,27 @@ class _Search:
             names = self._values(filter(self._may_be_person, nodes), "foaf:name", "skos:altLabel")
             is_last = self._last_renames[correction.targets] == correction
             return is_last and not named.issuperset(map(_words, names))
-        if correction.action == "set":
+        if (correction.action, correction.field) == ("set", "author"):
             return not named.issuperset(map(_words, self._authors(nodes)))
-        links, labels = _WITHHELD[correction.field]
-        values = self._values(nodes, *links)
-        spellings = map(_words, (*values, *self._values(values, *labels)))
-        return not named.isdisjoint(spellings) if named else bool(values)
+        properties = CORRECTABLE[correction.field].properties or chain(*RELATIONS.values())
+        values = self._values(nodes, *properties)
+        named.update(_words(absolute(one, self._base_iri)) for one in correction.values)
+        is_named = [not named.isdisjoint(self._spellings(one)) for one in values]
+        if correction.action == "drop":
+            return any(is_named) if named else bool(values)
+        if correction.field != "access":
+            return not all(is_named)
+        files = self._values(nodes, "dcat:distribution")
+        is_offered = not all(self._values([one], "dct:accessRights") for one in files)
+        return (
+            bool(nodes) and "PUBLIC" not in correction.values and (is_offered or not any(is_named))
+        )
+
+    def _spellings(self, value: str) -> set[tuple[str, ...]]:
+        """A theme, a language and the like are named by the code at the end of their IRI."""
+        if not is_iri(value):
+            return {_words(value)}
+        return set(map(_words, (value, value.rpartition("/")[2], *self._values([value], *_LABELS))))
 
     def _values(self, iris: Iterable[str], *properties: str) -> list[str]:
         nodes = map(NamedNode, iris)
@@ -222,7 +240,7 @@ class _Search:
         links = self._release.store.quads_for_pattern(None, term("dcat:contactPoint"), None)
         iris = (link.object.value for link in links if isinstance(link.object, NamedNode))
         owned = (iri for iri in iris if owner_key(iri, self._base_iri))
-        return set(map(_words, self._values(owned, *_WITHHELD["contact"][1])))
+        return set(map(_words, self._values(owned, "vcard:fn", "vcard:hasEmail")))
 
     def _has_carrier(self, target: Target) -> bool:
         """A DOI hides every record that carries it, and a work's record hides its DOI."""
@@ -237,7 +255,10 @@ class _Search:
         """The IRIs under which the release describes what a correction names."""
         references = self._corrections.references(target)
         iris = {kin for one in references for kin in self._kin(absolute(one, self._base_iri))}
-        records = product(installed_sources(), target.record_ids)
+        records = list(product(installed_sources(), target.record_ids))
+        # The release may have a dataset only from another source, under its DOI.
+        dois = (self._ledger.owned_doi(*one) for one in records if one[1] not in self._apart)
+        iris.update(map(doi_iri, filter(None, dois)))
         iris.update(filter(None, (self._release.resource_from(*one) for one in records)))
         return set(filter(None, map(self._described, iris)))
 

@@ -12,7 +12,7 @@ from scholarcat.release.timeline import Timeline
 from tests.fixtures.make_workspace import ARCHIVE
 from tests.standins.records import ORCID, crossref_work, doi, openalex_work, uuid
 from tests.web.servers import serving
-from tests.workspace.build.catalogues import Catalogue
+from tests.workspace.build.catalogues import Catalogue, download
 
 TITLES = "SELECT ?title { [] dcat:dataset/dct:title ?title }"
 PUBLISHED = {"Tide tables", "Paper 2", "Paper 5", "Dataset 6"}
@@ -76,3 +76,12 @@ def test_a_kept_workspace_is_opened_served_and_rebuilt(catalogue, command, tmp_p
         command("rollback")
         check_served(server, catalogue, PUBLISHED)
     assert "Withdrew 0 records" in command("remove", doi(3), doi(4)).err
+
+
+def test_a_typo_in_its_corrections_delays_no_removal(catalogue, command):
+    with (catalogue.path / "corrections.toml").open("a") as corrections:
+        corrections.write("\n[[hide]\n")
+    command("remove", uuid(6))
+    assert "Meanwhile release" in command("build", "--jobs", 1, status=2).err
+    dump = download(catalogue.release, "dump.nt").decode()
+    assert {one for one in PUBLISHED if f'"{one}"' in dump} == PUBLISHED - {"Dataset 6"}

@@ -114,6 +114,12 @@ WITHDRAWALS = {
     "withheld name": lambda desk: desk.correct("set", id=desk.person("Ida Moe"), name="Withheld"),
     "withheld group": lambda desk: desk.correct("set", id=desk.person("Moe Lab"), name="Withheld"),
     "dropped author": lambda desk: desk.correct("drop", id=doi(1), field="author", value="Ida Moe"),
+    "dropped description": lambda desk: desk.correct(
+        "drop", id=uuid(1), field="description", value="Rain at the mayor's house"
+    ),
+    "replaced description": lambda desk: desk.correct("set", id=uuid(1), description="Rain"),
+    "dropped keyword": lambda desk: desk.correct("drop", id=uuid(1), field="keyword", value="Rain"),
+    "set restricted": lambda desk: desk.correct("set", id=uuid(1), access="restricted"),
     "replaced authors": lambda desk: desk.correct("set", id=doi(1), author="Ada Lund"),
 }
 
@@ -122,6 +128,7 @@ WITHDRAWALS = {
 def test_neither_export_nor_rollback_publishes_what_was_withdrawn(desk, withdraw):
     authors = [author("Ada", "Lund", ORCID), author("Ida", "Moe"), {"name": "Moe Lab"}]
     dataset = package(1, maintainer="Desk", maintainer_email="desk@example.org")
+    dataset |= {"notes": "Rain at the mayor's house", "tags": [{"name": "rain"}]}
     desk.publish(crossref_work(1, author=authors), crossref_work(2), dataset)
     withdraw(desk)
     orkg = desk.site.start(OrkgStandIn)
@@ -153,6 +160,7 @@ def test_a_rollback_that_publishes_nothing_withdrawn_is_not_refused(desk):
     desk.correct("hide", contact="library@example.org")
     desk.correct("set", id=desk.person("I Moe"), name="Withheld")
     desk.correct("set", id=doi(1), title="A better title")
+    desk.correct("drop", id=doi(1), field="funder", value="Another Fund")
     desk.correct("set", id=desk.person("Tide Fund"), name="The Tide Fund")
     desk.run("rollback")
     assert desk.current == "1"
@@ -257,6 +265,34 @@ def test_a_release_that_kept_no_corrections_is_not_made_again_without_them(desk)
     (desk.path / "corrections.toml").write_text("[[hide")
     assert "corrections.toml" in desk.build(status=2).err
     assert 1 not in desk.works
+
+
+def test_a_drop_that_finds_nothing_stops_no_export(desk):
+    desk.correct("drop", id=doi(1), field="description")
+    desk.publish(crossref_work(1))
+    desk.run("orkg", "export", "-f", "json")
+
+
+@pytest.mark.parametrize(
+    ("typo", "has_kept_them"),
+    [(("]]", "]"), True), (("name =", "nmae ="), False), (('"', "”"), False)],
+)
+def test_a_typo_stops_no_removal_and_brings_back_no_name(desk, typo, has_kept_them):
+    works = [crossref_work(1, author=[author("Ida", "Moe")]), *map(crossref_work, (2, 3, 4))]
+    desk.publish(*works, package(1))
+    desk.correct("set", id=desk.person("Ida Moe"), name="Withheld")
+    desk.build()
+    if not has_kept_them:
+        desk.forget_notes("2")
+    file = desk.path / "corrections.toml"
+    file.write_text(file.read_text().replace(*typo))
+    assert "corrections.toml" in desk.run("remove", doi(2)).err
+    desk.add(package(1, "2025-01-01", private=True))
+    desk.build(status=2)
+    assert desk.works == {1, 3, 4}
+    assert "Moe" not in desk.dump and uuid(1) not in desk.dump
+    desk.run("remove", doi(3), "--purge")
+    assert desk.works == {1, 4}
 
 
 def test_a_private_dataset_goes_although_the_guard_trips(desk):

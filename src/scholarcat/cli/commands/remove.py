@@ -10,7 +10,7 @@ from scholarcat.cli.output.terminal import counted, say
 from scholarcat.ledger.removal import remove_records
 from scholarcat.workspace.build import finish_purge
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.recipe import build_options
+from scholarcat.workspace.kept_corrections import usable_corrections
 
 
 def remove(
@@ -33,7 +33,9 @@ def remove(
     """Withdraw records, and keep harvests from bringing them back."""
     opened = Workspace(workspace)
     with opened.writing():
-        corrections = build_options(opened).corrections
+        corrections, fault = usable_corrections(opened)
+        if fault:
+            say(f"warning: {fault}")
         with opened.ledger() as ledger:
             removed = remove_records(ledger, ids, purge=purge, corrections=corrections)
         for id in removed.spared:

@@ -1,8 +1,9 @@
-"""Taking a corrected name, or a hidden person's identifiers, out of all that a work says."""
+"""What is withheld in one field of a work, such as a name or an address, leaves all of them."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from scholarcat.merge.corrections.minted import are_alike
 from scholarcat.model.attributes import ATTRIBUTES
 from scholarcat.model.findings import Code, Finding
 from scholarcat.model.resource import Agent, Contact, Contribution, File, Resource, Statement, Text
-from scholarcat.sources.names import split_name
+from scholarcat.sources.names import names_an_organisation, split_name
 from scholarcat.values.references import fold
 
 WITHHELD = "[withheld]"
@@ -21,7 +22,19 @@ _Text = TypeVar("_Text", str, str | None)
 _Part = TypeVar("_Part", bound=Struct)
 _PROSE = [row.name for row in ATTRIBUTES.values() if row.is_prose]
 _SHORTEST_WORD = 3
+_WEB_ADDRESS = re.compile(r"[a-z]{3,5}://(?:www\.)?(.+?)/?")
+_TITLES = ("titles", "subtitle", "other_titles")
+_SAME_START = 80
 _QUOTING = ("message", "reason", "place")
+
+
+def _pattern(phrase: str) -> str:
+    if address := _WEB_ADDRESS.fullmatch(phrase):
+        # Under any scheme and with any query, but not as the start of a longer path.
+        rest = "|".join(map(re.escape, sorted({address[1], unquote(address[1])})))
+        return rf"(?:[a-z]{{3,5}}://)?(?:www\.)?(?:{rest})/?(?:[?#&]\S+)?(?![\w/-]|\.\w)"
+    # A portal's tags have hyphens for spaces.
+    return r"[\s_-]".join(map(re.escape, phrase.split(" ")))
 
 
 class Phrases:
@@ -29,7 +42,7 @@ class Phrases:
 
     def __init__(self, phrases: Iterable[str]) -> None:
         longest_first = sorted(set(filter(None, phrases)), key=lambda one: (-len(one), one))
-        choices = "|".join(map(re.escape, longest_first))
+        choices = "|".join(map(_pattern, longest_first))
         self._pattern = re.compile(rf"(?i)(?<![a-z0-9])(?:{choices or '(?!)'})(?![a-z0-9])")
         self._is_empty = not choices
 
@@ -125,23 +138,114 @@ def with_name_replaced(resource: Resource, spellings: set[str], name: str) -> Re
         else one
         for one in resource.contacts
     )
-    # A lone word may mean anything. The new name is listed in case it contains an old one.
-    old = Phrases([name, *(one for one in spellings if " " in one or not one.isascii())])
-    resource = replace(resource, contacts=tuple(contacts))
-    return _with_texts(resource, lambda text: old.replaced(text, name))
+    return _without_name(replace(resource, contacts=tuple(contacts)), spellings - {name}, name)
+
+
+def _without_name(resource: Resource, spellings: set[str], new: str) -> Resource:
+    # A lone word may mean anything.
+    telling = [one for one in spellings if " " in one or not one.isascii()]
+    old, publisher = Phrases(telling), resource.publisher
+    folded = set(map(fold, spellings))
+    resource = replace(
+        _without_terms(resource, old),
+        publisher=None if publisher and fold(publisher.name) in folded else publisher,
+        organisations=tuple(one for one in resource.organisations if fold(one.name) not in folded),
+    )
+    # The new name is listed in case it contains an old one.
+    either = Phrases([new, *telling])
+    return _with_texts(resource, lambda text: either.replaced(text, new))
+
+
+def _without_terms(resource: Resource, secrets: Phrases) -> Resource:
+    return replace(
+        resource,
+        keywords=tuple(one for one in resource.keywords if not secrets.are_in(one.value)),
+        subjects=tuple(one for one in resource.subjects if not secrets.are_in(one.name)),
+    )
+
+
+def with_files_restricted(resource: Resource) -> Resource:
+    """An address that is not known to be a page may be a download."""
+    pages = set(resource.landing_pages) - {one.download_url for one in resource.files}
+
+    def restricted(file: File) -> File:
+        is_page = file.access_url in pages or file.download_url not in (None, file.access_url)
+        page = file.access_url if is_page or file.restricted else ""
+        return replace(file, restricted=True, access_url=page, download_url=None)
+
+    return replace(resource, files=tuple(map(restricted, resource.files)))
+
+
+def without_leftovers(
+    resource: Resource, stated: Resource, people: list[set[str]], dropped: set[str]
+) -> tuple[Resource, set[str]]:
+    """Take out of all fields what corrections took out of one, and give its spellings too.
+
+    `stated` is the resource before any correction, `people` has the spellings of each author who
+    has gone, and `dropped` the fields that a `[[drop]]` names.
+    """
+    for spellings in people:
+        contacts = tuple(one for one in resource.contacts if not is_contact_of(one, spellings))
+        resource = _without_name(replace(resource, contacts=contacts), spellings, WITHHELD)
+    if not dropped.isdisjoint(("abstract", "description")):
+        # One source's description is another's abstract.
+        texts = set(map(_start, stated.descriptions)) - set(map(_start, resource.descriptions))
+        if "description" in dropped and _start(resource.abstract) in texts:
+            resource = replace(resource, abstract=None)
+        if "abstract" in dropped and not resource.abstract:
+            kept = (one for one in resource.descriptions if _start(one) != _start(stated.abstract))
+            resource = replace(resource, descriptions=tuple(kept))
+    gone = _addresses(stated, dropped) - _addresses(resource, dropped)
+    gone -= {*resource.ids, *(one.url for one in resource.origins)}
+    gone -= {one.access_url for one in resource.files}
+    if gone:
+        resource = without_identifiers(resource, Phrases(gone))
+    return resource, gone.union(*people)
+
+
+def _start(text: Text | str | None) -> str:
+    return fold(text.value if isinstance(text, Text) else text or "")[:_SAME_START]
+
+
+def _addresses(resource: Resource, dropped: set[str]) -> set[str]:
+    """Those that a correction withholds by taking them out. To set another only mends one."""
+    found = {one.email.removeprefix("mailto:") for one in resource.contacts if one.email}
+    if "file" in dropped:
+        found.update(filter(None, (one.download_url or one.access_url for one in resource.files)))
+    return found.union(resource.landing_pages if "landing_page" in dropped else ())
+
+
+def authors_gone(stated: Resource, edited: Resource, records: list[Resource]) -> list[set[str]]:
+    """The spellings of each person whom corrections took off a work, and did not just respell."""
+    left = [one.agent for one in edited.contributions]
+    names, ids = [one.name for one in left], {id for one in left for id in one.ids}
+    return [
+        spellings_of(one, stated, records).difference(names)
+        for one in stated.contributions
+        if one.agent.name not in names
+        and ids.isdisjoint(one.agent.ids)
+        and not any(are_alike(one.agent.name, name) for name in names)
+        and not names_an_organisation(one.agent.name)
+        and (one.agent.is_person or one.agent != stated.publisher)
+    ]
 
 
 def without_identifiers(resource: Resource, secrets: Phrases) -> Resource:
     """What is nothing but a hidden identifier or address goes. In a text it is blotted out."""
-    resource = without_statements(resource, secrets)
+    resource = _without_terms(without_statements(resource, secrets), secrets)
     resource = replace(
         resource,
         contacts=tuple(c for c in resource.contacts if not secrets.are_in(c.name, c.email, c.url)),
         links=tuple(one for one in resource.links if not secrets.are_in(one.target)),
         landing_pages=tuple(one for one in resource.landing_pages if not secrets.are_in(one)),
         pages=tuple(one for one in resource.pages if not secrets.are_in(one.url)),
+        identifiers=tuple(one for one in resource.identifiers if not secrets.are_in(one.value)),
+        files=tuple(
+            replace(file, pages=tuple(one for one in file.pages if not secrets.are_in(one)))
+            for file in resource.files
+        ),
     )
-    return _with_texts(resource, lambda text: secrets.replaced(text, WITHHELD))
+    return _with_texts(resource, lambda text: secrets.replaced(text, WITHHELD), *_TITLES)
 
 
 def without_statements(resource: Resource, secrets: Phrases) -> Resource:
@@ -156,7 +260,7 @@ def without_statements(resource: Resource, secrets: Phrases) -> Resource:
     return replace(resource, statements=kept(resource.statements), files=tuple(files))
 
 
-def _with_texts(resource: Resource, change: Callable[[str], str]) -> Resource:
+def _with_texts(resource: Resource, change: Callable[[str], str], *others: str) -> Resource:
     def changed(value: Any) -> Any:
         match value:
             case str():
@@ -168,10 +272,10 @@ def _with_texts(resource: Resource, change: Callable[[str], str]) -> Resource:
             case Contribution():
                 return within(value, ["printed_affiliations"])
             case File():
-                return within(value, ["descriptions", "rights", "statements"])
+                return within(value, ["titles", "descriptions", "rights", "statements"])
         return value
 
     def within(part: _Part, attributes: Iterable[str]) -> _Part:
         return replace(part, **{name: changed(getattr(part, name)) for name in attributes})
 
-    return within(resource, [*_PROSE, "statements", "contributions", "files"])
+    return within(resource, [*_PROSE, *others, "statements", "contributions", "files"])

@@ -28,11 +28,14 @@ from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.merge.corrections.withholding import (
     Phrases,
     addresses_of_people,
+    authors_gone,
     discreet,
     is_contact_of,
     spellings_of,
+    with_files_restricted,
     with_name_replaced,
     without_identifiers,
+    without_leftovers,
     without_statements,
 )
 from scholarcat.merge.grouping import group_key
@@ -156,23 +159,16 @@ class Corrector:
         records = [one for one in records if one.origins[0] in resource.origins]
         for correction in self._corrections.concerning(resource, "disown"):
             resource = self._disowned(resource, correction)
-        for correction in self._corrections.concerning(resource, "set", "drop"):
-            if (correction.action, correction.field) == ("set", "file"):
-                resource = self._with_file_corrected(resource, correction)
-                continue
-            files = {one.key for one in resource.files}
-            edit = set_values if correction.action == "set" else drop_values
-            resource, before = edit(
-                resource, correction.field, self._values(correction, resource, records)
-            )
-            if correction.field == "link" and correction.values:
-                resource = self._without_link(resource, correction, is_found=bool(before))
-            if before or correction.action == "set":
-                what = "The value is set" if correction.action == "set" else "The value is dropped"
-                self._note(correction, resource, what, "; ".join(before))
-            if correction.action == "set":
-                self._settle(resource, correction.field, [""])
-            self._settle(resource, "", files - {one.key for one in resource.files})
+        stated, edits = resource, self._corrections.concerning(resource, "set", "drop")
+        for correction in edits:
+            resource = self._edited(resource, correction, records)
+        gone = authors_gone(stated, resource, records) if edits else []
+        dropped = {one.field for one in edits if one.action == "drop"}
+        if resource.access not in (None, "PUBLIC") and any(one.field == "access" for one in edits):
+            # A download address that a correction has set goes too.
+            stated = replace(stated, files=stated.files + resource.files)
+            resource = with_files_restricted(resource)
+            dropped.add("file")
         resource = _with_agents(resource, self._without_worse_ids)
         self._sight_namesakes(resource, records)
         if self._is_survey and self._hides_people:
@@ -180,7 +176,31 @@ class Corrector:
         resource = self._with_people_corrected(resource, records)
         if self._renames and not self._is_survey:
             resource = self._with_nodes_renamed(resource)
-        return self._without_hidden_contacts(resource)
+        resource = self._without_hidden_contacts(resource)
+        if (edits or resource.contacts != stated.contacts) and not self._is_survey:
+            resource, secrets = without_leftovers(resource, stated, gone, dropped)
+            self._keep_quiet(resource, secrets)
+        return resource
+
+    def _edited(
+        self, resource: Resource, correction: Correction, records: list[Resource]
+    ) -> Resource:
+        if (correction.action, correction.field) == ("set", "file"):
+            return self._with_file_corrected(resource, correction)
+        files = {one.key for one in resource.files}
+        edit = set_values if correction.action == "set" else drop_values
+        resource, before = edit(
+            resource, correction.field, self._values(correction, resource, records)
+        )
+        if correction.field == "link" and correction.values:
+            resource = self._without_link(resource, correction, is_found=bool(before))
+        if before or correction.action == "set":
+            what = "The value is set" if correction.action == "set" else "The value is dropped"
+            self._note(correction, resource, what, "; ".join(before))
+        if correction.action == "set":
+            self._settle(resource, correction.field, [""])
+        self._settle(resource, "", files - {one.key for one in resource.files})
+        return resource
 
     def discreet(self, findings: list[Finding]) -> list[Finding]:
         """A finding may quote the very name or address that is withheld, or be outdated."""
