@@ -129,7 +129,9 @@ class Correction(Struct, frozen=True, kw_only=True):
         )
 
     def unmatched(self) -> Finding:
-        named = [*(target.typed for target in self.targets), *self.values[:1]]
+        # What is set may be a purged work's title.
+        value = () if self.action == "set" else self.values[:1]
+        named = [*(target.typed for target in self.targets), *value]
         if self.action == "hide-contact" or (
             self.action in ("hide", "rename") and _may_be_a_person(self.references[0])
         ):
