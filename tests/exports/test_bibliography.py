@@ -4,18 +4,17 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from scholarcat.base.errors import InputError
-from scholarcat.exports.apa import apa
 from scholarcat.exports.bibliography import (
     StyleError,
+    as_text,
     by_year,
-    document,
-    entries,
     named_style,
     own_style,
     reference,
 )
 from scholarcat.exports.citations import bibtex, csl_item, ris
 from scholarcat.workspace.switching import required_release
+from tests.support import program
 from tests.web.pages.records import MARKUP
 
 OWN_STYLE = """<style xmlns="http://purl.org/net/xbiblio/csl" version="1.0" class="in-text">
@@ -25,16 +24,13 @@ OWN_STYLE = """<style xmlns="http://purl.org/net/xbiblio/csl" version="1.0" clas
 
 @pytest.fixture(scope="module")
 def works(shelf):
+    program("pandoc")
     release = required_release(shelf)
     return {iri.rpartition("/")[2]: release.views.work(iri) for iri in release.member_iris()}
 
 
-def text_of(html):
-    return LexborHTMLParser(html).text()
-
-
 def formatted(style, *works):
-    return document(list(map(reference, works)), style, "plain").decode().strip()
+    return as_text(list(map(reference, works)), style).decode().strip()
 
 
 @pytest.mark.parametrize(
@@ -55,15 +51,15 @@ def test_each_type_of_work_has_its_type_of_entry(works, name, types):
     assert found == types
 
 
-def test_the_reference_on_a_page_is_the_one_in_a_bibliography(works):
-    listed = list(works.values())
-    found = entries(list(map(reference, listed)), named_style("apa"))
-    assert len(found) == len(listed)
-    for place, entry in found:
-        # Only a list tells apart the works of one author and year.
-        expected = re.sub(r"(?<=\(2018)[a-z]", "", text_of(entry))
-        assert text_of(str(apa(listed[place]))) == expected
-    assert "Whales [Retracted]" in apa(works["whales"])
+def test_apa_is_as_pandoc_has_it_and_needs_no_pandoc(works, monkeypatch):
+    listed, style = list(works.values()), named_style("apa")
+    expected = formatted(style._replace(is_apa=False), *listed)
+    monkeypatch.setenv("PATH", "")
+    assert formatted(style, *listed) == expected
+    assert "Whales [Retracted]" in expected
+    assert "Marrow, I. (2018b)" in expected
+    with pytest.raises(StyleError, match="apt install pandoc"):
+        formatted(named_style("ieee"), *listed)
 
 
 def test_a_style_is_followed_whatever_name_it_goes_by(works):

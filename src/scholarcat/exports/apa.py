@@ -1,18 +1,20 @@
-"""One reference in APA style, for a work's page, which cannot wait for Pandoc to start.
+"""References in APA style, the default, which must be quick and need no other program.
 
-A test compares the two. Here a venue's name keeps the case in which it is printed.
+A test compares them with Pandoc's. Here a venue's name keeps the case in which it is printed.
 """
 
 import re
 import unicodedata
 from calendar import month_name
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from markupsafe import Markup, escape
 
-from scholarcat.exports.bibliography import reference
-from scholarcat.release.views import Work
+from scholarcat.exports.spreadsheets import letters
 from scholarcat.sources.names import split_particles
+from scholarcat.values.references import fold
 
 _DATED_BY_DAY = ("document", "motion_picture", "song", "speech", "webpage")
 _DESCRIPTIONS = {
@@ -57,8 +59,27 @@ def _within(form: str, text: object) -> Markup:
     return Markup(form).format(text) if text else Markup()
 
 
-def apa(work: Work) -> Markup:
-    item = reference(work)
+def apa_list(items: Sequence[dict[str, Any]]) -> Iterator[tuple[int, str]]:
+    """Alphabetical, each with its place among `items`. Letters part one author's year."""
+
+    def order(item: dict[str, Any]) -> tuple[list[str], int, str]:
+        title = re.sub("^(an?|the) ", "", fold(item["title"]))
+        names = [fold(_names([one])) for one in item.get("author") or item.get("editor", ())]
+        return (
+            names or [title],
+            item.get("issued", {"date-parts": [[0]]})["date-parts"][0][0],
+            title,
+        )
+
+    keys = list(map(order, items))
+    for _, group in groupby(sorted(range(len(items)), key=keys.__getitem__), lambda n: keys[n][:2]):
+        places = list(group)
+        for number, place in enumerate(places):
+            yield place, str(apa(items[place], letters(number).lower() if places[1:] else ""))
+
+
+def apa(item: dict[str, Any], letter: str = "") -> Markup:
+    """Of an item of CSL JSON."""
     get: Any = item.get
     kind, container, editors = item["type"], get("container-title"), get("editor", [])
     is_talk = kind == "paper-conference" and not (editors or get("collection-title"))
@@ -89,6 +110,7 @@ def apa(work: Work) -> Markup:
         title, source = _joined(" ", title, _within("({})", _joined("; ", by, numbers))), Markup()
 
     year, *day = get("issued", {"date-parts": [["n.d."]]})["date-parts"][0]
+    year = f"{year}{'-' * (letter != '' and year == 'n.d.')}{letter}"
     if day and (kind in _DATED_BY_DAY or (is_talk and not (pages or get("volume")))):
         year = _joined(" ", f"{year}, {month_name[day[0]]}", *day[1:])
     people = _names(item["author"]) if get("author") else editors and f"{_names(editors)} ({eds})"
@@ -97,7 +119,7 @@ def apa(work: Work) -> Markup:
     sentences = (
         part if re.search("[.?!](</em>)?$", part) else part + "." for part in map(escape, parts)
     )
-    return _joined(" ", *sentences, work.url)
+    return _joined(" ", *sentences, _within('<a href="{0}">{0}</a>', get("URL")))
 
 
 def _edition(edition: str) -> str:

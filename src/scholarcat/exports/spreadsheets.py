@@ -183,7 +183,7 @@ def _worksheet(sheet: Sheet, links: dict[str, str]) -> Iterator[str]:
     yield "<sheetData>"
     for number, row in enumerate(sheet.rows, 1):
         cells = (
-            _xlsx_cell(cell, f"{_column(column)}{number}", links, _BOLD if number == 1 else 0)
+            _xlsx_cell(cell, f"{letters(column)}{number}", links, _BOLD if number == 1 else 0)
             for column, cell in enumerate(row)
             if cell not in (None, "")
         )
@@ -196,8 +196,9 @@ def _worksheet(sheet: Sheet, links: dict[str, str]) -> Iterator[str]:
     yield "</worksheet>"
 
 
-def _column(index: int) -> str:
-    return (_column(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+def letters(index: int) -> str:
+    """A to Z, then AA."""
+    return (letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def _xlsx_cell(cell: Cell, place: str, links: dict[str, str], style: int) -> str:
