@@ -8,11 +8,12 @@ import msgspec
 from scholarcat.orkg.record import FoundContribution, FoundPaper, Thing, match_record
 from scholarcat.pipeline.manifest import MANIFEST, Manifest, Part
 from scholarcat.sources.reading import read_records
-from tests.curation.workspaces import ckan, crossref, tide_records
+from tests.curation.workspaces import VELTEN, ckan, crossref, tide_records
 from tests.support import EXAMPLES, shared
 
 BASE = "http://localhost:8000/"
 ODD_DOI = "10.5555/a<b#c'(d);é"
+_LUXEMBOURG = {"id": "https://ror.org/036x5ad56", "id-type": "ROR"}
 
 
 def sample_records(folder):
@@ -24,7 +25,10 @@ def sample_records(folder):
     match = match_record("10.5555/tides", [FoundPaper("R1", "Tide tables", [], [contribution])])
     odd = crossref("odd", DOI=ODD_DOI, title=['Ébb "and" flow \\u0041 😀'])
     timed = ckan(2, temporal_resolution="P1M2DT10S")
-    return [*read_records([EXAMPLES, folder]), *tide_records(), match, odd, timed]
+    link = {"is-preprint-of": [{"id-type": "doi", "id": "10.5555/waves"}]}
+    author = {"family": "Velten", "ORCID": VELTEN, "affiliation": [{"id": [_LUXEMBOURG]}]}
+    draft = crossref("draft", type="posted-content", relation=link, author=[author])
+    return [*read_records([EXAMPLES, folder]), *tide_records(), match, odd, timed, draft]
 
 
 def numbered(count, word="Work"):

@@ -49,7 +49,7 @@ def addresses(tmp_path_factory):
 @pytest.fixture(scope="module")
 def sample(addresses, tmp_path_factory):
     records = sample_records(tmp_path_factory.mktemp("records"))
-    settings = f'[catalog]\nbase_iri = "{BASE}"'
+    settings = f'[catalog]\nbase_iri = "{BASE}"\n[institution]\nror = ["{LUXEMBOURG}"]'
     return known.workspace(tmp_path_factory.mktemp("sample"), records, settings=settings)
 
 
@@ -283,6 +283,7 @@ def test_a_wrong_password_is_named_but_not_shown(addresses, tmp_path):
 
 # Serving
 
+LUXEMBOURG = "https://ror.org/036x5ad56"
 ARGUMENTS = {
     "authors": [{"work": known.SCHEDULING_PAPER}],
     "cited-by": [{"work": known.GAUGES}, {"work": known.TIDES}],
@@ -292,8 +293,10 @@ ARGUMENTS = {
     "licensed-datasets": [{}, {"topic": "TIDE"}],
     "on-topic": [{"topic": "Data"}, {"topic": 'ÉBB "'}],
     "orkg-problem-datasets": [{"problem": "tide"}, {"problem": "r3"}],
+    "output-by-organisation": [{"organisation": LUXEMBOURG, "since": "2023"}],
     "people-named": [{"name": "Mar"}],
     "references": [{"work": "W1"}],
+    "works-by-organisation": [{"organisation": LUXEMBOURG}, {"organisation": known.FUNDER}],
     "works-by-person": [{"person": known.VELTEN}],
 }
 FEDERATED = "orkg-contributions"

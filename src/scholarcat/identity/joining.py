@@ -1,7 +1,8 @@
 """From weighed pairs to groups, with the reason for every join. People and versions share it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeAlias, TypeVar
 
@@ -88,7 +89,9 @@ class Joiner(Generic[Variant]):
         for one, other in self._known(same):
             if not clusters[one].exclusive & clusters[other].exclusive & kept_apart.keys():
                 self._unite(Match(one, other, "curator"))
-        self._kept_apart = kept_apart.keys()
+        self._kept_apart = set(kept_apart)
+        self._never_joined: set[Hashable] = set()
+        """Those of `_kept_apart` that only answer a doubt. They make no rivals."""
 
     def _known(self, pairs: Pairs) -> dict[tuple[str, str], None]:
         known = (pair for pair in pairs if all(one in self._clusters for one in pair))
@@ -104,6 +107,8 @@ class Joiner(Generic[Variant]):
     def infer(self, matches: Iterable[Match], margin: float, strong: float = 0.0) -> None:
         """Join matches that lead every rival by `margin`; an identifier takes a `strong` score."""
         ranked = sorted(matches, key=_best_first)
+        if self._kept_apart:
+            self._never_joined = self._apart_anyway(ranked, margin, strong)
         for match in ranked:
             if not match.doubt:
                 self._note_suitor(match.one, match.other, match.score)
@@ -123,6 +128,15 @@ class Joiner(Generic[Variant]):
                 if not self._vouched.isdisjoint((match.one, match.other)):
                     self._vouch_for(one, other)
                 self._unite(match)
+
+    def _apart_anyway(self, matches: list[Match], margin: float, strong: float) -> set[Hashable]:
+        trial = deepcopy(self)
+        trial._kept_apart = set()
+        for cluster in trial._clusters.values():
+            cluster.exclusive -= self._kept_apart
+        trial.infer(matches, margin, strong)
+        ends = trial._clusters
+        return {pair for pair in self._kept_apart if ends[pair[0]] is not ends[pair[1]]}
 
     def _spreads_identifier(self, match: Match) -> bool:
         return any(
@@ -158,10 +172,12 @@ class Joiner(Generic[Variant]):
             kind = suitor if stranger.is_identified else frozenset(stranger.variants)
             suitors.setdefault(kind, (score, suitor))
 
-    def _may_join(self, one: Cluster[Variant], other: Cluster[Variant]) -> bool:
+    def _may_join(
+        self, one: Cluster[Variant], other: Cluster[Variant], but_for: Set[Hashable] = frozenset()
+    ) -> bool:
         return (
             one is not other
-            and one.exclusive.isdisjoint(other.exclusive)
+            and one.exclusive & other.exclusive <= but_for
             and all(
                 self._agree(ours, theirs)
                 for ours in one.variants - other.variants
@@ -178,7 +194,7 @@ class Joiner(Generic[Variant]):
             if score > least
         }
         return any(
-            self._may_join(own, rival) and not self._may_join(chosen, rival)
+            self._may_join(own, rival) and not self._may_join(chosen, rival, self._never_joined)
             for rival in rivals - {own, chosen}
         )
 

@@ -180,10 +180,10 @@ class OrganisationFinder:
                 printed.append(agent.name)
         # The source has matched these, and knows our own names less well than we do.
         for text in contribution.printed_affiliations:
-            if (bodies := self._by_curator(text)) is None:
+            if (meant := self._by_curator(text)) is None:
                 matches = self._texts.match(text, False).sure if self._ours.ids else ()
-                bodies = [_Body(one.ror, one) for one in matches if self._ours.includes(one.ror)]
-            add(bodies, text)
+                meant = [_Body(one.ror, one) for one in matches if self._ours.includes(one.ror)]
+            add(meant, text)
         return replace(
             contribution,
             affiliations=tuple(agents),
@@ -256,9 +256,9 @@ class OrganisationFinder:
         for one in matches.unsure:
             if one.ror not in denied:
                 sides = Side("", agent.name), Side(one.ror, self._texts.agent(one.ror).name)
-                details = str(one.rule), str(one.doubt), _evidence(one)
                 matched = tuple(match.ror for match in sure)
-                self._doubts.add(Candidate("organisation", *sides, 0, *details, matched))
+                doubt = Candidate("organisation", *sides, 0, str(one.rule), str(one.doubt))
+                self._doubts.add(replace(doubt, evidence=_evidence(one), matched=matched))
         return [_Body(one.ror, one) for one in sure]
 
     def _by_curator(self, text: str) -> list[_Body] | None:

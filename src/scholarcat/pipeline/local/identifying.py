@@ -225,7 +225,7 @@ def _person(group: Group, rows: dict[str, list[Authorship]], chosen: set[str]) -
         if not row.agent.ids:
             has_say = not is_named and any(len(word) > 1 for word in row.name.given)
             names[msgpack.encode(replace(row.agent, ids=(root,)))] += has_say
-    packed = {member: one and msgpack.encode(one) for member, one in why.items()}
+    packed = {member: msgpack.encode(one) if one else None for member, one in why.items()}
     authorships = [(row.work, row.place, packed[row.person]) for row in own]
     return _Person(list(why), authorships, list(names.items()))
 

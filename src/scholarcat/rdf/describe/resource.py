@@ -47,7 +47,8 @@ def _authors(resource: Resource, context: Context) -> str:
     authors = [one for one in resource.contributions if one.role == "author"]
     if len(authors) > _NAMED_AUTHORS:
         return _joined(" ", _author(authors[0], context), "et al.")
-    return _joined(", ", *(_author(author, context) for author in authors))
+    names = [_author(author, context) for author in authors]
+    return _joined("; " if any("," in name for name in names) else ", ", *names)
 
 
 def _author(author: Contribution, context: Context) -> str:
