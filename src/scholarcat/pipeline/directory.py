@@ -3,9 +3,10 @@
 import json
 import sqlite3
 from abc import abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from msgspec import msgpack
@@ -29,7 +30,7 @@ from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Award, Entity, OrkgPaper
 from scholarcat.pipeline.merging import MergedBatch
 from scholarcat.rdf.minting import absolute
-from scholarcat.values.identifiers import OPENALEX, ROR
+from scholarcat.values.identifiers import DOI, OPENALEX, ROR
 
 
 class BatchDirectory(Directory):
@@ -308,11 +309,20 @@ class DirectoryWriter:
     def _grants_under_main_funders(self) -> list[tuple[str, str]]:
         """A grant's reference is minted from its funder's, so it follows that one."""
         main = DiskDirectory(self.db).main
-        moved = {}
+        moved, before_registry = {}, defaultdict(list)
+        for doi, ror in self.db.execute("SELECT * FROM best WHERE reference GLOB ?", (f"{DOI}*",)):
+            before_registry[ror].append(doi)
         for (packed,) in self.db.execute("SELECT entity FROM mentions WHERE kind = 'Award'"):
             award = msgpack.decode(packed, type=Award)
             if (funder := main(award.funder)) != award.funder:
-                moved[award.ids[0]] = Award.of(funder, award.number, award.name).ids[0]
+                new, *old = (
+                    Award.of(one, award.number, award.name).ids[0]
+                    for one in (funder, *before_registry[funder])
+                )
+                moved[award.ids[0]] = new
+                self.db.executemany(
+                    "INSERT OR IGNORE INTO moved VALUES (?, ?)", product(old, [new])
+                )
         return list(moved.items())
 
 

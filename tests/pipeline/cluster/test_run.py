@@ -11,6 +11,7 @@ from hashlib import sha256
 
 import pytest
 from distributed import Client, LocalCluster
+from msgspec.structs import replace
 from pyoxigraph import RdfFormat, parse, serialize
 
 from scholarcat.base.errors import InputError, ScholarcatError
@@ -20,6 +21,7 @@ from scholarcat.pipeline.cluster import run as cluster_run
 from scholarcat.pipeline.cluster.storage import Location
 from scholarcat.pipeline.options import Options
 from scholarcat.rdf.formats import TURTLE
+from tests.identity.test_in_the_graph import BODIES, identity_in
 from tests.pipeline.cluster.tangles import write_tangle
 from tests.pipeline.conversions import write_lines, write_shapes
 from tests.standins.records import crossref_work
@@ -141,6 +143,15 @@ def test_tangled_identifiers_are_resolved_as_on_one_machine(
     codes = {"contested-id", "dangling-link", "retired", "skipped-file", "unreadable"}
     codes |= {"violation", "node-left-out"} if shapes else set()
     assert codes <= {one["code"] for one in found["findings"]}
+
+
+def test_organisations_are_matched_as_on_one_machine(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster_run, "_partitions", lambda _size: 3)
+    records, identity = write_lines(tmp_path / "a.jsonl", BODIES), identity_in(tmp_path)
+    convert(client, records, folder=tmp_path / "parts", identity=identity)
+    triples, _ = convert_locally(records, tmp_path, identity=replace(identity, infer=False))
+    assert triples_of(tmp_path / "parts") == triples
+    assert any(b"subOrganizationOf" in line for line in triples)
 
 
 def test_a_rerun_skips_finished_work_and_a_failed_run_keeps_the_graph(client, tmp_path, capsys):
