@@ -3,13 +3,12 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import msgspec
 import pyoxigraph
@@ -26,7 +25,7 @@ from scholarcat.pipeline.local.run import run_pipeline
 from scholarcat.pipeline.options import checked_options
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.rdf.writing import parts_of, triples_in
-from scholarcat.release.search import FACETS, SearchIndex
+from scholarcat.release.selection import FACETS, Count, Selection, Values
 from scholarcat.release.views import Work
 from scholarcat.sources.reading import Piece, Read, read_pieces
 from scholarcat.sources.source import Unusable
@@ -36,6 +35,9 @@ from scholarcat.sparql.questions import Question, find_question, query_text
 from scholarcat.web.linked_data.graphs import with_details
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.switching import required_release
+
+if TYPE_CHECKING:
+    from scholarcat.release.search import Selected
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Input: TypeAlias = _Path | Mapping[str, Any]
@@ -162,16 +164,30 @@ class Catalogue:
     def _run(self, question: Question, values: dict[str, str]) -> list[Row] | bool | rdflib.Graph:
         return run_query(self._release, question, values, self._workspace.config.server, _plain)
 
-    def search(self, text: str = "", *, limit: int = 20, **facets: str | int) -> list[Work]:
-        """The works with all the words and all the values of facets: the best, or newest, first."""
-        if unknown := sorted(facets.keys() - FACETS.keys()):
-            raise InputError(f"there is no facet {unknown[0]!r}; there are {', '.join(FACETS)}")
+    def search(self, text: str = "", *, limit: int = 20, **filters: Values) -> list[Work]:
+        """The first works of a selection: the best if there are words, and else the newest."""
         if limit < 0:
             raise InputError("the limit must not be negative")
-        filters = [(facet, str(value)) for facet, value in facets.items()]
-        with closing(SearchIndex(self._release)) as index:
-            found = index.search(text, filters, 0, limit)
-        return list(map(self._release.views.work, found.iris))
+        iris = self._release.select(Selection.of(text, **filters)).page(0, limit)
+        return list(map(self._release.views.work, iris))
+
+    def works(self, text: str = "", **filters: Values) -> Iterator[Work]:
+        """All the works of a selection, one at a time."""
+        return self._selected(text, filters).works()
+
+    def count(self, text: str = "", **filters: Values) -> int:
+        return self._selected(text, filters).count
+
+    def counts(self, facet: str, text: str = "", /, **filters: Values) -> list[Count]:
+        """How many works of a selection have each value of a facet, the most first."""
+        if facet not in FACETS:
+            raise InputError(f"there is no facet {facet!r}; there are {', '.join(FACETS)}")
+        return self._selected(text, filters).counts(facet)
+
+    def _selected(self, text: str, filters: Mapping[str, Values]) -> "Selected":
+        selected = self._release.select(Selection.of(text, **filters))
+        selected.check()
+        return selected
 
     def work(self, identifier: str) -> Work:
         """The work that a DOI, an IRI, a landing page or another of its identifiers names."""

@@ -39,7 +39,7 @@ RESEARCH_FIELDS = {
 
 def research_field(work: Work, views: Views, settings: OrkgSettings) -> str | None:
     """A work lists its main topic first."""
-    topics = (one for topic in work.topics for one in views.with_broader([topic]))
+    topics = (one for topic in work.topics for one in views.with_parents([topic]))
     field = next((one.iri for one in topics if one.iri.startswith(_FIELDS)), "")
     fields = RESEARCH_FIELDS | settings.research_fields
     return fields.get(field.removeprefix(_FIELDS), settings.default_field)

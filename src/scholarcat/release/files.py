@@ -12,12 +12,18 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import Format
 
 DOWNLOADS = "downloads"
 CHECKSUMS = "SHA256SUMS"
 INDEX = "index.sqlite"
+SEARCH_INDEX = "search.sqlite"
 STORE = "store"
+
+
+class UnindexedError(ScholarcatError):
+    """The release has the graph, but not what pages and selections need."""
 
 
 def download_name(format: Format, *, packed: bool = False) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import msgspec
 from pyoxigraph import NamedNode, Quad, QuerySolutions, Store, parse
@@ -22,14 +22,21 @@ from scholarcat.rdf.minting import owner_key, with_owner_key
 from scholarcat.release.files import (
     CHECKSUMS,
     DOWNLOADS,
+    SEARCH_INDEX,
     STORE,
     InflatedFile,
+    UnindexedError,
     download_name,
     read_checksums,
 )
 from scholarcat.release.inferred import Inferred
-from scholarcat.release.lookup import find_node, term
-from scholarcat.release.views import NodeCache, Views
+from scholarcat.release.lookup import find_node, subjects, term
+from scholarcat.release.selection import Selection
+from scholarcat.release.views import Node, NodeCache, Views, Work
+
+if TYPE_CHECKING:
+    from scholarcat.release.postings import Postings
+    from scholarcat.release.search import Selected
 
 RELEASE_FORMAT = 2
 
@@ -110,6 +117,42 @@ class Release(Inferred):
     def views(self) -> Views:
         # Not cached: a cycle would keep the release from being pruned.
         return Views(self, self._kept_nodes)
+
+    @cached_property
+    def postings(self) -> "Postings":
+        # Most commands select nothing, and neither do the SPARQL workers: they spare NumPy.
+        from scholarcat.release.postings import Postings
+
+        if not (self.folder / SEARCH_INDEX).exists():
+            raise UnindexedError(
+                f"release {self.name} was built without the site; run `scholarcat build --full`"
+            )
+        return Postings(self.folder)
+
+    def select(self, selection: Selection) -> "Selected":
+        from scholarcat.release.search import Selected
+
+        return Selected(self, selection)
+
+    def selections_of(self, iri: str) -> dict[str, Selection]:
+        """By facet, each way in which works are listed under a node. The most telling is first."""
+        return self.select(Selection()).under(iri)
+
+    def selection_of(self, iri: str) -> Selection | None:
+        return next(iter(self.selections_of(iri).values()), None)
+
+    def our_organisations(self) -> list[str]:
+        """The institution, and then the units that have works."""
+        own = [iri for iri in self.note("institution").split() if self.selection_of(iri)]
+        units = [one.value for one in self.select(Selection()).counts("unit")]
+        return list(dict.fromkeys([*own, *units]))
+
+    def versions(self, work: Work) -> list[Node]:
+        """Its other versions: the leading one, and then the newest first."""
+        whole = work.node.value("frbr:realizationOf")
+        found = subjects(self.store, "frbr:realizationOf", NamedNode(whole)) if whole else []
+        others = self.views.nodes(one.value for one in found if one.value != work.iri)
+        return sorted(others, key=lambda one: (one.iri == work.counted_as, one.date), reverse=True)
 
     def identified(self, identifier: str) -> NamedNode:
         """The node that a DOI, an ORCID iD or the like names, or an `InputError`."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from scholarcat.base.errors import InputError
 
@@ -61,6 +61,10 @@ FACETS = {
 }
 ROLES = ("organisation", "funder", "publisher")
 """The facets in which an organisation can stand for its sub-organisations too."""
+BY_LEADING_VERSION = frozenset(
+    ("year", "type", "genre", "access", "route", "publisher", "venue", "licence", "orcid")
+)
+"""What a work is, and where it came out. Of any other facet it has the values of all versions."""
 
 SWITCHES = {
     "suborganisations": Facet(
@@ -89,11 +93,17 @@ class Filter(NamedTuple):
     values: tuple[str, ...]
 
 
+class Count(NamedTuple):
+    value: str
+    label: str
+    works: int
+
+
 @dataclass(frozen=True)
 class Selection:
     """The works that have the words and pass all the filters.
 
-    A work counts once. Words find it by any of its versions, and filters judge the leading one.
+    A work counts once, as its leading version. Words find it by any of its versions.
     """
 
     words: str = ""
@@ -133,7 +143,7 @@ class Selection:
         if sum(map(len, filters.values())) > _MOST_VALUES:
             raise InputError(f"a selection takes at most {_MOST_VALUES} values of filters")
         return cls(
-            " ".join(words)[:_LONGEST_TEXT].strip(),
+            " ".join(words)[:_LONGEST_TEXT].strip().encode(errors="replace").decode(),
             tuple(Filter(name, tuple(dict.fromkeys(one))) for (name, _), one in filters.items()),
             suborganisations=switches.get("suborganisations") != "no",
             all_versions=switches.get("versions") == "all",
@@ -182,6 +192,9 @@ class Selection:
         for facet, values in self.filters:
             both = both.narrowed(facet, *values)
         return both
+
+    def changed(self, **fields: Any) -> Self:
+        return replace(self, **fields)
 
     def without(self, facet: str) -> Self:
         return replace(self, filters=tuple(one for one in self.filters if one.facet != facet))

@@ -5,7 +5,7 @@ node's name stands in.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -166,6 +166,13 @@ class Contributor(NamedTuple):
     suffix: str
     affiliations: list[Agent]
     is_corresponding: bool
+    role: Node
+    """The authorship."""
+    units: list[Agent]
+
+    @property
+    def is_ours(self) -> bool:
+        return bool(self.role.value("scholarcat:isOurs"))
 
     @property
     def inverted(self) -> str:
@@ -232,6 +239,8 @@ class Work:
     roles: dict[str, list[Contributor]]
     """By role, each in its order."""
     access: str
+    route: str
+    """To open access. A closed article with an open version is open, by the green route."""
     container: Venue
     """The book that it is in, or else its venue."""
     series: Venue
@@ -240,6 +249,8 @@ class Work:
     """Its identifiers by scheme, such as the ISBNs of a book."""
     publisher: Agent
     institution: Agent
+    funders: list[Agent]
+    units: list[Agent]
     licence: Node
     languages: list[Node]
     topics: list[Node]
@@ -269,6 +280,15 @@ class Work:
     def genre(self) -> str:
         """`Text`, `Dataset` or `Software`."""
         return self.node.value("dct:type").rpartition("/")[2] or "Text"
+
+    @property
+    def is_ours(self) -> bool:
+        return bool(self.node.value("scholarcat:isOurs"))
+
+    @property
+    def counted_as(self) -> str:
+        """The IRI of the leading version, unless it leads itself."""
+        return self.node.value("scholarcat:countedAs")
 
     @property
     def authors(self) -> list[Contributor]:
@@ -411,7 +431,7 @@ class Work:
 _KEPT_NODES = 20_000
 # One start of the parser serves all of these.
 _SHARED = """dct:creator dct:contributor frbr:partOf dct:publisher dct:license dct:subject
-    dcat:theme dct:isPartOf dct:rights""".split()
+    dcat:theme dct:isPartOf dct:rights frapo:hasFundingAgency""".split()
 
 
 class NodeCache(dict[str, Node]):
@@ -434,6 +454,7 @@ def _nodes_of(quads: Iterable[Quad], expected: Iterable[str] = ()) -> dict[str, 
 
 
 _NOTHING = Node("", {})
+_VERSION_OF = "frbr:realizationOf"
 
 
 class Views:
@@ -463,12 +484,26 @@ class Views:
     def first(self, node: Node, property: str) -> Node:
         return self.node(node.value(property))
 
-    def with_broader(self, topics: list[Node]) -> list[Node]:
-        found = {topic.iri: topic for topic in topics}
-        for topic in topics:
-            while (broader := topic.value("skos:broader")) and broader not in found:
-                topic = found[broader] = self.node(broader)
+    def parents(self, node: Node) -> list[Node]:
+        """What includes it: a broader topic, or a parent or successor of an organisation."""
+        above = self.linked(node, "skos:broader", "org:subOrganizationOf")
+        return [*above, *self.successors(node)]
+
+    def successors(self, node: Node) -> list[Node]:
+        changes = self.linked(node, "org:changedBy")
+        return [one for each in changes for one in self.linked(each, "org:resultingOrganization")]
+
+    def with_parents(self, nodes: Iterable[Node]) -> list[Node]:
+        """Each once, and with all that is above it."""
+        found, waiting = {}, deque(nodes)
+        while waiting:
+            if (node := waiting.popleft()).iri not in found:
+                found[node.iri] = node
+                waiting += self.parents(node)
         return list(found.values())
+
+    def agents(self, node: Node, *properties: str) -> list[Agent]:
+        return list(map(Agent.of, self.linked(node, *properties)))
 
     def agent(self, iri: str) -> Agent:
         return Agent.of(self.node(iri))
@@ -491,15 +526,19 @@ class Views:
         places = (place for role in roles for place in role.values("pro:relatesToOrganization"))
         self.nodes([*node.values(*_SHARED), *places])
         container, series = self._venues(node)
+        access, route = self._access(node)
         return Work(
             node=node,
             roles=self._roles(roles),
-            access=self._access(node),
+            access=access,
+            route=route,
             container=container,
             series=series,
             own_numbers=self._own_numbers(node),
             institution=self.agent(node.value("schema:sourceOrganization")),
             publisher=self.agent(node.value("dct:publisher")),
+            funders=self.agents(node, "frapo:hasFundingAgency", "frapo:isAwardedBy"),
+            units=self.agents(node, "scholarcat:unit"),
             licence=self.first(node, "dct:license"),
             languages=self.linked(node, "dct:language"),
             topics=self.linked(node, "dct:subject", "dcat:theme"),
@@ -541,10 +580,19 @@ class Views:
         printed = self.first(work, "schema:isPartOf")
         return self.venue(inner, printed), self.venue(outer, self.first(printed, "schema:isPartOf"))
 
-    def _access(self, work: Node) -> str:
-        if any(one.value("skos:notation") == "closed" for one in self.linked(work, "dct:rights")):
-            return "closed"
-        return _ACCESS_RIGHTS.get(work.value("dct:accessRights").rpartition("/")[2], "unknown")
+    def _access(self, work: Node) -> tuple[str, str]:
+        """With the route."""
+        whole = _NOTHING if work.value("scholarcat:countedAs") else self.first(work, _VERSION_OF)
+        if route := self._route(whole):
+            return "open", route
+        if (route := self._route(work)) == "closed":
+            return "closed", route
+        level = work.value("dct:accessRights").rpartition("/")[2]
+        return _ACCESS_RIGHTS.get(level, "unknown"), route
+
+    def _route(self, node: Node) -> str:
+        notations = (one.value("skos:notation") for one in self.linked(node, "dct:rights"))
+        return next(filter(None, notations), "")
 
     def _roles(self, nodes: list[Node]) -> dict[str, list[Contributor]]:
         iris = {one.iri for one in nodes}
@@ -568,8 +616,10 @@ class Views:
             given=given if family else "",
             family=family if given else "",
             suffix=role.value("schema:honorificSuffix"),
-            affiliations=list(map(Agent.of, self.linked(role, "pro:relatesToOrganization"))),
+            affiliations=self.agents(role, "pro:relatesToOrganization"),
             is_corresponding=is_corresponding,
+            role=role,
+            units=self.agents(role, "scholarcat:unit"),
         )
 
     def _own_numbers(self, work: Node) -> dict[str, list[str]]:

@@ -4,13 +4,12 @@ import gzip
 import json
 import os
 import re
-from contextlib import closing
 
 import pytest
 
 from scholarcat.ledger.intake import store_alias
 from scholarcat.release.reader import Release
-from scholarcat.release.search import SearchIndex
+from scholarcat.release.selection import Selection
 from scholarcat.workspace.switching import current_release
 from tests.standins.records import (
     ORCID,
@@ -76,8 +75,7 @@ class Curator:
         release = self.site.path / "current"
         texts = [self.build(), self.site.run("report", "--format", "json").out]
         texts += (self.site.run("explain", one, "--format", "json").out for one in works)
-        with closing(SearchIndex(Release(release))) as index:
-            texts += (word for word in SECRETS if index.search(word, [], 0, 10).total)
+        texts += (word for word in SECRETS if Release(release).select(Selection(word)).count)
         texts += map(repr, Release(release).rows("SELECT * FROM attribution"))
         return "".join([*texts, (release / "report.json").read_text("utf-8")]).lower()
 

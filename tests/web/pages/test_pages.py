@@ -2,7 +2,7 @@ import csv
 import io
 import json
 import re
-from urllib.parse import quote, urljoin
+from urllib.parse import parse_qsl, quote, urljoin
 from xml.etree import ElementTree
 
 import pybtex.database
@@ -12,11 +12,12 @@ from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_la
 from selectolax.lexbor import LexborHTMLParser
 
 from scholarcat.release.reader import Release
+from scholarcat.release.selection import FACETS
 from scholarcat.release.write.search_index import write_index
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import POLICY, Look
 from scholarcat.web.pages.node_pages import node_page
-from scholarcat.web.pages.visit import visiting
+from scholarcat.web.pages.visit import Visit
 from tests.web.pages.browsing import BROWSER, addresses_in, crawl, page_of, texts
 from tests.web.pages.records import (
     AWKWARD_TITLE,
@@ -46,7 +47,11 @@ ODD_PAGE = f"describe?iri={quote('https://doi.org/' + quote(ODD), safe='')}"
 def everything(site):
     def follows(url):
         # Filters combine without end, and a federated question is refused.
-        return "&" not in url.partition("/search?")[2] and "orkg-contributions" not in url
+        path, _, query = url.partition("?")
+        filters = [name for name, _ in parse_qsl(query) if name in FACETS]
+        if path.endswith("/search"):
+            return "&" not in query
+        return "orkg-contributions" not in url and (not filters or query == "year=2001")
 
     return crawl(site.client, f"{site.url}catalogue/", follows)
 
@@ -158,8 +163,8 @@ def test_a_paper_lists_affiliations_in_order_and_its_number_once(tmp_path):
     paper = work(PAPER, "Tides", author=authors, page="e17", **{"article-number": "e17"})
     new_workspace(tmp_path, "")
     add_and_build(tmp_path, [paper])
-    with visiting(Release(tmp_path / "current"), Look(), Links(CATALOGUE, "")) as visit:
-        page = LexborHTMLParser(node_page(visit, f"https://doi.org/{PAPER}"))
+    visit = Visit(Release(tmp_path / "current"), Look(), Links(CATALOGUE, ""))
+    page = LexborHTMLParser(node_page(visit, f"https://doi.org/{PAPER}"))
     assert texts(page, ".people sup") == ["1", "1,2"]
     assert texts(page, ".facts dd").count("e17") == 1
 
@@ -175,8 +180,8 @@ def test_a_paper_shows_what_orkg_holds_on_it(tmp_path):
         block(f"{orkg}4", 'rdfs:label "Tide prediction"'),
     ]
     write_index(Release(write_release(tmp_path, blocks)))
-    with visiting(Release(tmp_path), Look(), Links(CATALOGUE, "")) as visit:
-        page = LexborHTMLParser(node_page(visit, work))
+    visit = Visit(Release(tmp_path), Look(), Links(CATALOGUE, ""))
+    page = LexborHTMLParser(node_page(visit, work))
     assert texts(page, ".facts dd")[-3:] == ["R1", "Oceanography", "Tide prediction"]
 
 
@@ -302,7 +307,7 @@ def test_what_is_typed_is_never_syntax(site, text):
 
 def test_facets_count_what_their_filters_find(site):
     facets = found(site)["facets"]
-    assert " ".join(facets) == "type year access source licence organisation topic"
+    assert facets.keys() >= set("type year access source licence organisation topic".split())
     for facet, counts in facets.items():
         for count in counts:
             assert found(site, **{facet: count["value"]})["total"] == count["works"]

@@ -88,7 +88,7 @@ def test_a_node_is_part_of_the_whole_graph(opened):
         ("query", "ASK { SERVICE <urn:x> { ?s ?p ?o } }", {}, "SERVICE is not allowed"),
         ("ask", "works-by-persno", {}, "did you mean works-by-person"),
         ("ask", "works-by-person", {}, "needs the parameter person"),
-        ("search", "tide", {"yaer": 2020}, "no facet 'yaer'"),
+        ("search", "tide", {"yaer": 2020}, "no filter 'yaer'; did you mean year"),
         ("work", ORCID, {}, "not a work"),
         ("work", "10.5555/zzhidden", {}, "does not describe"),
         ("node", "nonsense", {}, "identifies nothing"),

@@ -6,52 +6,58 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scholarcat.release import search
+from scholarcat.release.files import SEARCH_INDEX
 from scholarcat.release.reader import Release
-from scholarcat.release.search import SEARCH_INDEX, SearchIndex
-from scholarcat.release.write import search_index
+from scholarcat.release.selection import FACETS, Selection
+from scholarcat.release.write import search_entries, search_index
 from scholarcat.workspace.build import build
 from scholarcat.workspace.folder import Workspace
 from tests.web.pages.records import GAUGES, ORCID, add_and_build, work
 from tests.web.workspaces import new_workspace, run_here
 
 
-def test_a_stored_card_is_that_of_the_work(catalogue):
-    release = Release(catalogue / "current")
-    iris = list(release.member_iris())
-    with closing(SearchIndex(release)) as index:
-        assert index.cards(iris) == [release.views.work(iri).card for iri in iris]
-    assert len(iris) > GAUGES
+@pytest.fixture(scope="module")
+def release(catalogue):
+    return Release(catalogue / "current")
 
 
-@given(st.text(st.sampled_from("\"'*^:(){}+-,. \0_ANDORTé海") | st.characters()))
-def test_no_text_makes_a_search_fail(catalogue, text):
-    with closing(SearchIndex(Release(catalogue / "current"))) as index:
-        found = index.search(text, [], 0, 1000)
-    assert len(found.iris) == found.total
+def test_a_stored_card_is_that_of_the_work(release):
+    everything = release.select(Selection(all_versions=True))
+    assert everything.cards(0, 1000) == [work.card for work in everything.works()]
+    assert everything.count == release.count_members() > GAUGES
 
 
-def test_beyond_the_ranked_matches_paging_still_reaches_each_once(catalogue, monkeypatch):
-    monkeypatch.setattr(search, "MOST_RANKED", 12)
-    with closing(SearchIndex(Release(catalogue / "current"))) as index:
-        pages = [index.search("gauge", [], offset, 7) for offset in range(0, 70, 7)]
-    listed = [iri for page in pages for iri in page.iris]
-    assert len(set(listed)) == len(listed) == pages[0].total == GAUGES + 1
-    assert pages[0].is_estimate
-    assert pages[0].facets["type"][0].works == GAUGES + 1
+@given(st.text(st.sampled_from("\"'*^:(){}+-,. \0_ANDORTé海2019") | st.characters()))
+def test_no_text_makes_a_search_fail(release, text):
+    found = release.select(Selection.of(text))
+    assert len(found.page(0, 1000)) == found.count
+    assert not (found.suggestion() and found.count)
+    assert not release.select(Selection.of(person=f"x{text}", topic=f"http://{text}")).count
+
+
+def test_paging_reaches_each_match_once(release):
+    found = release.select(Selection("gauge"))
+    listed = [iri for offset in range(0, 70, 7) for iri in found.page(offset, 7)]
+    assert listed == list(found.iris())
+    assert len(set(listed)) == len(listed) == found.count == GAUGES + 1
+    assert found.by_iri(sorted(listed)[3], 5) == sorted(listed)[4:9]
 
 
 def _answers(workspace):
-    release = workspace / "current"
-    with (
-        closing(SearchIndex(Release(release))) as index,
-        closing(sqlite3.connect(release / SEARCH_INDEX)) as db,
-    ):
-        texts = ("", "gauge", "carberry", "renamed", "changed", "new", "report 1", "institute")
+    release = Release(workspace / "current")
+    texts = ("", "gauge", "carberry", "renamed", "changed", "new", "report 1", "institute")
+    found = {text: release.select(Selection(text)) for text in texts}
+    with closing(sqlite3.connect(release.folder / SEARCH_INDEX)) as db:
         db.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, text, instance)")
-        tables = ("* FROM work", "* FROM card", "* FROM term", "* FROM words")
+        tables = (
+            "iri, date, checksum, packed FROM work JOIN card USING (id)",
+            "facet, key, label, length(works) FROM term",
+            "* FROM word",
+            "iri, term, col, offset FROM words LEFT JOIN work ON doc = id",
+        )
         return (
-            {text: index.search(text, [], 0, 1000) for text in texts},
+            {text: one.page(0, 1000) for text, one in found.items()},
+            [one.counts(facet) for one in found.values() for facet in FACETS],
             [sorted(db.execute(f"SELECT {table}")) for table in tables],
         )
 
@@ -72,13 +78,13 @@ def test_an_updated_index_equals_a_fresh_one(tmp_path, monkeypatch, is_indexed_o
     (tmp_path / "more.json").write_text(json.dumps(records))
     assert run_here("add", "more.json", cwd=tmp_path).returncode == 0
     if is_indexed_otherwise:
-        monkeypatch.setattr(search_index, "_NAMES", ())
+        monkeypatch.setattr(search_entries, "_NAMES", ())
     with monkeypatch.context() as patched:
         if not is_indexed_otherwise:
             patched.delattr(search_index, "write_index")
         patched.setattr(search_index, "_MOST_CHANGED", 1)
         build(Workspace(tmp_path), jobs=1)
     updated = _answers(tmp_path)
-    assert [updated[0][text].total for text in ("", "renamed", "changed")] == [40, 38, 1]
+    assert [len(updated[0][text]) for text in ("", "renamed", "changed")] == [40, 38, 1]
     build(Workspace(tmp_path), jobs=1, full=True)
     assert updated == _answers(tmp_path)

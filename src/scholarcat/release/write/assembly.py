@@ -88,7 +88,7 @@ def _write_beside_store(
     write_moves(contents, outcome.directory, base_iri)
     index_catalogue(contents)
     run.progress("Indexing for search", 0, None)
-    build_search_index(contents, previous)
+    build_search_index(contents, previous, run.options.identity.institution.ids)
     write_dashboard(contents, outcome)
     write_attributions(contents, run.credits(), outcome.findings)
     with (contents.folder / REPORT).open("wb") as file:

@@ -2,28 +2,27 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from pyoxigraph import Literal, NamedNode
 
 from scholarcat.base.errors import not_found
 from scholarcat.model.attributes import RELATIONS
 from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.release.reader import Release
+from scholarcat.release.selection import Selection
 from scholarcat.release.views import Node, Views, Work
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE, Description
 from scholarcat.web.pages.embedded import citation_tags, schema_org
 from scholarcat.web.pages.explanation import explain
-from scholarcat.web.pages.figures import (
-    PER_PAGE,
-    Pager,
-    last_page,
-    pager,
-    spokes,
-    years_chart,
-)
+from scholarcat.web.pages.figures import Pager, last_page, spokes, years_chart
+from scholarcat.web.pages.listing import listing, read_selection, with_parameters
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.wording import in_words
+
+Parameters: TypeAlias = Sequence[tuple[str, str]]
 
 _ORKG = re.compile(r"https?://(?:[\w-]+\.)?orkg\.org/")
 _SHOWN_ELSEWHERE = {"cito:cites", "cito:isDescribedBy", "cito:describes", "frapo:isFundedBy"}
@@ -140,14 +139,49 @@ class Statement(NamedTuple):
     value: Node | Literal
 
 
-def node_page(visit: Visit, iri: str, page: int = 1) -> bytes:
+class Role(NamedTuple):
+    label: str
+    works: int
+    address: str
+    is_current: bool
+
+
+_ROLES = {
+    "unit": "Works of the unit",
+    "organisation": "Made here",
+    "funder": "Funded",
+    "publisher": "Published",
+}
+_BESIDES = ("page", "format")
+
+
+def node_selection(
+    release: Release, iri: str, parameters: Parameters, besides: Collection[str] = _BESIDES
+) -> Selection | None:
+    """What a node's page lists, with the role and the filters of its address."""
+    if not (roles := release.selections_of(iri)):
+        return None
+    role, asked = _asked(roles, parameters, besides)
+    return asked.within(roles[role])
+
+
+def _asked(
+    roles: dict[str, Selection], parameters: Parameters, besides: Collection[str] = _BESIDES
+) -> tuple[str, Selection]:
+    role = dict(parameters).get("role") or next(iter(roles))
+    if role not in roles:
+        raise not_found(f"No work is listed here in that role; there are {', '.join(roles)}.")
+    return role, read_selection(parameters, (*besides, "role", "iri"))
+
+
+def node_page(visit: Visit, iri: str, page: int = 1, parameters: Parameters = ()) -> bytes:
     node = visit.views.node(iri)
     if node.is_work:
         if page > 1:
             raise not_found(f"This work has no page {page}.")
         return _work_page(visit, node)
-    if years := visit.index.years_of(iri) if node else {}:
-        return _hub_page(visit, node, years, page)
+    if roles := node and visit.release.selections_of(iri):
+        return _hub_page(visit, node, roles, page, parameters)
     return _statements_page(visit, node, page)
 
 
@@ -159,7 +193,8 @@ def outline(visit: Visit, iri: str) -> Description:
 
 def count_pages(visit: Visit, node: Node) -> int:
     """Of a static site, which gives the links to a node only as far as one page holds them."""
-    return 1 if node.is_work else last_page(sum(visit.index.years_of(node.iri).values()))
+    selection = not node.is_work and visit.release.selection_of(node.iri)
+    return last_page(visit.release.select(selection).count) if selection else 1
 
 
 def _work_page(visit: Visit, node: Node) -> bytes:
@@ -195,18 +230,34 @@ def _link_groups(work: Work, related: Relations) -> list[tuple[int, str, str]]:
     ]
 
 
-def _hub_page(visit: Visit, node: Node, years: dict[int, int], page: int) -> bytes:
-    total = sum(years.values())
-    paging = pager(page, total, partial(visit.links.node, node.iri))
+def _hub_page(
+    visit: Visit, node: Node, roles: dict[str, Selection], page: int, parameters: Parameters
+) -> bytes:
+    role, asked = _asked(roles, parameters)
+
+    def here(facet: str) -> str:
+        further = [] if facet == next(iter(roles)) else [("role", facet)]
+        return with_parameters(visit.links.node(node.iri), *further)
+
+    listed = listing(visit, asked, page, here(role), roles[role])
+    selected = listed["selected"]
+    tabs = []
+    for facet in filter(_ROLES.__contains__, roles):
+        address = with_parameters(here(facet), *asked.parameters())
+        works = selected.refiltered(asked.within(roles[facet])).count
+        is_linked = facet == role or not visit.links.is_static
+        tabs.append(Role(_ROLES[facet], works, address if is_linked else "", facet == role))
+    alone = selected.refiltered(selected.selection.changed(suborganisations=False))
+    years = {int(one.value): one.works for one in selected.counts("year")}
     kinds = (label for name, label in _HUBS.items() if name in node.classes)
     return visit.render(
         "hub.html",
         node=node,
         kind=next(kinds, "Venue" if node.kind.startswith("Expression") else node.type),
-        total=total,
-        years=years_chart(years),
-        cards=visit.index.cards(visit.index.works_of(node.iri, paging.offset, PER_PAGE)),
-        pager=paging,
+        roles=tabs,
+        has_narrower=alone.count < selected.count,
+        years=years_chart(years | {0: selected.count - sum(years.values())}),
+        **listed,
     )
 
 

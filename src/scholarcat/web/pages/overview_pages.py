@@ -10,9 +10,11 @@ from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.files import download_name
 from scholarcat.release.public_report import read_dashboard
+from scholarcat.release.selection import Selection
 from scholarcat.values.tables import dcmi_type
 from scholarcat.web.linked_data.addresses import as_uri
 from scholarcat.web.pages.figures import PER_PAGE, pager, years_chart
+from scholarcat.web.pages.listing import SHOWN_FACETS
 from scholarcat.web.pages.visit import Visit
 
 _BARS = 8
@@ -20,7 +22,7 @@ _CAUSES = 40
 
 
 def home_page(visit: Visit) -> bytes:
-    index, views = visit.index, visit.views
+    index, views = visit.release.select(Selection()), visit.views
     types, access = index.counts("type"), index.counts("access")
     genres: Counter[str] = Counter()
     for one in types:
@@ -64,14 +66,16 @@ def quality_page(visit: Visit) -> bytes:
         causes=[(cause, Code(cause.code).advice) for cause in causes[:_CAUSES]],
         further_causes=len(causes[_CAUSES:]),
         fill_rates=dashboard.fill_rates,
-        sources={one.value: one.label for one in visit.index.counts("source")},
+        sources={
+            one.value: one.label for one in visit.release.select(Selection()).counts("source")
+        },
     )
 
 
 def browse_page(visit: Visit, total: int, page: int) -> bytes:
     """What a static site has in place of a search."""
     paging = pager(page, total, visit.links.browse)
-    works = visit.index.cards(visit.index.all_works(paging.offset, PER_PAGE))
+    works = visit.release.select(Selection()).cards(paging.offset, PER_PAGE)
     return visit.render("browse.html", total=total, cards=works, pager=paging)
 
 
@@ -105,8 +109,9 @@ def _document(visit: Visit, root: str, item: str, addresses: Iterable[str]) -> b
 
 
 def robots(address: str) -> bytes:
-    """Searches and queries have no end, and the sitemap leads to every work."""
+    """Searches, filters and queries have no end, and the sitemap leads to every work."""
     base = as_uri(address)
     path = "/" + base.split("/", 3)[3]
-    lines = (f"Disallow: {path}{name}\n" for name in ("search?", "query?", "sparql?"))
+    endless = ("search?", "query?", "sparql?", *(f"*?*{facet}=" for facet in SHOWN_FACETS))
+    lines = (f"Disallow: {path}{name}\n" for name in endless)
     return f"User-agent: *\n{''.join(lines)}Sitemap: {base}sitemap.xml\n".encode()

@@ -1,21 +1,19 @@
-"""Searching: what was asked, the node that it names if any, and the answer as a page or JSON."""
+"""Searching: the node that the words name, if any, and the answer as a page or JSON."""
 
-from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
 import msgspec
 from pyoxigraph import NamedNode
 
-from scholarcat.base.errors import RefusalError, bad_request
+from scholarcat.base.errors import RefusalError
 from scholarcat.release.lookup import main_node
 from scholarcat.release.reader import Release
-from scholarcat.release.search import FACETS, Count, Found
+from scholarcat.release.selection import Selection
 from scholarcat.values.identifiers import doi_iri, identifier_iri
 from scholarcat.values.pasted_dois import pasted_doi
 from scholarcat.web.linked_data.descriptions import MovedError, find_node
-from scholarcat.web.pages.figures import PER_PAGE, last_page, pager
-from scholarcat.web.pages.links import Links
+from scholarcat.web.pages.figures import PER_PAGE, last_page
+from scholarcat.web.pages.listing import MOST_VALUES, SHOWN_FACETS, listing
 from scholarcat.web.pages.visit import Visit
 
 
@@ -37,75 +35,24 @@ def main_iri(release: Release, iri: str) -> str:
     return iri if release.describes(iri) else main_node(release.store, NamedNode(iri)).value
 
 
-_LONGEST_TEXT = 1000
-_MOST_FILTERS = 20
+def search_page(visit: Visit, selection: Selection, page: int) -> bytes:
+    return visit.render("search.html", **listing(visit, selection, page, visit.links.search()))
 
 
-class Search(NamedTuple):
-    text: str
-    filters: tuple[tuple[str, str], ...]
-    page: int
-
-    def address(self, links: Links, *extra: tuple[str, str | int]) -> str:
-        return links.search(*([("q", self.text)] if self.text else []), *self.filters, *extra)
-
-    def toggled(self, facet: str, value: str) -> "Search":
-        others = tuple(one for one in self.filters if one != (facet, value))
-        filters = (*others, (facet, value)) if others == self.filters else others
-        return Search(self.text, filters, 1)
-
-
-def read_search(parameters: Iterable[tuple[str, str]], text: str, page: int) -> Search:
-    filters = tuple(dict.fromkeys(one for one in parameters if one[0] in FACETS and one[1]))
-    if len(filters) > _MOST_FILTERS:
-        raise bad_request(f"A search takes at most {_MOST_FILTERS} filters.")
-    return Search(" ".join(text[:_LONGEST_TEXT].split()), filters, page)
-
-
-def _found(visit: Visit, search: Search) -> Found:
-    return visit.index.search(search.text, search.filters, (search.page - 1) * PER_PAGE, PER_PAGE)
-
-
-def search_page(visit: Visit, search: Search) -> bytes:
-    found, links = _found(visit, search), visit.links
-
-    def address(page: int) -> str:
-        return search.address(links, ("page", page))
-
-    return visit.render(
-        "search.html",
-        search=search,
-        found=found,
-        cards=visit.index.cards(found.iris),
-        chosen=[(FACETS[f], f, value, visit.index.label(f, value)) for f, value in search.filters],
-        facets=[
-            (FACETS[f], f, _ordered(f, counts)) for f, counts in found.facets.items() if counts
-        ],
-        pager=pager(search.page, found.total, address),
-    )
-
-
-def _ordered(facet: str, counts: list[Count]) -> list[Count]:
-    return sorted(counts, reverse=True) if facet == "year" else counts
-
-
-def search_json(visit: Visit, search: Search) -> bytes:
-    iri = None if search.filters else identified(visit, search.text)
-    is_work = iri and visit.views.node(iri).is_work
-    found = Found(1, [iri][search.page - 1 :], {}) if iri and is_work else _found(visit, search)
-    links = visit.links
+def search_json(visit: Visit, selection: Selection, page: int) -> bytes:
+    selected, links = visit.release.select(selection), visit.links
+    facets = {facet: selected.counts(facet, MOST_VALUES) for facet in SHOWN_FACETS}
     return msgspec.json.encode(
         {
-            "total": found.total,
-            "page": search.page,
-            "pages": last_page(found.total),
+            "total": selected.count,
+            "page": page,
+            "pages": last_page(selected.count),
             "results": [
                 {"url": visit.release.address + links.address(card.iri), **card._asdict()}
-                for card in visit.index.cards(found.iris)
+                for card in selected.cards((page - 1) * PER_PAGE, PER_PAGE)
             ],
-            "facets": {
-                facet: [one._asdict() for one in counts] for facet, counts in found.facets.items()
-            },
-            "facets_are_estimates": found.is_estimate,
+            "facets": {facet: [one._asdict() for one in each] for facet, each in facets.items()},
+            "facets_are_estimates": False,
+            "suggestion": selected.suggestion() or None,
         }
     )

@@ -10,6 +10,7 @@ from scholarcat.base.files import display_name
 from scholarcat.exports.citations import CITATIONS, file_name
 from scholarcat.pipeline.options import Progress, no_progress
 from scholarcat.release.reader import Release
+from scholarcat.release.selection import Selection
 from scholarcat.release.views import Node
 from scholarcat.sparql.formats import GRAPH_OFFERS
 from scholarcat.web.linked_data.descriptions import describe
@@ -20,7 +21,7 @@ from scholarcat.web.pages.links import FILE_NAMES, StaticLinks, page_file
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.node_pages import count_pages, node_page
 from scholarcat.web.pages.overview_pages import browse_page, home_page, quality_page
-from scholarcat.web.pages.visit import Visit, visiting
+from scholarcat.web.pages.visit import Visit
 from scholarcat.workspace.switching import export_draft
 
 MARKER = ".scholarcat-site"
@@ -65,12 +66,12 @@ def _earlier_export(folder: Path) -> set[str]:
 
 def _write_files(release: Release, look: Look, draft: Path, progress: Progress) -> int:
     pages = 0
-    with visiting(release, look, StaticLinks(release.manifest.base_iri, "")) as visit:
-        for name, content in _files(visit, progress):
-            path = draft / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-            pages += name.endswith(".html")
+    visit = Visit(release, look, StaticLinks(release.manifest.base_iri, ""))
+    for name, content in _files(visit, progress):
+        path = draft / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        pages += name.endswith(".html")
     return pages
 
 
@@ -118,7 +119,7 @@ def _files(visit: Visit, progress: Progress) -> _Files:
     yield "sitemap.xml", overview_pages.sitemap_index(visit)
     for part in range(1, overview_pages.count_parts(visit) + 1):
         yield f"sitemap-{part}.xml", overview_pages.sitemap_part(visit, part)
-    works = visit.release.count_members()
+    works = visit.release.select(Selection()).count
     for page in range(1, last_page(works) + 1):
         yield f"works/{page_file(page)}", browse_page(_at(visit, "works/"), works, page)
     nodes = visit.release.count_subjects()

@@ -1,14 +1,11 @@
 """All that is needed to write one page."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from jinja2 import TemplateError
 
 from scholarcat.base.errors import InputError
 from scholarcat.release.reader import Release
-from scholarcat.release.search import SearchIndex
 from scholarcat.release.views import Views
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import POLICY, Look
@@ -21,7 +18,6 @@ class FaultyTemplateError(InputError):
 @dataclass(frozen=True)
 class Visit:
     release: Release
-    index: SearchIndex
     look: Look
     links: Links
 
@@ -33,18 +29,13 @@ class Visit:
         return render(self.release, self.look, self.links, template, **values)
 
 
-@contextmanager
-def visiting(release: Release, look: Look, links: Links) -> Iterator[Visit]:
-    with closing(SearchIndex(release)) as index:
-        yield Visit(release, index, look, links)
-
-
 def render(release: Release, look: Look, links: Links, template: str, **values: object) -> bytes:
     try:
         page = look.templates.get_template(template).render(
             site_title=look.settings.title or release.manifest.title,
             manifest=release.manifest,
             site_address=release.address,
+            release=release,
             blocks=release.views,
             look=look,
             links=links,

@@ -4,19 +4,21 @@ import logging
 from collections.abc import Callable
 from functools import partial
 from http import HTTPStatus
-from typing import Annotated, TypeVar, cast
+from typing import TypeVar, cast
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 from starlette.responses import HTMLResponse, RedirectResponse
 
 from scholarcat.base.errors import RefusalError, bad_request, not_found
 from scholarcat.exports.citations import CITATIONS, file_name
-from scholarcat.release.search import FACETS, UnindexedError
+from scholarcat.release.files import UnindexedError
+from scholarcat.release.selection import FACETS, SWITCHES
 from scholarcat.sparql.admission import Admission
 from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, best_offer
 from scholarcat.web.answers import REVALIDATE, already_held, entity_tag
 from scholarcat.web.linked_data.descriptions import MovedError, find_node, signposts
 from scholarcat.web.pages.links import Links
+from scholarcat.web.pages.listing import read_selection
 from scholarcat.web.pages.look import POLICY, Look
 from scholarcat.web.pages.node_pages import node_page, outline
 from scholarcat.web.pages.overview_pages import quality_page, robots, sitemap_index, sitemap_part
@@ -24,11 +26,10 @@ from scholarcat.web.pages.query_page import Asked, query_of, query_page, read_as
 from scholarcat.web.pages.search_page import (
     identified,
     main_iri,
-    read_search,
     search_json,
     search_page,
 )
-from scholarcat.web.pages.visit import FaultyTemplateError, Visit, render, visiting
+from scholarcat.web.pages.visit import FaultyTemplateError, Visit, render
 from scholarcat.web.routes.declaring import Page, parameter, readable
 from scholarcat.web.site import (
     accept_header,
@@ -54,11 +55,15 @@ NODE_OFFERS = (HTML, *CITATIONS)
 
 _JSON = Offer("application/json", "application/json", ("json",))
 _XML = "application/xml"
-_SEARCH_PARAMETERS = [
+SELECTION_PARAMETERS = [
+    parameter("q", "Words, all of which must occur, or a citation."),
     *(
-        parameter(facet, "Only works with this value of the facet. May be repeated.")
-        for facet in FACETS
+        parameter(name, f"{one.help}.", **({"enum": list(one.labels)} if one.labels else {}))
+        for name, one in (FACETS | SWITCHES).items()
     ),
+]
+_SEARCH_PARAMETERS = [
+    *SELECTION_PARAMETERS,
     parameter("format", "Overrides the Accept header.", enum=["html", "json"]),
 ]
 
@@ -85,8 +90,7 @@ async def _with_visit(
 
     def run() -> _Result:
         try:
-            with visiting(release, look, links) as visit:
-                return work(visit)
+            return work(Visit(release, look, links))
         except UnindexedError as error:
             raise RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, f"The {error}.") from None
         except FaultyTemplateError as error:
@@ -127,6 +131,7 @@ async def respond_with_node(
     request: Request, candidates: list[str], page: int, offer: Offer
 ) -> Response:
     """In one of `NODE_OFFERS`. An alias raises `MovedError`, so that a work has one page."""
+    parameters = request.query_params.multi_items()
 
     def write(visit: Visit) -> Answer:
         found = find_node(visit.release, candidates)
@@ -134,13 +139,13 @@ async def respond_with_node(
             raise MovedError(iri)
         if offer is HTML:
             links = signposts(outline(visit, iri), visit.links.base_iri, visit.release.address)
-            return Answer(node_page(visit, iri, page), HTML.label, links)
+            return Answer(node_page(visit, iri, page, parameters), HTML.label, links)
         if not visit.views.node(iri).is_work:
             raise RefusalError(HTTPStatus.NOT_ACCEPTABLE, "Only a work can be cited.")
         citation = CITATIONS[offer](visit.views.work(iri))
         return Answer(citation.encode(), f"{offer.label}; charset=utf-8")
 
-    response = await respond(request, (candidates, page, offer), write)
+    response = await respond(request, (candidates, page, offer, parameters), write)
     if offer is not HTML:
         response.headers["Content-Disposition"] = f'attachment; filename="{file_name(offer)}"'
     return response
@@ -149,21 +154,17 @@ async def respond_with_node(
 @readable(
     router, "/search", "Search the works", [HTML.label, _JSON.label], parameters=_SEARCH_PARAMETERS
 )
-async def search(
-    request: Request,
-    q: Annotated[str, Query(description="Words, all of which must occur.")] = "",
-    page: Page = 1,
-) -> Response:
-    asked = read_search(request.query_params.multi_items(), q, page)
+async def search(request: Request, page: Page = 1) -> Response:
+    asked = read_selection(request.query_params.multi_items()), page
     if offer_for(request, (HTML, _JSON)) is _JSON:
         return await respond(
-            request, ("json", asked), lambda visit: Answer(search_json(visit, asked), _JSON.label)
+            request, ("json", asked), lambda visit: Answer(search_json(visit, *asked), _JSON.label)
         )
 
     def write(visit: Visit) -> bytes:
-        if iri := identified(visit, asked.text):
+        if iri := identified(visit, asked[0].words):
             raise MovedError(iri)
-        return search_page(visit, asked)
+        return search_page(visit, *asked)
 
     try:
         return await respond_with_page(request, ("search", asked), write)
