@@ -1,5 +1,6 @@
 """The measurements behind each row of the table of aims. None is made twice."""
 
+import os
 import sys
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -18,6 +19,10 @@ from workload import Workload
 _HELP_ROUNDS = 11
 _SCALE = 10
 _DATACITE = CORPUS.parents[1] / "datacite/records.jsonl.gz"
+_REGISTRY = CORPUS.parents[1] / "identity/ror.json.gz"
+_INSTITUTION = "https://ror.org/04bs5yc70"
+_IDENTIFYING = "--registry", _REGISTRY, "--institution", _INSTITUTION
+_NAMESAKES = 500
 
 
 class Comparisons:
@@ -85,6 +90,37 @@ class Comparisons:
             "The peers' figures are published ones, measured by others on their own samples."
         )
 
+    def identity(self) -> Iterator[Row]:
+        """Both sides build in one workspace, whose first build has indexed the registry."""
+
+        def build(settings: str) -> Cost:
+            (self.corpus.workspace / "scholarcat.toml").write_text(settings)
+            return self.corpus.build("--full")
+
+        on = f"identity.registry = '{_REGISTRY.absolute()}'\ninstitution.ror = '{_INSTITUTION}'"
+        off = "identity = { registry = false, infer = false }"
+        self.corpus.first_build()
+        build(on)
+        ours, bare = in_turn(self._rounds, partial(build, on), partial(build, off))
+        name = "A full `build` with the registry against one that identifies nothing, CPU"
+        yield _longer(name, ours.cpu, bare.cpu, 1.33)
+        name = "`convert --jobs 1` that also indexes the registry, peak memory"
+        yield _memory(name, self._indexing.largest_mb, 1000)
+
+    def namesakes(self) -> Iterator[Row]:
+        self.notes.append(
+            f"With the registry to index, `convert` took {_seconds(self._indexing.cpu)}."
+        )
+        small, large = (
+            Workload.inflated(self._folder / f"namesakes-{times}", self.corpus.records, times)
+            .add_namesakes(times * _NAMESAKES)
+            .convert("graph.ttl", 1, *_IDENTIFYING)
+            for times in (1, _SCALE)
+        )
+        name = f'Ten times the records and {_SCALE * _NAMESAKES:,} of "Wang, Y.", with the registry'
+        yield _longer(f"{name}: `convert --jobs 1`, CPU", large.cpu, small.cpu, 11)
+        yield _memory(f"{name}: peak memory", large.largest_mb, 1000)
+
     def scale(self) -> Iterator[Row]:
         large = Workload.inflated(self._folder / "large", self.corpus.records, _SCALE)
         name = "Ten times the records: `convert --jobs 1`"
@@ -111,6 +147,12 @@ class Comparisons:
     def _converts(self) -> list[Cost]:
         """With one job, and with two."""
         return in_turn(self._rounds, *(partial(self.corpus.convert, jobs=n) for n in (1, 2)))
+
+    @cached_property
+    def _indexing(self) -> Cost:
+        """The first conversion with the registry. Later ones find its index."""
+        os.environ["XDG_CACHE_HOME"] = str(self._folder / "cache")
+        return self.corpus.convert("graph.ttl", 1, *_IDENTIFYING)
 
     @cached_property
     def _builds(self) -> list[Cost]:

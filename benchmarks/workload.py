@@ -1,6 +1,7 @@
 """Some records in a file of JSON Lines, and our commands on them."""
 
 import json
+import random
 import sys
 from collections.abc import Container
 from functools import cached_property
@@ -14,6 +15,9 @@ from scholarcat.model.resource import Record
 from scholarcat.release.reader import Release
 from scholarcat.sources.reading import read_records
 from scholarcat.workspace.switching import required_release
+
+_PLACES = "Bath", "Bergen", "Bern", "Bonn", "Leeds", "Macau", "Oslo", "Oulu", "Tartu", "Turku"
+_FAMILIES = "Chen", "Li", "Liu", "Lund", "Okafor", "Rossi", "Zhang", "Zhao"
 
 
 class Workload:
@@ -50,9 +54,26 @@ class Workload:
         with self.records.open("rb") as lines:
             return sum(1 for _ in lines)
 
-    def convert(self, output: str = "graph.ttl", jobs: int = 1) -> Cost:
+    def add_namesakes(self, count: int) -> Self:
+        """Works by "Wang, Y.", who shares co-authors and universities with many of the others."""
+        draw = random.Random(0)
+        with self.records.open("a") as file:
+            for number in range(count):
+                place = [{"name": f"University of {draw.choice(_PLACES)}"}]
+                authors = [{"family": "Wang", "given": "Y.", "affiliation": place}]
+                authors += (
+                    {"family": draw.choice(_FAMILIES), "given": f"{draw.choice('HJLXYZ')}."}
+                    for _ in range(4)
+                )
+                work = {"DOI": f"10.5555/wang.{number}", "type": "journal-article"}
+                print(
+                    json.dumps(work | {"title": [f"Study {number}"], "author": authors}), file=file
+                )
+        return self
+
+    def convert(self, output: str = "graph.ttl", jobs: int = 1, *options: object) -> Cost:
         target = self.folder / output
-        return measure(*SCHOLARCAT, "convert", self.records, "-o", target, "--jobs", jobs)
+        return measure(*SCHOLARCAT, "convert", self.records, "-o", target, "--jobs", jobs, *options)
 
     def first_build(self, *options: object) -> Cost:
         """Build in a new workspace. Adding the records to it is not counted."""
