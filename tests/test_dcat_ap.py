@@ -6,6 +6,9 @@ import sys
 import pytest
 import rdflib
 
+import scholarcat
+from tests.identity.test_affiliations import DUMP
+from tests.identity.test_in_the_graph import BODIES, TEAM, preprint, work
 from tests.support import EXAMPLES, run, shared
 
 OFFICIAL = ("shapes.ttl", "range.ttl", "deprecateduris.ttl")
@@ -34,6 +37,18 @@ def verdict(graph, shapes):
 def test_the_whole_corpus_has_no_result(corpus_run, official_shapes):
     status, report = verdict(corpus_run.turtle, official_shapes)
     assert (status, report.split()) == (0, ["Validation", "Report", "Conforms:", "True"]), report
+
+
+def test_what_identifying_adds_has_no_result(official_shapes, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "ror.json").write_bytes(DUMP)
+    records = [*BODIES, preprint(7), preprint(8), work(9, *TEAM)]
+    graph = scholarcat.convert(records, registry=tmp_path / "ror.json").graph
+    turtle = graph.serialize()
+    assert all(term in turtle for term in ("countedAs", "ChangeEvent", "Influence"))
+    (tmp_path / "graph.ttl").write_text(turtle, "utf-8")
+    status, report = verdict(tmp_path / "graph.ttl", official_shapes)
+    assert status == 0, report
 
 
 def test_the_examples_have_no_result_until_they_are_damaged(official_shapes, tmp_path):
