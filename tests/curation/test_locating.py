@@ -49,7 +49,8 @@ def advised(tmp_path_factory):
         + shape("f", "foaf:Person", "foaf:givenName", "sh:minLength 3")
         + shape("g", "dcat:Dataset", "dct:issued", 'sh:pattern "^2020"')
     )
-    folder = workspace(tmp_path_factory.mktemp("advised"), tide_records(), shapes=shapes)
+    folder, settings = tmp_path_factory.mktemp("advised"), "identity.infer = false"
+    workspace(folder, tide_records(), shapes=shapes, settings=settings)
     return as_json("report", "-w", folder)
 
 

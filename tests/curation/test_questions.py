@@ -160,10 +160,8 @@ def test_16_disagreements(examples, tides):
 def test_17_people_without_orcid(examples, tides):
     assert len(ask(examples, "authors-without-orcid", "name")) == 12
     assert as_json("report", "-w", examples)["namesakes"] == []
-    [group] = as_json("report", "-w", tides)["namesakes"]
-    people = {one["name"]: one["works"] for one in group["people"]}
-    assert people == {"Kofi Oduya": [TIDES], "K. Oduya": [WAVES]}
-    assert group["shared_affiliations"] == ["Coast Institute"]
+    # K. Oduya shares a co-author and an affiliation with him.
+    assert ask(tides, "authors-without-orcid", "name works") == [("Kofi Oduya", "2")]
 
 
 def test_18_what_to_fix(examples):

@@ -182,6 +182,7 @@ def test_hiding_a_person_hides_them_on_every_joined_work(tmp_path, named):
     catalogue.publish(*WITH_ORCID)
     iris = {own_iri(number) for number in (1, 2, 3, 5)}
     assert catalogue.release.retired(own_iri(2)) == (ORCIDS[0],)
+    assert catalogue.release.identified(own_iri(2)).value == ORCIDS[0]
     (tmp_path / "corrections.toml").write_text(f'[[hide]]\nid = "{own_iri(named)}"')
     catalogue.build()
     release = catalogue.release

@@ -156,7 +156,9 @@ class Release(Inferred):
 
     def identified(self, identifier: str) -> NamedNode:
         """The node that a DOI, an ORCID iD or the like names, or an `InputError`."""
-        return find_node(self.store, identifier)
+        node = find_node(self.store, identifier)
+        retired = None if self.describes(node.value) else self.retired(node.value)
+        return NamedNode(retired.successor) if retired and retired.successor else node
 
     def is_property(self, iri: str) -> bool:
         return iri in self.triples_by_property()
