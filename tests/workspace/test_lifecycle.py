@@ -57,8 +57,10 @@ def dataset(number, day="2024-03-01", **fields):
     organisation = {"id": uuid(900 + len(owner)), "name": owner, "title": owner}
     about = {"title": title(number), "author": f"Mira {surname(number)}"}
     about |= {"notes": f"Memo{number}x", "resources": [{"id": "a", "url": address_of(number)}]}
-    if number in TWINNED | {CARRIER}:
-        about["doi"] = doi(CARRIED if number == CARRIER else number)
+    if number in TWINNED:
+        about["doi"] = doi(number)
+    if number == CARRIER:
+        about["doi"] = about["defined_in"] = doi(CARRIED)
     return package(number, day, organization=organisation, **about | fields)
 
 
@@ -259,7 +261,8 @@ class Life:
     def hide(self):
         if number := self.pick(self.model.due().works):
             self.write_correction("hide", id=self.name_of(number))
-            self.model.hidden.add(number)
+            # A DOI hides every package that carries it.
+            self.model.hidden |= {number, CARRIER} if number == CARRIED else {number}
 
     def withhold_name(self):
         """The correction names the person by the IRI that the catalogue has minted."""
