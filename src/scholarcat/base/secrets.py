@@ -27,7 +27,7 @@ _KEY = re.compile(
       | (?:x[_-])? (?:api|access|auth|secret|private|subscription|awsaccess) [_-]?
         (?: key(?:[_-]?id)? | token | link )
       | j?sessionid | phpsessid | key(?==AIza)
-    )=[^&#?]*?(?=[&#?]|[.,;)'\]]*$)""",
+    )=[^&#?]*?(?=[&#?]|[.,;)'\]]{0,8}$)""",
     re.IGNORECASE | re.VERBOSE,
 )
 
