@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.merge.corrections import catalogue
 from tests.pipeline.conversions import BASE, converted, dataset, iri, paper, people
 from tests.standins.records import crossref_work, openalex_work, package
 
@@ -86,3 +87,10 @@ def test_an_address_may_be_a_licence_and_a_page():
         str(iri("dct:LicenseDocument")),
         str(iri("foaf:Document")),
     ]
+
+
+def test_a_composed_description_keeps_a_name_with_a_comma_in_one_piece():
+    names = [{"author": {"display_name": name}} for name in ("Velten, Mira", "Kofi Oduya")]
+    built = catalogue.build([catalogue.work(1, authorships=names)])
+    (description,) = built.values("[] dcat:dataset/dct:description ?text")
+    assert description.startswith("Velten, Mira; Kofi Oduya.")
