@@ -6,10 +6,17 @@ import json
 import tomllib
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 import scholarcat
+from scholarcat.config.tables import SiteSettings
 from scholarcat.exports.spreadsheets import Sheet, xlsx_chunks
 from scholarcat.inputs.tables import read_sheets
+from scholarcat.web.pages.links import Links
+from scholarcat.web.pages.look import Look
+from scholarcat.web.pages.node_pages import node_page
+from scholarcat.web.pages.visit import Visit
+from scholarcat.workspace.switching import required_release
 from tests.standins.zenodo import ror_record, ror_zip
 
 pytest_plugins = ["tests.standins.fixtures"]
@@ -137,6 +144,21 @@ def test_explain_gives_each_inferred_link_with_its_evidence(desk):
         assert by_kind["affiliation"]["authors"] == ["Ada Lundqvist"]
         assert "city: Oberau" in by_kind["affiliation"]["evidence"]
     assert "Inferred links" in desk.run("explain", "10.5555/c").out
+
+
+def test_pages_show_versions_and_reasons_but_name_no_co_author(desk):
+    release = required_release(desk.path)
+    visit = Visit(release, Look(SiteSettings(), None), Links("/", release.manifest.base_iri))
+    page = LexborHTMLParser(node_page(visit, "https://doi.org/10.5555/c"))
+    assert page.css_first("#versions a").attributes["href"].endswith("10.5555/d")
+    rows = {row.css_first("th").text(): row.text() for row in page.css("#inferred tr")}
+    assert "Printed as “Tarn Limnology Institute, Oberau”" in rows["Affiliation"]
+    assert "titles, authors and dates agree" in rows["Version"]
+    assert "Bergholt" not in rows["Version"]
+    assert (
+        "Institute, Oberau"
+        in LexborHTMLParser(node_page(visit, LAKE)).css_first("#inferred").text()
+    )
 
 
 def test_inference_can_be_turned_off(desk):

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from pyoxigraph import Literal, NamedNode
 
 from scholarcat.base.errors import not_found
+from scholarcat.curation.explain.inferred import inferred_from, inferred_to
 from scholarcat.model.attributes import RELATIONS
 from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.release.reader import Release
@@ -209,6 +210,7 @@ def _work_page(visit: Visit, node: Node) -> bytes:
         affiliation_numbers={iri: place for place, iri in enumerate(work.affiliations, 1)},
         spokes=spokes(_link_groups(work, related)),
         records=records,
+        inferred=inferred_from(visit.release, node.iri),
         explained=explain(visit, work, records),
         schema_org=schema_org(work, visit.views, address, visit.release.manifest.title),
         citation_tags=citation_tags(work),
@@ -253,6 +255,7 @@ def _hub_page(
     return visit.render(
         "hub.html",
         node=node,
+        inferred=inferred_to(visit.release, node.iri),
         kind=next(kinds, "Venue" if node.kind.startswith("Expression") else node.type),
         roles=tabs,
         has_narrower=alone.count < selected.count,
