@@ -6,14 +6,19 @@ findings about published records are counted, and only the works' IRIs are kept.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
 
-from scholarcat.model.findings import Finding, Severity
+from scholarcat.merge.corrections.remedies import key_for
+from scholarcat.model.findings import Code, Finding, Severity
 from scholarcat.pipeline.local.run import Outcome
 from scholarcat.quality import fill_rates
+from scholarcat.quality.score import INDICATORS
 from scholarcat.release.contents import Contents
+from scholarcat.release.write.search_index import index_findings
+from scholarcat.values.references import digest, slug
 
 GAVE, LOST, CORRECTED = "gave", "lost", "corrected"
 
@@ -60,7 +65,8 @@ def read_attributions(contents: Contents, iri: str) -> list[Attribution]:
     return [Attribution(*row[1:]) for row in rows]
 
 
-_EXAMPLES = 3
+# These would point at a work from which something was withheld, and nothing is wrong with it.
+_UNLISTED = (Code.CORRECTED, Code.NOT_PUBLIC)
 
 
 class PublicCause(msgspec.Struct):
@@ -69,7 +75,16 @@ class PublicCause(msgspec.Struct):
     source: str
     about: str
     count: int = 0
+    """Of works. In a release of format 1, of findings."""
+    key: str = ""
+    """That of the correction which settles it."""
     examples: list[str] = []
+    """All that a release of format 1 tells of the works."""
+
+    @property
+    def name(self) -> str:
+        """The value of the facet `finding` that its works have."""
+        return f"{slug(self.code)}-{digest(f'{self.severity} {self.source} {self.about}')[:8]}"
 
 
 class Dashboard(msgspec.Struct):
@@ -87,21 +102,29 @@ def write_dashboard(contents: Contents, outcome: Outcome) -> None:
         for (source, field), records in sorted(filled.items())
         if field == fill_rates.ALL
     }
-    dashboard = Dashboard(outcome.quality.summary(), _causes(contents, outcome), rates)
+    causes: dict[tuple[str, ...], PublicCause] = {}
+    fixes = {one.code: one.fix for one in INDICATORS}
+    missed = ((code, fixes[code], iri) for code, iri in outcome.graph.missed_indicators())
+    index_findings(contents, chain(missed, _found(contents, outcome.findings, causes)))
+    largest = sorted(causes.values(), key=lambda cause: -cause.count)
+    dashboard = Dashboard(outcome.quality.summary(), largest, rates)
     contents.set_note("dashboard", msgspec.json.encode(dashboard).decode())
 
 
-def _causes(contents: Contents, outcome: Outcome) -> list[PublicCause]:
-    causes: dict[tuple[str, ...], PublicCause] = {}
-    for one in outcome.findings:
+def _found(
+    contents: Contents, findings: Iterable[Finding], causes: dict[tuple[str, ...], PublicCause]
+) -> Iterator[tuple[str, str, str]]:
+    """The name and label of each cause with each of its works, which it counts in `causes`."""
+    seen = set()
+    for one in findings:
         # An error is about a copy that was set aside, even if its id is published.
-        if one.severity != "error" and (iri := contents.resource_from(one.source, one.record)):
-            key = one.cause()
-            cause = causes.setdefault(key, PublicCause(*key))
+        is_public = one.severity != "error" and one.code not in _UNLISTED
+        iri = contents.resource_from(one.source, one.record) if is_public else None
+        if iri and (one.cause(), iri) not in seen and contents.members_among([iri]):
+            seen.add((one.cause(), iri))
+            cause = causes.setdefault(one.cause(), PublicCause(*one.cause(), key=key_for(one)))
             cause.count += 1
-            if len(cause.examples) < _EXAMPLES and iri not in cause.examples:
-                cause.examples.append(iri)
-    return sorted(causes.values(), key=lambda cause: -cause.count)
+            yield cause.name, f"{cause.code} in {cause.source} {cause.about}", iri
 
 
 def read_dashboard(contents: Contents) -> Dashboard:

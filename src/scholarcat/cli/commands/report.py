@@ -1,6 +1,6 @@
 """`report`: what is wrong or missing, as text or as a table of things to act on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -43,6 +43,12 @@ def report(
         str,
         typer.Option("--format", "-f", metavar="F", help="text; or json or csv, which list all."),
     ] = "text",
+    only: Annotated[
+        str,
+        typer.Option(
+            metavar="CODE", help="List every work of one finding, with lines for corrections.toml."
+        ),
+    ] = "",
     workspace: WorkspaceOption = Path(),
     portal: PortalOption = None,
     shapes: ShapesOption = None,
@@ -52,21 +58,40 @@ def report(
     With PATH, report on those records. Without, on the workspace's current release.
     """
     format = checked_format(format, "text", "json", "csv")
-    examples = _EXAMPLES if format == "text" else None
+    examples = _EXAMPLES if format == "text" and not only else None
     if paths and workspace != Path():
         raise InputError("give either PATH or --workspace, not both")
     if paths:
         options = checked_options(portal=portal, shapes=shapes)
         with progress_display() as progress:
-            found = report_on_files(paths, options, examples, progress)
+            found = report_on_files(paths, options, examples, progress, only)
     elif portal or shapes:
         raise InputError("--portal and --shapes need a PATH; a workspace has its own settings")
     else:
-        found = report_on_workspace(Workspace(workspace), examples)
+        found = report_on_workspace(Workspace(workspace), examples, only)
     if format == "json":
-        print_json(found)
+        print_json(found.causes if only else found)
+    elif format == "csv":
+        _print_csv(found, *([_findings] if only else [_findings, _gaps, _measures]))
     else:
-        (print_report_csv if format == "csv" else print_report)(found)
+        (_print_corrections if only else print_report)(found)
+
+
+def _print_corrections(report: Report) -> None:
+    """All of it is TOML, so that any part can be pasted."""
+    if not report.is_up_to_date:
+        show(f"# {NOT_BUILT}")
+    if not report.causes:
+        show("# No work has this finding.")
+    for cause in report.causes:
+        show(f"# {_named(cause)}\n# To do: {cause.advice}\n")
+        for one in cause.findings:
+            show(f"# {finding_line(one)}")
+            show(f"{one.correction or '# ' + one_line(f'{one.work} {one.message}')}\n")
+
+
+def _named(cause: Cause) -> str:
+    return one_line(f"{cause.count:,} × {cause.code}: {cause.source} {cause.about}").rstrip(":")
 
 
 def print_report(report: Report) -> None:
@@ -106,13 +131,16 @@ def _first(items: Sequence[_T], noun: str) -> Iterator[_T]:
 def _print_causes(heading: str, causes: list[Cause]) -> None:
     _heading(heading, sum(cause.count for cause in causes))
     for cause in _first(causes, "cause"):
-        show("\n  " + one_line(f"{cause.count:,} × {cause.code}: {cause.source} {cause.about}"))
+        show(f"\n  {_named(cause)}")
         message = None
         for finding in cause.findings:
             if finding.message != message:
                 show(f"    {one_line(message := finding.message)}")
             show(f"      {finding_line(finding)}")
         show(f"    To do: {cause.advice}")
+        if cause.count > len(cause.findings) or cause.findings[0].correction:
+            lines = ", with lines to paste" if cause.findings[0].correction else ""
+            show(f"    Every work{lines}: --only {cause.code}")
 
 
 def _print_missing_papers(papers: list[MissingPaper]) -> None:
@@ -163,9 +191,12 @@ def _print_quality(quality: dict[str, Any]) -> None:
     show(f"\nQuality: {quality['score']} of {quality['maximum']} points on average")
     parts = (f"{d['dimension']} {d['score']}/{d['maximum']}" for d in quality["dimensions"])
     show(f"  {', '.join(parts)}\n")
-    rows = [(f"+{one['points']}", f"{one['resources']:,}", one["fix"]) for one in quality["fixes"]]
+    rows = [
+        (f"+{one['points']}", f"{one['resources']:,}", one["fix"], one.get("code", ""))
+        for one in quality["fixes"]
+    ]
     if rows:
-        print_table([("gain", "resources", "fix"), *rows[:_SHOWN]], "  ")
+        print_table([("gain", "resources", "fix", "every work: --only"), *rows[:_SHOWN]], "  ")
 
 
 class _Row(NamedTuple):
@@ -180,10 +211,12 @@ class _Row(NamedTuple):
     property: str = ""
     total: int = 0
     """The size of the group that the row belongs to, or the number of records that it counts."""
+    work: str = ""
+    correction: str = ""
 
 
-def print_report_csv(report: Report) -> None:
-    rows = (row for rows in (_findings, _gaps, _measures) for row in rows(report))
+def _print_csv(report: Report, *lists: Callable[[Report], Iterator[_Row]]) -> None:
+    rows = (row for rows in lists for row in rows(report))
     write_csv(map(str, row) for part in ([_Row._fields], rows) for row in part)
 
 
@@ -191,7 +224,8 @@ def _findings(report: Report) -> Iterator[_Row]:
     for cause in report.causes:
         for one in cause.findings:
             place = one.severity, one.code, one.source, one.record, one.field
-            yield _Row(*place, one.value, one.message, cause.advice, one.property, cause.count)
+            told = one.value, one.message, cause.advice, one.property
+            yield _Row(*place, *told, cause.count, one.work, one.correction)
 
 
 def _gaps(report: Report) -> Iterator[_Row]:

@@ -11,26 +11,43 @@ import msgspec
 from msgspec.structs import replace
 from pyoxigraph import NamedNode, RdfFormat, Store
 
-from scholarcat.base.errors import ScholarcatError
+from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.curation.explain.holdings import Holdings, holdings_of
 from scholarcat.curation.explain.locating import Located, WorkIndex, locate, needs_locating
 from scholarcat.curation.report.namesakes import Name, Namesakes, Person, find_namesakes
 from scholarcat.ledger import intake
 from scholarcat.ledger.ledger import Ledger, open_ledger
+from scholarcat.merge.corrections import remedies
+from scholarcat.model.attributes import CORRECTABLE
 from scholarcat.model.findings import Code, Finding, Severity
 from scholarcat.model.resource import Record
 from scholarcat.pipeline.account import write_report
 from scholarcat.pipeline.local.run import start_run
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.quality import fill_rates
+from scholarcat.quality.score import INDICATORS
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.writing import write_graph
 from scholarcat.release.lookup import objects, select, subjects
 from scholarcat.release.reader import REPORT
+from scholarcat.release.selection import Selection
 from scholarcat.sources.reading import Piece, Read, read_pieces, unpack
 from scholarcat.sparql.questions import SHIPPED
+from scholarcat.sources.record_ids import lenient
 from scholarcat.workspace.folder import LEDGER_FILE, Workspace
 from scholarcat.workspace.switching import required_release
+
+
+_MISSING = {one.code: one for one in INDICATORS}
+# Each of these quotes a value that the curator may prefer.
+_OFFERS = (Code.DISAGREEMENT, Code.FURTHER_LICENCE, Code.FUTURE_LICENCE)
+
+
+class Listed(Located, frozen=True, kw_only=True):
+    work: str = ""
+    """The IRI that it has, or would have."""
+    correction: str = ""
+    """The lines of `corrections.toml` that settle it, with the value left to fill in."""
 
 
 class Cause(msgspec.Struct, frozen=True, kw_only=True):
@@ -41,7 +58,7 @@ class Cause(msgspec.Struct, frozen=True, kw_only=True):
     """The field without its positions, the property, or what the sources disagree on."""
     count: int
     advice: str
-    findings: list[Located]
+    findings: list[Listed]
 
 
 class FieldCount(msgspec.Struct, frozen=True):
@@ -86,11 +103,16 @@ class Report(_Totals, kw_only=True):
     namesakes: list[Namesakes]
 
 
-def report_on_workspace(workspace: Workspace, examples: int | None = None) -> Report:
-    """`examples` limits the findings that each cause lists."""
+def report_on_workspace(
+    workspace: Workspace, examples: int | None = None, only: str = ""
+) -> Report:
+    """`examples` limits the findings that each cause lists, and `only` the causes to one code."""
     release = required_release(workspace.path)
     with holdings_of(workspace, release) as holdings, release.open_report() as file:
-        report = _report(file.read(), holdings, examples)
+        report = _report(file.read(), holdings, examples, only)
+        if only in _MISSING:
+            selection = Selection(all_versions=True).narrowed("finding", only)
+            report.causes = _missing(only, release.select(selection).iris(), holdings)
     report.release = release.name
     return report
 
@@ -100,6 +122,7 @@ def report_on_files(
     options: Options,
     examples: int | None = None,
     progress: Progress = no_progress,
+    only: str = "",
 ) -> Report:
     """The records pass through a temporary ledger, so that findings can be traced to them."""
     with start_run(options, progress) as run, open_ledger(run.folder / LEDGER_FILE) as ledger:
@@ -116,7 +139,11 @@ def report_on_files(
         store.bulk_load(path=dump, format=RdfFormat.TURTLE, lenient=True)
         store.flush()
         holdings = Holdings(ledger, store, options, is_built=True)
-        return _report(findings.getvalue(), holdings, examples)
+        report = _report(findings.getvalue(), holdings, examples, only)
+        if only in _MISSING:
+            works = (iri for code, iri in outcome.graph.missed_indicators() if code == only)
+            report.causes = _missing(only, works, holdings)
+        return report
 
 
 def _storing(pieces: Iterable[Read], ledger: Ledger) -> Iterator[Read]:
@@ -127,13 +154,18 @@ def _storing(pieces: Iterable[Read], ledger: Ledger) -> Iterator[Read]:
         yield piece
 
 
-def _report(encoded: bytes, holdings: Holdings, examples: int | None) -> Report:
+def _report(encoded: bytes, holdings: Holdings, examples: int | None, only: str) -> Report:
     try:
         run = msgspec.json.decode(encoded, type=_RunReport)
     except msgspec.DecodeError as error:
         raise ScholarcatError(
             f"the release's {REPORT} is damaged ({error}); run `scholarcat build --full`"
         ) from None
+    if only:
+        codes = sorted({one.code for one in run.findings})
+        if only not in (*codes, *Code, *_MISSING):
+            raise InputError(f"unknown code {only!r}; give one of {', '.join([*codes, *_MISSING])}")
+        run.findings = [one for one in run.findings if one.code == only]
     return Report(
         is_up_to_date=holdings.is_built,
         read=run.read,
@@ -168,11 +200,50 @@ def _causes(findings: list[Finding], holdings: Holdings, examples: int | None) -
             about=about,
             count=len(group),
             advice=code.advice,
-            findings=[located[one] for one in group[:examples]],
+            findings=[_listed(one, located[one], holdings) for one in group[:examples]],
         )
         for (severity, code, source, about), group in groups.items()
     ]
     return sorted(causes, key=lambda one: (-one.count, one.code, one.source, one.about))
+
+
+def _listed(finding: Finding, located: Located, holdings: Holdings) -> Listed:
+    work = finding.work and holdings.iri(finding.work)
+    # A release of format 1 does not tell the work.
+    id, key = work or f"{finding.source}:{finding.record}", remedies.key_for(finding)
+    lines = ""
+    if finding.code == Code.DANGLING_LINK:
+        lines = remedies.drop_lines(id, "link", finding.value)
+    elif key:
+        is_offered = finding.code in _OFFERS and not finding.value.endswith("…")
+        clean = (
+            CORRECTABLE[key].set_with
+            if is_offered and key in CORRECTABLE and key != "author"
+            else None
+        )
+        value = finding.value if clean and lenient(clean, finding.value) else ""
+        lines = remedies.set_lines(id, key, finding.file, value)
+    return Listed(**msgspec.structs.asdict(located), work=work, correction=lines)
+
+
+def _missing(code: str, works: Iterable[str], holdings: Holdings) -> list[Cause]:
+    """The works that miss a quality indicator, as the findings of a cause."""
+    indicator = _MISSING[code]
+    same: dict[str, Any] = {"severity": "info", "code": Code(code), "source": ""}
+    findings = [
+        Listed(
+            **same,
+            record="",
+            field=indicator.key,
+            value=" ".join(holdings.values(work, "dct:title")[:1]),
+            message=indicator.fix,
+            work=work,
+            correction=remedies.lines_for_work(work, indicator.key, holdings.values),
+        )
+        for work in sorted(works)
+    ]
+    cause = Cause(**same, about="", count=len(findings), advice=indicator.fix, findings=findings)
+    return [cause] if findings else []
 
 
 def _located(findings: Iterable[Finding], holdings: Holdings) -> Iterator[tuple[Finding, Located]]:

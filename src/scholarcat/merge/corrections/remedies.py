@@ -1,6 +1,8 @@
 """Which correction settles a finding, and the lines of `corrections.toml` that make it."""
 
 import re
+from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
 
 from scholarcat.model.attributes import CORRECTABLE, FILE_KEYS, MEANINGS
@@ -88,6 +90,21 @@ def set_lines(id: str, key: str, file: str = "", value: str = "") -> str:
         return _table("set", {"id": id, key: value})
     named = {"file": file} if file else {"download_url": ""}
     return _table("set", {"id": id, **named, key: value})
+
+
+def lines_for_work(work: str, key: str, values: Callable[[str, str], list[str]]) -> str:
+    """From the published graph alone, in which `values` looks up a node's property."""
+    if key not in FILE_KEYS:
+        return set_lines(work, key)
+    files = {one: values(one, "dcat:accessURL")[0] for one in values(work, "dcat:distribution")}
+    uses, property = Counter(files.values()), MEANINGS[File][key].properties[0]
+    lacking = [
+        address if uses[address] == 1 else iri
+        for iri, address in files.items()
+        if not values(iri, property)
+        and not (key == "download_url" and values(iri, "dct:accessRights"))
+    ]
+    return "\n\n".join(set_lines(work, key, file) for file in lacking or [""])
 
 
 def drop_lines(id: str, field: str, value: str) -> str:
