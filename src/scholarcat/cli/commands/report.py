@@ -30,6 +30,7 @@ from scholarcat.curation.report.report import (
     report_on_workspace,
 )
 from scholarcat.pipeline.options import checked_options
+from scholarcat.web.pages.wording import percent
 from scholarcat.workspace.folder import Workspace
 
 _EXAMPLES = 3
@@ -177,14 +178,8 @@ def _print_fill_rates(rates: list[FillRate]) -> None:
     show("\nFill rates: the share of each source's own records that give it")
     rows = {"": ["", *dict.fromkeys(f"{one.source} ({one.of:,})" for one in rates)]}
     for one in rates:
-        rows.setdefault(one.field, [one.field]).append(_percent(one.records, one.of))
+        rows.setdefault(one.field, [one.field]).append(percent(one.records / one.of).rjust(4))
     print_table(list(rows.values()), "  ")
-
-
-def _percent(part: int, whole: int) -> str:
-    """Only none is 0% and only all is 100%."""
-    share = round(100 * part / whole)
-    return f"{min(max(share, 1), 99) if 0 < part < whole else share:3}%"
 
 
 def _print_quality(quality: dict[str, Any]) -> None:

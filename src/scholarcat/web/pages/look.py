@@ -75,6 +75,8 @@ _FILTERS = (
     wording.in_words,
     wording.long_date,
     wording.number,
+    wording.percent,
+    wording.signed,
     wording.shortened,
     wording.without_scheme,
 )
