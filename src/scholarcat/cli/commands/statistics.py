@@ -32,7 +32,12 @@ _Output = Annotated[
 
 @with_selection
 def statistics(
-    selection: Selection, output: _Output = None, workspace: WorkspaceOption = Path()
+    selection: Selection,
+    output: _Output = None,
+    whole_catalogue: Annotated[
+        bool, typer.Option("--whole-catalogue", help="Count the works that are not ours too.")
+    ] = False,
+    workspace: WorkspaceOption = Path(),
 ) -> None:
     """Write the annual report: `--year 2024 -o report.html`, or `-o report.xlsx`.
 
@@ -43,8 +48,8 @@ def statistics(
         raise InputError(f"{display_name(output)} must end in .html or .xlsx")
     check_targets([output] if output else [], [])
     opened = Workspace(workspace)
-    release = release_to_export(opened)
-    selection = ours_by_default(release, selection)
+    release = release_to_export(opened, needs_address=False)
+    selection = selection if whole_catalogue else ours_by_default(release, selection)
     release.select(selection).check()
     report = Statistics(release, selection)
     if not output:
