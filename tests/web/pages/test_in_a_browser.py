@@ -1,15 +1,11 @@
 import gzip
-import threading
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
 from tests.web.graphs import triples_of
-from tests.web.pages.browsing import crawl, page_of, texts
+from tests.web.pages.browsing import crawl, file_host, page_of, texts
 from tests.web.pages.records import (
     DATASET,
     GAUGES,
@@ -35,24 +31,11 @@ KINDS_OF_PAGE = (
     f"orcid/{ORCID}",
     "catalog",
     "quality",
+    "quality/missing-licence",
+    "statistics?year=2020",
     f"query?question=authors&p.work={PAPER}",
     "nowhere",
 )
-
-
-class _QuietFiles(SimpleHTTPRequestHandler):
-    def log_message(self, *_arguments):
-        pass
-
-
-@contextmanager
-def file_host(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietFiles, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/"
-        finally:
-            server.shutdown()
 
 
 def follow(page, name):
