@@ -82,7 +82,7 @@ def test_a_corrected_value_leaves_its_finding_and_the_others_stay(tmp_path):
         ("no-licence", "license_id", "2"),
         ("not-public", "resources[0].state", "1"),
     }
-    with pytest.raises(InputError, match="give one of .*no-licence.*missing-keyword"):
+    with pytest.raises(InputError, match=r"give one of .*no-licence.*missing-keyword"):
         output("report", "-w", folder, "--only", "licence")
 
 

@@ -3,14 +3,18 @@
 Every number is the count of a selection, and keeps it, so that it can lead to its works.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scholarcat.exports.spreadsheets import Cell, Link, Row, Share, Sheet
 from scholarcat.release.reader import Release
-from scholarcat.release.search import Selected
 from scholarcat.release.selection import NONE, Selection, year_range
+
+if TYPE_CHECKING:
+    from scholarcat.release.search import Selected
 
 _Filters = dict[str, str | tuple[str, ...]]
 
@@ -67,7 +71,7 @@ class Table(NamedTuple):
 
 def ours_by_default(release: Release, selection: Selection) -> Selection:
     """A report is about the institution, unless it is told whose works to count."""
-    if any(map(selection.values, _WHOSE)) or not release.our_organisations():
+    if any(map(selection.values, _WHOSE)) or not release.note("institution"):
         return selection
     return selection.narrowed("ours", "yes")
 
@@ -107,11 +111,17 @@ class Statistics:
 
     @cached_property
     def _ever(self) -> Selected:
-        return self._release.select(self.selection.without("year"))
+        return self._now.refiltered(self.selection.without("year"))
 
     @cached_property
     def _before(self) -> Selected | None:
         return self._ever.narrowed("year", self.earlier) if self.earlier else None
+
+    @property
+    def stated(self) -> Selection:
+        """The selection, such that no default changes it."""
+        is_changed = ours_by_default(self._release, self.selection) != self.selection
+        return self.selection.narrowed("ours", "yes", "no") if is_changed else self.selection
 
     @property
     def title(self) -> str:
@@ -123,11 +133,12 @@ class Statistics:
     def subject(self) -> str:
         """Whose works they are, in words."""
         ever = self._ever.selection
-        rest = self._release.select(ever.without("ours"))
-        ours, institution = set(ever.values("ours")), self._release.our_organisations()[:1]
+        rest = self._now.refiltered(ever.without("ours"))
+        ours, institution = set(ever.values("ours")), self._release.note("institution").split()
         if ours != {"yes"} or not institution:
             return rest.wording if ours >= {"yes", "no"} else self._ever.wording
-        name = self._release.views.node(institution[0]).label
+        names = (one.label for one in self._release.views.nodes(institution))
+        name = " and ".join(filter(None, names)) or "Ours"
         return f"{name} · {rest.wording}" if rest.selection != Selection() else name
 
     @property
@@ -135,15 +146,19 @@ class Statistics:
         return bool(self.period) and year_range(self.period)[1] >= self._this_year
 
     @cached_property
-    def years_with_works(self) -> list[int]:
-        """In order, whatever years are selected, and without those that are too far ahead."""
-        years = (int(one.value) for one in self._ever.counts("year") if one.value != NONE)
+    def latest_years(self) -> list[int]:
+        """Those with works, in order, whatever years are selected."""
+        return self._years(self._ever)[-_YEARS:]
+
+    def _years(self, selected: Selected) -> list[int]:
+        """A year that is further ahead than the next is mistyped."""
+        years = (int(one.value) for one in selected.counts("year"))
         return sorted(year for year in years if year <= self._this_year + 1)
 
     @property
     def last_full_year(self) -> int | None:
         """The latest year with works that is over, or else any."""
-        years = self.years_with_works
+        years = self.latest_years
         return max([year for year in years if year < self._this_year] or years, default=None)
 
     def _line(self, label: str, filters: _Filters, of: _Filters | None = None) -> Line:
@@ -177,9 +192,8 @@ class Statistics:
     ) -> Table:
         """A year's report shows the years that led up to it."""
         shown = self._ever if self.period else self._now
-        known = [int(one.value) for one in shown.counts("year") if one.value != NONE]
-        last = max((year for year in known if year <= self._this_year + 1), default=0)
-        last = year_range(self.period)[1] if self.period else last
+        known = self._years(shown)
+        last = year_range(self.period)[1] if self.period else max(known, default=0)
         first = max(last - _YEARS + 1, min(min(known, default=last), last - 4), 2)
         lines = [
             Line(
@@ -190,7 +204,7 @@ class Statistics:
             for year in range(first, last + 1)
         ]
         others = {"Earlier": f"-{first - 1:04}", "No date": NONE}
-        others |= {} if self.period else {"Later": f"{last + 1:04}-"}
+        others |= {} if self.period else {"Later": f"{max(last + 1, first):04}-"}
         rest = {
             label: Line(label, figure, None, is_rest=True)
             for label, years in others.items()
@@ -290,7 +304,9 @@ class Statistics:
                 self._line("Datasets", {"genre": "Dataset"}, {}),
                 self._line("Software", {"genre": "Software"}, {}),
                 *(
-                    self._line(f"Publications with {it}", _PUBLICATIONS | {"has": it}, _PUBLICATIONS)
+                    self._line(
+                        f"Publications with {it}", _PUBLICATIONS | {"has": it}, _PUBLICATIONS
+                    )
                     for it in ("data", "software")
                 ),
             ],
@@ -302,7 +318,7 @@ class Statistics:
         return Table(
             "orcid",
             "ORCID coverage",
-            "Works, by their authors who are persons. Where some of these are ours, only they count.",
+            "Works, by the persons who wrote them. Where some are ours, only those count.",
             [self._line(label, {"orcid": value}, {}) for value, label in labels.items()],
             self._rest("No person named", {"orcid": NONE}, {}),
         )
@@ -316,7 +332,7 @@ class Statistics:
             + (f", from the records of {', '.join(sources)}." if sources else "."),
             "Each version of a work counts by itself."
             if self.selection.all_versions
-            else "A work counts once: several records of it, or a preprint and its article, are one.",
+            else "A work counts once: a preprint counts as its article.",
         ]
         if self.selection.values("ours") == ("yes",):
             notes.append(

@@ -82,6 +82,10 @@ class PublicCause(msgspec.Struct):
     """All that a release of format 1 tells of the works."""
 
     @property
+    def heading(self) -> str:
+        return self.code.replace("-", " ").capitalize()
+
+    @property
     def name(self) -> str:
         """The value of the facet `finding` that its works have."""
         return f"{slug(self.code)}-{digest(f'{self.severity} {self.source} {self.about}')[:8]}"
@@ -124,7 +128,7 @@ def _found(
             seen.add((one.cause(), iri))
             cause = causes.setdefault(one.cause(), PublicCause(*one.cause(), key=key_for(one)))
             cause.count += 1
-            yield cause.name, f"{cause.code} in {cause.source} {cause.about}", iri
+            yield cause.name, f"{cause.heading}: {cause.source} {cause.about}", iri
 
 
 def read_dashboard(contents: Contents) -> Dashboard:

@@ -52,7 +52,8 @@ def paper(number, year, route, *authors, **fields):
 def institute(tmp_path_factory):
     folder = new_workspace(
         tmp_path_factory.mktemp("institute"),
-        f'[catalog]\nbase_iri = "{BASE}"\n[institution]\nror = "{LAKE["ror"]}"\nstaff = "staff.csv"',
+        f'[catalog]\nbase_iri = "{BASE}"\n'
+        f'[institution]\nror = "{LAKE["ror"]}"\nstaff = "staff.csv"',
     )
     (folder / "staff.csv").write_text(f"name,ORCID iD,unit\nAda Lund,{ORCID},Sediments\n")
     add_and_build(
@@ -145,11 +146,10 @@ def test_the_quality_page_leads_to_each_work_and_its_lines(served):
     quality = page_of(served, "quality")
     for link in quality.css(".bars a"):
         found = page_of(served, link.attributes["href"])
-        stated = int(re.search(r"(\d+) works?", link.parent.parent.text())[1])
-        assert len(found.css(".works a")) == stated
-    found = page_of(served, "quality/missing-temporal")
+        assert len(found.css(".works a")) == int(link.text().split()[0])
+    found = page_of(served, "quality?finding=missing-temporal")
     assert texts(found, "#corrections")[0].count('period = ""') == 9
-    page_of(served, "quality/nothing", 404)
+    page_of(served, "quality?finding=nothing", 404)
 
 
 def press(page, name):

@@ -31,7 +31,7 @@ KINDS_OF_PAGE = (
     f"orcid/{ORCID}",
     "catalog",
     "quality",
-    "quality/missing-licence",
+    "quality?finding=missing-licence",
     "statistics?year=2020",
     f"query?question=authors&p.work={PAPER}",
     "nowhere",

@@ -35,6 +35,11 @@ from scholarcat.workspace.folder import Workspace
 
 _EXAMPLES = 3
 _SHOWN = 10
+_NO_REGISTRY = (
+    "No ROR registry was used. With one, printed affiliations, funders and portals' organisations\n"
+    "get ROR ids, so that each body counts once, with its institutes. `scholarcat update` fetches\n"
+    "it, or set `registry` under [identity]."
+)
 _T = TypeVar("_T")
 
 
@@ -103,6 +108,8 @@ def print_report(report: Report) -> None:
     )
     if not report.is_up_to_date:
         show(NOT_BUILT)
+    if not report.has_registry:
+        show(_NO_REGISTRY)
     sections: dict[str, list[Cause]] = {
         name: [] for name in ("error", "warning", "disagreement", "info")
     }

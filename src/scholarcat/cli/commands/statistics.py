@@ -55,7 +55,8 @@ def statistics(
     if not output:
         _print(report)
         return
-    visit = Visit(release, Look(opened.config.site, workspace), AbsoluteLinks(release.address))
+    links = AbsoluteLinks(release.manifest.base_iri, release.address)
+    visit = Visit(release, Look(opened.config.site, workspace), links)
     content = _WRITERS[output.suffix.lower()](visit, selection)
     with replacing(output) as file:
         file.write(content)
@@ -65,7 +66,9 @@ def statistics(
 
 def _print(report: Statistics) -> None:
     def row(line: Line) -> list[str]:
-        change = [f"{line.before.works:,}", wording.signed(line.change)] if line.before else ["", ""]
+        change = (
+            [f"{line.before.works:,}", wording.signed(line.change)] if line.before else ["", ""]
+        )
         return [line.label, f"{line.now.works:,}", wording.percent(line.now.share), *change]
 
     show(f"{report.title}: {report.subject}")

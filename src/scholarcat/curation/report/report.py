@@ -32,11 +32,10 @@ from scholarcat.release.lookup import objects, select, subjects
 from scholarcat.release.reader import REPORT
 from scholarcat.release.selection import Selection
 from scholarcat.sources.reading import Piece, Read, read_pieces, unpack
-from scholarcat.sparql.questions import SHIPPED
 from scholarcat.sources.record_ids import lenient
+from scholarcat.sparql.questions import SHIPPED
 from scholarcat.workspace.folder import LEDGER_FILE, Workspace
 from scholarcat.workspace.switching import required_release
-
 
 _MISSING = {one.code: one for one in INDICATORS}
 # Each of these quotes a value that the curator may prefer.
@@ -97,6 +96,7 @@ class Report(_Totals, kw_only=True):
     release: str | None = None
     is_up_to_date: bool = True
     """False if records, corrections or settings have changed since the release was built."""
+    has_registry: bool = False
     causes: list[Cause]
     fill_rates: list[FillRate]
     missing_papers: list[MissingPaper]
@@ -168,6 +168,7 @@ def _report(encoded: bytes, holdings: Holdings, examples: int | None, only: str)
         run.findings = [one for one in run.findings if one.code == only]
     return Report(
         is_up_to_date=holdings.is_built,
+        has_registry=holdings.options.identity.registry is not None,
         read=run.read,
         published=run.published,
         set_aside=run.set_aside,

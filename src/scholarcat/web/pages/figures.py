@@ -1,45 +1,10 @@
 """What templates draw but cannot work out: the geometry of charts, and the pages of a list."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from scholarcat.base.errors import not_found
-
-_MOST_YEARS = 30
-_FEWEST_YEARS = 10
-
-
-class Column(NamedTuple):
-    year: int
-    works: int
-    is_labelled: bool
-
-
-class Years(NamedTuple):
-    columns: list[Column]
-    peak: int
-    others: int
-    """The works from other years, or without a date."""
-
-
-def years_chart(works: Mapping[int, int]) -> Years | None:
-    """The span with the most works, so that one mistyped year cannot empty the chart."""
-    years = sorted(filter(None, works))
-    if not years:
-        return None
-
-    def within(last: int) -> list[int]:
-        return [year for year in range(last - _MOST_YEARS + 1, last + 1) if year in works]
-
-    # Up to a fifth of the works may give way to the latest years.
-    covered = {last: sum(works[year] for year in within(last)) for last in years}
-    last = max(year for year in years if covered[year] >= 0.8 * max(covered.values()))
-    span = range(max(min(within(last)[0], last - _FEWEST_YEARS + 1), 1), last + 1)
-    step = 5 if len(span) > 15 else 2
-    columns = [Column(year, works.get(year, 0), year % step == 0) for year in span]
-    shown = [column.works for column in columns]
-    return Years(columns, max(shown), sum(works.values()) - sum(shown))
 
 
 class Spoke(NamedTuple):
@@ -67,18 +32,19 @@ class Pager(NamedTuple):
     page: int
     last: int
     address: Callable[[int], str]
+    size: int = PER_PAGE
 
     @property
     def offset(self) -> int:
-        return (self.page - 1) * PER_PAGE
+        return (self.page - 1) * self.size
 
 
-def pager(page: int, total: int, address: Callable[[int], str]) -> Pager:
-    last = last_page(total)
+def pager(page: int, total: int, address: Callable[[int], str], size: int = PER_PAGE) -> Pager:
+    last = last_page(total, size)
     if page > last:
         raise not_found(f"This list has no page {page}.")
-    return Pager(page, last, address)
+    return Pager(page, last, address, size)
 
 
-def last_page(total: int) -> int:
-    return max(-(-total // PER_PAGE), 1)
+def last_page(total: int, size: int = PER_PAGE) -> int:
+    return max(-(-total // size), 1)

@@ -1,21 +1,23 @@
 """Where a page's links lead. All are relative, so a site works under any host and path."""
 
 import re
+from collections.abc import Mapping
 from urllib.parse import urlencode
 
 from scholarcat.exports.citations import CITATION_FILES
 from scholarcat.rdf.minting import owner_key
 from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.release.selection import Selection
 from scholarcat.release.views import Node, outside
 from scholarcat.values.references import digest
-from scholarcat.web.linked_data.addresses import address_of, with_parameter
+from scholarcat.web.linked_data.addresses import address_of, as_uri, with_parameter
 from scholarcat.web.pages.wording import without_scheme
 
 FILE_NAMES = {"turtle": "index.ttl", "jsonld": "index.jsonld", **CITATION_FILES}
 """In a static site, what a node's folder calls each format."""
 
 _PLAIN_SEGMENT = re.compile(r"[\w-]([\w.-]{0,98}[\w-])?", re.ASCII)
-_OWN_FILE = re.compile(r"(?i)(index|cite|page-[0-9]+)\.\w+")
+_OWN_FILE = re.compile(r"(?i)(index|cite|page-[0-9]+|(report|works)(-[0-9]+)?)\.\w+")
 
 
 class Links:
@@ -54,6 +56,22 @@ class Links:
     def search(self, *parameters: tuple[str, str | int]) -> str:
         return f"{self.root}search{'?' if parameters else ''}{urlencode(parameters)}"
 
+    def works(self, selection: Selection) -> str:
+        return self.search(*selection.parameters())
+
+    def list_file(self, selection: Selection, extension: str = "xlsx") -> str:
+        return self.search(*selection.parameters(), ("format", extension))
+
+    def statistics(self, selection: Selection | None = None, extension: str = "html") -> str:
+        """Without a selection, that of the institution or else of the catalogue."""
+        parameters = selection.parameters() if selection else []
+        parameters += [] if extension == "html" else [("format", extension)]
+        return f"{self.root}statistics{'?' if parameters else ''}{urlencode(parameters)}"
+
+    def finding(self, name: str, page: int = 1) -> str:
+        address = with_parameter(self.quality, "finding", name)
+        return with_parameter(address, "page", page) if page > 1 else address
+
     def question(self, name: str, **values: str) -> str:
         parameters = {"question": name} | {f"p.{key}": value for key, value in values.items()}
         return f"{self.root}query?{urlencode(parameters)}"
@@ -70,10 +88,36 @@ class Links:
         return self.search(("page", page)) if page > 1 else self.search()
 
 
+class AbsoluteLinks(Links):
+    """For a file that is read away from the site."""
+
+    def __init__(self, base_iri: str, address: str) -> None:
+        self.base_iri, self.root = base_iri, as_uri(address)
+
+
 class StaticLinks(Links):
     """Each link names a file, since not every host answers for a folder."""
 
     is_static = True
+
+    def __init__(self, base_iri: str, path: str, reports: Mapping[Selection, str]) -> None:
+        """`reports` has the folder of each selection whose report and lists are exported."""
+        super().__init__(base_iri, path)
+        self.reports = reports
+
+    def list_file(self, selection: Selection, extension: str = "xlsx") -> str:
+        return self._of_selection(selection, "works", extension)
+
+    def statistics(self, selection: Selection | None = None, extension: str = "html") -> str:
+        return self._of_selection(selection or next(iter(self.reports)), "report", extension)
+
+    def _of_selection(self, selection: Selection, name: str, extension: str) -> str:
+        folder = self.reports.get(selection.without("year"))
+        stem = "-".join([name, *selection.values("year")])
+        return f"{self.root}{folder}{stem}.{extension}" if folder else ""
+
+    def finding(self, name: str, page: int = 1) -> str:
+        return f"{self.root}findings/{name}/{page_file(page)}"
 
     def has_page(self, node: Node) -> bool:
         """The parts of a work and the pages that it names are shown, and described, with it."""

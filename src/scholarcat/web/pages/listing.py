@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 from scholarcat.base.errors import InputError, bad_request
+from scholarcat.exports.statistics import Statistics
 from scholarcat.release.selection import FACETS, Count, Selection
 from scholarcat.web.pages.figures import PER_PAGE, pager
 from scholarcat.web.pages.links import page_file
@@ -64,6 +65,7 @@ def listing(
         "asked": asked,
         "selection": selected.selection,
         "selected": selected,
+        "report": Statistics(visit.release, selected.selection),
         "here": here,
         "fields": parse_qsl(here.partition("?")[2]),
         "address": address,

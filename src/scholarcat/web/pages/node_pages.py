@@ -18,7 +18,7 @@ from scholarcat.release.views import Node, Views, Work
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE, Description
 from scholarcat.web.pages.embedded import citation_tags, schema_org
 from scholarcat.web.pages.explanation import explain
-from scholarcat.web.pages.figures import Pager, last_page, spokes, years_chart
+from scholarcat.web.pages.figures import Pager, last_page, spokes
 from scholarcat.web.pages.listing import listing, read_selection, with_parameters
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.wording import in_words
@@ -250,7 +250,6 @@ def _hub_page(
         is_linked = facet == role or not visit.links.is_static
         tabs.append(Role(_ROLES[facet], works, address if is_linked else "", facet == role))
     alone = selected.refiltered(selected.selection.changed(suborganisations=False))
-    years = {int(one.value): one.works for one in selected.counts("year")}
     kinds = (label for name, label in _HUBS.items() if name in node.classes)
     return visit.render(
         "hub.html",
@@ -259,7 +258,6 @@ def _hub_page(
         kind=next(kinds, "Venue" if node.kind.startswith("Expression") else node.type),
         roles=tabs,
         has_narrower=alone.count < selected.count,
-        years=years_chart(years | {0: selected.count - sum(years.values())}),
         **listed,
     )
 

@@ -1,24 +1,22 @@
-"""The pages about the catalogue as a whole: home, quality, the list of all works, the sitemap."""
+"""The pages about the catalogue as a whole: home, the list of all works, the sitemap."""
 
 from collections import Counter
 from collections.abc import Iterable
 from xml.sax.saxutils import escape
 
 from scholarcat.base.errors import not_found
-from scholarcat.model.findings import Code
+from scholarcat.exports.statistics import Statistics, ours_by_default
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.files import download_name
-from scholarcat.release.public_report import read_dashboard
 from scholarcat.release.selection import Selection
 from scholarcat.values.tables import dcmi_type
 from scholarcat.web.linked_data.addresses import as_uri
-from scholarcat.web.pages.figures import PER_PAGE, pager, years_chart
+from scholarcat.web.pages.figures import PER_PAGE, pager
 from scholarcat.web.pages.listing import SHOWN_FACETS
 from scholarcat.web.pages.visit import Visit
 
 _BARS = 8
-_CAUSES = 40
 
 
 def home_page(visit: Visit) -> bytes:
@@ -27,7 +25,8 @@ def home_page(visit: Visit) -> bytes:
     genres: Counter[str] = Counter()
     for one in types:
         genres[dcmi_type(one.value)] += one.works
-    years = {int(one.value): one.works for one in index.counts("year")}
+    ours = ours_by_default(visit.release, Selection())
+    units = index.counts("unit", _BARS)
     instances = visit.release.instances_by_class()
     catalogue = views.node(visit.release.catalogue)
     sizes = visit.release.downloads
@@ -44,31 +43,14 @@ def home_page(visit: Visit) -> bytes:
             (instances.get(PREFIXES["foaf"] + "Person", 0), "person", "people"),
             (instances.get(PREFIXES["foaf"] + "Organization", 0), "organisation", ""),
         ],
-        years=years_chart(years | {0: genres.total() - sum(years.values())}),
+        report=Statistics(visit.release, ours),
+        institution=next(iter(visit.release.our_organisations()), ""),
+        has_units=bool(units),
+        organisations=units or index.counts("organisation", _BARS),
         types=types[:_BARS],
         topics=index.counts("topic", _BARS),
         access=access,
         downloads=[(format, sizes[name].size) for format, name in files if name in sizes],
-    )
-
-
-def quality_page(visit: Visit) -> bytes:
-    dashboard = read_dashboard(visit.release)
-    # Warnings first: they mean that something was left out.
-    causes = sorted(dashboard.causes, key=lambda one: one.severity != "warning")
-    severities: Counter[str] = Counter()
-    for cause in causes:
-        severities[cause.severity] += cause.count
-    return visit.render(
-        "quality.html",
-        quality=dashboard.quality,
-        severities=severities,
-        causes=[(cause, Code(cause.code).advice) for cause in causes[:_CAUSES]],
-        further_causes=len(causes[_CAUSES:]),
-        fill_rates=dashboard.fill_rates,
-        sources={
-            one.value: one.label for one in visit.release.select(Selection()).counts("source")
-        },
     )
 
 
@@ -112,6 +94,7 @@ def robots(address: str) -> bytes:
     """Searches, filters and queries have no end, and the sitemap leads to every work."""
     base = as_uri(address)
     path = "/" + base.split("/", 3)[3]
-    endless = ("search?", "query?", "sparql?", *(f"*?*{facet}=" for facet in SHOWN_FACETS))
+    endless = ["search?", "statistics?", "query?", "sparql?"]
+    endless += (f"*?*{facet}=" for facet in SHOWN_FACETS)
     lines = (f"Disallow: {path}{name}\n" for name in endless)
     return f"User-agent: *\n{''.join(lines)}Sitemap: {base}sitemap.xml\n".encode()

@@ -3,11 +3,14 @@
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.exports.citations import CITATIONS, file_name
+from scholarcat.exports.lists import FORMATS, TABLES_AND_REFERENCES, Listing
+from scholarcat.exports.statistics import Statistics, ours_by_default
 from scholarcat.pipeline.options import Progress, no_progress
 from scholarcat.release.reader import Release
 from scholarcat.release.selection import Selection
@@ -20,7 +23,14 @@ from scholarcat.web.pages.figures import last_page
 from scholarcat.web.pages.links import FILE_NAMES, StaticLinks, page_file
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.node_pages import count_pages, node_page
-from scholarcat.web.pages.overview_pages import browse_page, home_page, quality_page
+from scholarcat.web.pages.overview_pages import browse_page, home_page
+from scholarcat.web.pages.quality_pages import (
+    WORKS_PER_PAGE,
+    finding_page,
+    listed_findings,
+    quality_page,
+)
+from scholarcat.web.pages.statistics_page import statistics_page, statistics_workbook
 from scholarcat.web.pages.visit import Visit
 from scholarcat.workspace.switching import export_draft
 
@@ -66,8 +76,14 @@ def _earlier_export(folder: Path) -> set[str]:
 
 def _write_files(release: Release, look: Look, draft: Path, progress: Progress) -> int:
     pages = 0
-    visit = Visit(release, look, StaticLinks(release.manifest.base_iri, ""))
-    for name, content in _files(visit, progress):
+    reports = {ours_by_default(release, Selection()): "statistics/"}
+    links = StaticLinks(release.manifest.base_iri, "", reports)
+    for iri in release.our_organisations():
+        if selection := release.selection_of(iri):
+            reports[selection] = links.folder(iri)
+    visit = Visit(release, look, links)
+    files = (_report_files(_at(visit, folder), one) for one, folder in reports.items())
+    for name, content in chain(_files(visit, progress), *files):
         path = draft / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
@@ -114,6 +130,10 @@ def _files(visit: Visit, progress: Progress) -> _Files:
     yield "index.html", home_page(visit)
     if visit.look.settings.quality:
         yield "quality.html", quality_page(visit)
+        for name, found in listed_findings(visit).items():
+            folder = f"findings/{name}/"
+            for page in range(1, last_page(found.works, WORKS_PER_PAGE) + 1):
+                yield folder + page_file(page), finding_page(_at(visit, folder), name, page)
     for name in filter(None, ("site.css", "icon.svg", visit.look.logo)):
         yield f"assets/{name}", visit.look.assets[name].body
     yield "sitemap.xml", overview_pages.sitemap_index(visit)
@@ -130,7 +150,23 @@ def _files(visit: Visit, progress: Progress) -> _Files:
 
 
 def _at(visit: Visit, folder: str) -> Visit:
-    return replace(visit, links=StaticLinks(visit.links.base_iri, folder))
+    links = visit.links
+    assert isinstance(links, StaticLinks)
+    return replace(visit, links=StaticLinks(links.base_iri, folder, links.reports))
+
+
+def _report_files(visit: Visit, whole: Selection) -> _Files:
+    """The report and the list of all years, and of each of the latest."""
+    links, release = visit.links, visit.release
+    years = Statistics(release, whole).latest_years
+    for selection in whole, *(whole.narrowed("year", f"{year:04}") for year in years):
+        for extension, write in ("html", statistics_page), ("xlsx", statistics_workbook):
+            path = links.statistics(selection, extension).removeprefix(links.root)
+            yield path, write(visit, selection)
+        listing = Listing(release, release.select(selection))
+        for format in TABLES_AND_REFERENCES if selection == whole else [FORMATS["xlsx"]]:
+            path = links.list_file(selection, format.extension).removeprefix(links.root)
+            yield path, b"".join(format.chunks(listing))
 
 
 def _node_files(visit: Visit, node: Node) -> _Files:

@@ -11,6 +11,8 @@ from starlette.responses import HTMLResponse, RedirectResponse
 
 from scholarcat.base.errors import RefusalError, bad_request, not_found
 from scholarcat.exports.citations import CITATIONS, file_name
+from scholarcat.exports.spreadsheets import XLSX_TYPE
+from scholarcat.exports.statistics import ours_by_default
 from scholarcat.release.files import UnindexedError
 from scholarcat.release.selection import FACETS, SWITCHES
 from scholarcat.sparql.admission import Admission
@@ -21,7 +23,8 @@ from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.listing import read_selection
 from scholarcat.web.pages.look import POLICY, Look
 from scholarcat.web.pages.node_pages import node_page, outline
-from scholarcat.web.pages.overview_pages import quality_page, robots, sitemap_index, sitemap_part
+from scholarcat.web.pages.overview_pages import robots, sitemap_index, sitemap_part
+from scholarcat.web.pages.quality_pages import finding_page, quality_page
 from scholarcat.web.pages.query_page import Asked, query_of, query_page, read_asked, result_csv
 from scholarcat.web.pages.search_page import (
     identified,
@@ -29,6 +32,7 @@ from scholarcat.web.pages.search_page import (
     search_json,
     search_page,
 )
+from scholarcat.web.pages.statistics_page import statistics_page, statistics_workbook
 from scholarcat.web.pages.visit import FaultyTemplateError, Visit, render
 from scholarcat.web.routes.declaring import Page, parameter, readable
 from scholarcat.web.site import (
@@ -54,6 +58,7 @@ _page = partial(router.api_route, methods=["GET", "HEAD"], include_in_schema=Fal
 NODE_OFFERS = (HTML, *CITATIONS)
 
 _JSON = Offer("application/json", "application/json", ("json",))
+_XLSX = Offer(XLSX_TYPE, XLSX_TYPE, ("xlsx",))
 _XML = "application/xml"
 SELECTION_PARAMETERS = [
     parameter("q", "Words, all of which must occur, or a citation."),
@@ -172,11 +177,37 @@ async def search(request: Request, page: Page = 1) -> Response:
         return RedirectResponse(links_of(request).node(moved.successor), HTTPStatus.SEE_OTHER)
 
 
+@readable(
+    router,
+    "/statistics",
+    "The annual report of a selection",
+    [HTML.label, _XLSX.label],
+    parameters=[
+        *SELECTION_PARAMETERS,
+        parameter("format", "Overrides the Accept header.", enum=["html", "xlsx"]),
+    ],
+)
+async def statistics(request: Request) -> Response:
+    asked = read_selection(request.query_params.multi_items(), ("format",))
+    offer = offer_for(request, (HTML, _XLSX))
+
+    def write(visit: Visit) -> Answer:
+        writer = statistics_page if offer is HTML else statistics_workbook
+        return Answer(writer(visit, ours_by_default(visit.release, asked)), offer.label)
+
+    response = await respond(request, ("statistics", asked, offer), write)
+    if offer is _XLSX:
+        name = "-".join(["report", *asked.values("year")[:1]])
+        response.headers["Content-Disposition"] = f'attachment; filename="{name}.xlsx"'
+    return response
+
+
 @_page("/quality")
-async def quality(request: Request) -> Response:
+async def quality(request: Request, finding: str = "", page: Page = 1) -> Response:
     if not look_of(request).settings.quality:
         raise not_found("This catalogue has no quality page.")
-    return await respond_with_page(request, "quality", quality_page)
+    write = partial(finding_page, name=finding, page=page) if finding else quality_page
+    return await respond_with_page(request, ("quality", finding, page), write)
 
 
 @_page("/assets/{name}")
