@@ -122,7 +122,7 @@ def test_every_number_leads_to_as_many_works(served, institute, query):
 
 
 def test_mistakes_are_named(served, institute):
-    page_of(served, "statistics", 400, year="last")
+    assert served.get("statistics", year="last").status_code == 400
     assert texts(page_of(served, "statistics", year=1066), ".headlines b") == ["0"]
     for options, cause in (("-o", "report.pdf"), ".html or .xlsx"), (("--unit", "Mud"), "Mud"):
         result = run_here("statistics", *options, cwd=institute)
