@@ -53,6 +53,13 @@ class Line(NamedTuple):
     def change(self) -> int | None:
         return self.now.works - self.before.works if self.before else None
 
+    @property
+    def points(self) -> int | None:
+        """The change of its share, in percentage points."""
+        if not self.before or self.now.share is None or self.before.share is None:
+            return None
+        return round(100 * self.now.share) - round(100 * self.before.share)
+
 
 class Table(NamedTuple):
     name: str
@@ -199,7 +206,9 @@ class Statistics:
             Line(
                 str(year),
                 _figure(shown, filters | {"year": f"{year:04}"}, _in(of, f"{year:04}")),
-                _figure(self._ever, filters | {"year": f"{year - 1:04}"}),
+                _figure(
+                    self._ever, filters | {"year": f"{year - 1:04}"}, _in(of, f"{year - 1:04}")
+                ),
             )
             for year in range(first, last + 1)
         ]

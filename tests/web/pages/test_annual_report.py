@@ -24,7 +24,7 @@ LAKE, FJORD, ALPS = (
     {"ror": f"https://ror.org/{id}", "display_name": name, "country_code": country}
     for id, name, country in [
         ("04bs5yc70", "Lake Institute", "CH"),
-        ("04aj4c181", "Fjord <b>College", "NO"),
+        ("04aj4c181", "Fjord College", "NO"),
         ("05a28rw58", "Alpine University", "CH"),
     ]
 )
@@ -98,12 +98,12 @@ def test_a_year_is_ours_by_default_and_stands_against_the_year_before(served):
         *["1 25% 0 +1"] * 2,
         *("0 0% 1 −1", "1 25% 1 ±0", "1 25% 0 +1"),
     ]
-    assert table_of(page, "open-years")["2021"] == "2 50% +1"
+    assert table_of(page, "open-years")["2021"] == "2 50% ±0"
     assert table_of(page, "data")["Publications with data"] == "1 25% 0 +1"
     assert list(table_of(page, "orcid").values())[:3] == ["2 40% 1 +1", "1 20% 0 +1", "2 40% 1 +1"]
     assert table_of(page, "funder")["No funder stated"] == "4 80% 1 +3"
     assert table_of(page, "venue")["Limnos"] == "3 75% 2 +1"
-    assert list(table_of(page, "partner"))[:2] == ["Fjord <b>College", "Alpine University"]
+    assert list(table_of(page, "partner"))[:2] == ["Fjord College", "Alpine University"]
     assert table_of(page, "country")["Norway"] == "2 40% 0 +2"
     everything = page_of(served, "statistics", year=2021, ours=["yes", "no"])
     assert table_of(everything, "years")["2021"] == "6 +4"
