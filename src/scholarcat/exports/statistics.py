@@ -234,7 +234,6 @@ class Statistics:
                 "A work counts in full for each unit of its authors, and for the units above them.",
                 "No unit known",
             ),
-            self._routes(),
             self._over_time(
                 "open-years",
                 "Open access by year",
@@ -242,6 +241,7 @@ class Statistics:
                 _OPEN,
                 _PUBLICATIONS,
             ),
+            self._routes(),
             self._data_and_software(),
             self._orcid_coverage(),
             self._by(
@@ -307,7 +307,7 @@ class Statistics:
         return Table(
             "data",
             "Datasets and software",
-            "Datasets and software are a share of all works, and the rest of the publications. "
+            "The first two are shares of all works, and the others of the publications. "
             "A publication has data or software if a record of either links the two.",
             [
                 self._line("Datasets", {"genre": "Dataset"}, {}),

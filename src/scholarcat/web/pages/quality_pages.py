@@ -9,8 +9,10 @@ from scholarcat.model.findings import Code
 from scholarcat.quality.score import INDICATORS
 from scholarcat.release.public_report import read_dashboard
 from scholarcat.release.selection import Selection
+from scholarcat.release.views import Card
 from scholarcat.web.pages.figures import pager
 from scholarcat.web.pages.visit import Visit
+from scholarcat.web.pages.wording import shortened
 
 WORKS_PER_PAGE = 100
 
@@ -60,11 +62,15 @@ def finding_page(visit: Visit, name: str, page: int) -> bytes:
     def values(iri: str, property: str) -> list[str]:
         return visit.views.node(iri).values(property)
 
+    def lines(card: Card) -> str:
+        title = "".join(filter(str.isprintable, shortened(card.title, 60)))
+        return f"# {title}\n{lines_for_work(card.iri, found.key, values)}"
+
     return visit.render(
         "finding.html",
         **found._asdict(),
         selection=selected.selection,
         cards=cards,
-        corrections=[lines_for_work(one.iri, found.key, values) for one in cards if found.key],
+        corrections=list(map(lines, cards)) if found.key else [],
         pager=paging,
     )
