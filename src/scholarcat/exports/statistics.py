@@ -319,7 +319,7 @@ class Statistics:
                     for it in ("data", "software")
                 ),
             ],
-            self._rest("Publications with no link", _PUBLICATIONS | {"has": NONE}, _PUBLICATIONS),
+            self._rest("No data or software linked", _PUBLICATIONS | {"has": NONE}, _PUBLICATIONS),
         )
 
     def _orcid_coverage(self) -> Table:
