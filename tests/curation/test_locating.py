@@ -112,6 +112,8 @@ def test_findings_with_only_the_fields_of_release_format_1(tmp_path):
     gone = ckan(2, relationships_as_subject=[{"type": "child_of", "object_package_id": "gone"}])
     folder = workspace(tmp_path, [*tide_records(), gone], corrections=renamed)
     before = as_json("report", "-w", folder), as_json("explain", "-w", folder, TIDES)
+    for cause in before[0]["causes"]:
+        cause["findings"] = [one | {"work": "", "correction": ""} for one in cause["findings"]]
     path = folder / "current/report.json"
     stored = json.loads(path.read_bytes())
     findings = ({key: one[key] for key in REPORTED} for one in stored.pop("findings"))

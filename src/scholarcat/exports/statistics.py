@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _Filters = dict[str, str | tuple[str, ...]]
 
-_YEARS = 10
+_YEARS, _MOST_YEARS = 10, 30
 _WHOSE = ("ours", "unit", "organisation", "person", "funder", "publisher", "venue", "node")
 _PUBLICATIONS: _Filters = {"genre": "Text"}
 _OPEN = _PUBLICATIONS | {"access": "open"}
@@ -201,7 +201,8 @@ class Statistics:
         shown = self._ever if self.period else self._now
         known = self._years(shown)
         last = year_range(self.period)[1] if self.period else max(known, default=0)
-        first = max(last - _YEARS + 1, min(min(known, default=last), last - 4), 2)
+        span = _YEARS if self.period else _MOST_YEARS
+        first = max(min([*(year for year in known if year > last - span), last - 4]), 2)
         lines = [
             Line(
                 str(year),

@@ -2,7 +2,7 @@ import csv
 import io
 import json
 import re
-from urllib.parse import parse_qsl, quote, urljoin
+from urllib.parse import parse_qsl, quote, quote_plus, urljoin
 from xml.etree import ElementTree
 
 import pybtex.database
@@ -49,6 +49,8 @@ def everything(site):
         # Filters combine without end, and a federated question is refused.
         path, _, query = url.partition("?")
         filters = [name for name, _ in parse_qsl(query) if name in FACETS]
+        if path.endswith("/statistics"):
+            return query in ("", "year=2020", f"person={quote_plus(f'https://orcid.org/{ORCID}')}")
         if path.endswith("/search"):
             return "&" not in query
         return "orkg-contributions" not in url and (not filters or query == "year=2001")
@@ -267,7 +269,7 @@ def test_a_person_has_all_their_works_in_pages_newest_first(site):
     listed = [title for page in pages for title in texts(page, ".cards h3")]
     assert len(set(listed)) == len(listed) == GAUGES + 2
     assert listed[:2] == ["Readings from twelve harbours", "Tide tables of the North Sea"]
-    assert "2001: 5 works" in texts(pages[0], ".columns title")
+    assert pages[0].css(".years [aria-label='2001: 5 works']")
     page_of(site, f"orcid/{ORCID}", 404, page=4)
 
 

@@ -210,11 +210,10 @@ def _causes(findings: list[Finding], holdings: Holdings, examples: int | None) -
 
 def _listed(finding: Finding, located: Located, holdings: Holdings) -> Listed:
     work = finding.work and holdings.iri(finding.work)
-    # A release of format 1 does not tell the work.
-    id, key = work or f"{finding.source}:{finding.record}", remedies.key_for(finding)
-    lines = ""
-    if finding.code == Code.DANGLING_LINK:
-        lines = remedies.drop_lines(id, "link", finding.value)
+    # A release of format 1 tells neither the work nor the file.
+    key, lines = work and remedies.key_for(finding), ""
+    if work and finding.code == Code.DANGLING_LINK:
+        lines = remedies.drop_lines(work, "link", finding.value)
     elif key:
         is_offered = finding.code in _OFFERS and not finding.value.endswith("…")
         clean = (
@@ -223,7 +222,7 @@ def _listed(finding: Finding, located: Located, holdings: Holdings) -> Listed:
             else None
         )
         value = finding.value if clean and lenient(clean, finding.value) else ""
-        lines = remedies.set_lines(id, key, finding.file, value)
+        lines = remedies.set_lines(work, key, finding.file, value)
     return Listed(**msgspec.structs.asdict(located), work=work, correction=lines)
 
 
