@@ -17,7 +17,7 @@ from table import HEADER, hardware
 import scholarcat
 
 ROWS = "plain", "ckanext", "commonmeta", "datacite", "jobs", "build", "scale", "help", "matching"
-ROWS += "identity", "namesakes"
+ROWS += "identity", "namesakes", "citations"
 
 
 def print_table(comparisons: Comparisons, rows: list[str], rounds: int) -> None:

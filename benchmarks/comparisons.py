@@ -9,6 +9,7 @@ from shutil import rmtree
 
 import affiliations
 import people_and_versions
+import search
 from inflate import CORPUS
 from measuring import SCHOLARCAT, Cost, in_turn, measure
 from peers import PROGRAMS, installed, titled
@@ -121,6 +122,11 @@ class Comparisons:
         yield _longer(f"{name}: `convert --jobs 1`, CPU", large.cpu, small.cpu, 11)
         yield _memory(f"{name}: peak memory", large.largest_mb, 1000)
 
+    def citations(self) -> Iterator[Row]:
+        if not self.corpus.workspace.exists():
+            self.corpus.first_build()
+        yield from search.citations(self.corpus.workspace)
+
     def scale(self) -> Iterator[Row]:
         large = Workload.inflated(self._folder / "large", self.corpus.records, _SCALE)
         name = "Ten times the records: `convert --jobs 1`"
@@ -131,6 +137,7 @@ class Comparisons:
         cost, small = large.first_build(), self._builds[0]
         yield _longer(f"{name}, wall", cost.wall, small.wall, 11)
         yield _memory(f"{name}, peak memory of all processes", cost.total_mb, 3000)
+        yield search.slowest_search(large.workspace)
         self.notes.append(
             f"Ten times the records are {large.size:,}, with {large.release.manifest.triples:,} "
             f"triples; each command ran once on them. `build` took {_seconds(cost.cpu)} of CPU, "

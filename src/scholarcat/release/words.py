@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from string import ascii_lowercase
+from typing import NamedTuple
 
 from scholarcat.release.views import Card
 
@@ -53,18 +54,16 @@ def initialled(family: str, initial: str) -> str:
 
 def expression(text: str) -> str:
     """What FTS5 must match. Only quoted letters and digits get in, so no text can be syntax."""
-    typed = _BETWEEN_NAMES.sub(" ", text).split() or text.split()
-    pieces = [(one, words, _is_initials(one)) for one in typed if (words := words_of(one))]
+    parts = _BETWEEN_NAMES.sub(" ", text).split() or text.split()
+    pieces = [_Piece(typed, words) for typed in parts if (words := words_of(typed))]
     required: list[str] = []
     room = MOST_WORDS
-    for place, (one, words, is_initials) in enumerate(pieces):
-        if not (words := words[:room]):
+    for place, piece in enumerate(pieces):
+        if not (words := piece.words[:room]):
             break
-        spellings = [words, *_other_spellings(one, words)]
-        if is_initials:
-            before = [other[-1] for _, other, short in pieces[:place] if not short][-1:]
-            after = [other[0] for _, other, short in pieces[place:] if not short][:1]
-            spellings += ([initialled(family, words[0][0])] for family in before + after)
+        spellings = [words, *_other_spellings(piece.typed, words)]
+        if piece.is_initials:
+            spellings = _as_initials(piece, pieces[:place], pieces[place + 1 :])
         phrases = dict.fromkeys(f'"{" ".join(spelling)}"' for spelling in spellings)
         if (either := f"({' OR '.join(phrases)})") not in required:
             required.append(either)
@@ -72,8 +71,26 @@ def expression(text: str) -> str:
     return " AND ".join(required)
 
 
-def _is_initials(typed: str) -> bool:
-    return bool(_INITIALS.fullmatch(typed.strip(",;()")))
+class _Piece(NamedTuple):
+    """What was typed between two spaces."""
+
+    typed: str
+    words: list[str]
+
+    @property
+    def is_initials(self) -> bool:
+        return bool(_INITIALS.fullmatch(self.typed.strip(",;()")))
+
+
+def _as_initials(piece: _Piece, before: list[_Piece], after: list[_Piece]) -> list[list[str]]:
+    """They belong to the name before or after them, or are text, as in "E. coli"."""
+    names = [one.words[-1] for one in before if not one.is_initials][-1:]
+    names += [one.words[0] for one in after if not one.is_initials][:1]
+    spellings = [[initialled(name, piece.words[0][0])] for name in names]
+    if "." not in piece.typed or piece.words[1:] or not names:
+        return [piece.words, *spellings]
+    spellings += ([one.words[-1], *piece.words] for one in before[-1:])
+    return spellings + [[*piece.words, one.words[0]] for one in after[:1]]
 
 
 def _other_spellings(typed: str, words: list[str]) -> Iterator[list[str]]:

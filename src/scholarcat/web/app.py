@@ -10,7 +10,7 @@ from functools import lru_cache
 from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -230,7 +230,7 @@ def _assemble(
     app.state.look = look or Look()
     # Look-ups come last: they take every address that is left.
     for router in (*routers, linked_data.router):
-        app.include_router(router)
+        app.include_router(router, dependencies=[Depends(_keep_findings_private)])
     for kind in (RefusalError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
     # The first is the innermost, so a query still passes the other two.
@@ -238,6 +238,13 @@ def _assemble(
     app.add_middleware(OneRelease, current_release=current)
     app.add_middleware(PublicAccess)
     return app
+
+
+async def _keep_findings_private(request: Request) -> None:
+    """Without the quality page, no address that takes a selection tells of findings."""
+    is_asked = any(name.partition(".")[0] == "finding" for name in request.query_params)
+    if is_asked and not request.app.state.look.settings.quality:
+        raise bad_request("This catalogue does not show its findings.")
 
 
 async def _follow(

@@ -32,6 +32,7 @@ def test_a_workspace_gives_the_site_its_look(catalogue, tmp_path):
         assert "--accent: #660000" in server.get("assets/site.css").text
         assert "Quality" not in texts(home, "nav a")
         page_of(server, "quality", 404)
+        page_of(server, "search", 400, finding="no-licence")
         assert texts(page_of(server, "query", question="own"), ".results td") == ["true"]
 
 
@@ -103,6 +104,6 @@ def test_an_export_replaces_its_own_files_and_no_others(catalogue, tmp_path):
 def test_a_release_without_an_index_still_serves_its_graph(tmp_path):
     with serving_release(write_release(tmp_path, numbered_works(1)), workers=1) as server:
         assert server.get("dataset/0").status_code == 200
-        page = server.get("dataset/0", "text/html")
+        page = server.get("search", "text/html")
     assert page.status_code == 503
     assert "scholarcat build --full" in page.text
