@@ -9,7 +9,6 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 import scholarcat
-from scholarcat.config.tables import SiteSettings
 from scholarcat.exports.spreadsheets import Sheet, xlsx_chunks
 from scholarcat.inputs.tables import read_sheets
 from scholarcat.web.pages.links import Links
@@ -148,7 +147,7 @@ def test_explain_gives_each_inferred_link_with_its_evidence(desk):
 
 def test_pages_show_versions_and_reasons_but_name_no_co_author(desk):
     release = required_release(desk.path)
-    visit = Visit(release, Look(SiteSettings(), None), Links("/", release.manifest.base_iri))
+    visit = Visit(release, Look(), Links(release.manifest.base_iri, ""))
     page = LexborHTMLParser(node_page(visit, "https://doi.org/10.5555/c"))
     assert page.css_first("#versions a").attributes["href"].endswith("10.5555/d")
     rows = {row.css_first("th").text(): row.text() for row in page.css("#inferred tr")}
