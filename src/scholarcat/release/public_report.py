@@ -118,17 +118,20 @@ def write_dashboard(contents: Contents, outcome: Outcome) -> None:
 def _found(
     contents: Contents, findings: Iterable[Finding], causes: dict[tuple[str, ...], PublicCause]
 ) -> Iterator[tuple[str, str, str]]:
-    """The name and label of each cause with each of its works, which it counts in `causes`."""
-    seen = set()
+    """Each work under each of its causes and codes, with a label. It counts them in `causes`."""
+    seen: set[tuple[object, str]] = set()
     for one in findings:
         # An error is about a copy that was set aside, even if its id is published.
         is_public = one.severity != "error" and one.code not in _UNLISTED
         iri = contents.resource_from(one.source, one.record) if is_public else None
-        if iri and (one.cause(), iri) not in seen and contents.members_among([iri]):
-            seen.add((one.cause(), iri))
-            cause = causes.setdefault(one.cause(), PublicCause(*one.cause(), key=key_for(one)))
-            cause.count += 1
-            yield cause.name, f"{cause.heading}: {cause.source} {cause.about}", iri
+        if not iri or (one.cause(), iri) in seen or not contents.members_among([iri]):
+            continue
+        cause = causes.setdefault(one.cause(), PublicCause(*one.cause(), key=key_for(one)))
+        cause.count += 1
+        yield cause.name, f"{cause.heading}: {cause.source} {cause.about}", iri
+        if (one.code, iri) not in seen:
+            yield one.code, cause.heading, iri
+        seen |= {(one.cause(), iri), (one.code, iri)}
 
 
 def read_dashboard(contents: Contents) -> Dashboard:

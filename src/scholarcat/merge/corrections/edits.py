@@ -154,7 +154,7 @@ def set_values(resource: Resource, key: str, texts: tuple[str, ...]) -> tuple[Re
 
 def set_in_file(resource: Resource, name: str, key: str, text: str) -> tuple[Resource, list[File]]:
     """Give the corrected resource and its corrected files. Without a name, a file is added."""
-    value = FILE_KEYS[key](text)
+    value: Any = FILE_KEYS[key](text)
     files = list(resource.files)
     if not name and not any(value in _file_names(one) for one in files):
         files.append(File(value, value))
