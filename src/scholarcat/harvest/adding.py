@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import STANDARD_STREAM, display_name
@@ -19,9 +20,9 @@ from scholarcat.harvest.portal_review import review_named
 from scholarcat.harvest.session import BATCH, Session, Step, Tally, attempt, doi_finders
 from scholarcat.inputs.parsing import MAX_LIST_BYTES
 from scholarcat.inputs.splitting import Window
-from scholarcat.ledger.entries import store_entries
+from scholarcat.ledger.entries import Entry, FreshExport, as_entry
 from scholarcat.ledger.harvests import REQUEST, Claim
-from scholarcat.ledger.intake import copies_of, identify, store, store_retired
+from scholarcat.ledger.intake import Outcome, copies_of, identify, store, store_retired
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.removal import lift_bars
 from scholarcat.ledger.schema import timestamp
@@ -115,6 +116,14 @@ def _holds_records(path: Path) -> bool:
     return path.stat().st_size > MAX_LIST_BYTES or has_known_format(head)
 
 
+class Cited(NamedTuple):
+    """An entry of a list, with the ids that are to be fetched in its place."""
+
+    place: str
+    entry: Entry
+    ids: list[RecordId]
+
+
 def add_files(
     ledger: Ledger,
     paths: Sequence[Path],
@@ -122,15 +131,13 @@ def add_files(
     *,
     portal: str | None = None,
     restore: bool = False,
-) -> tuple[Tally, list[RecordId]]:
+) -> tuple[Tally, list[Cited]]:
     """Store the records of all of the files or, if one cannot be read, of none.
 
-    Also give the ids of the works that records only cite, which are to be fetched in their place.
+    Also give the entries that have ids to fetch.
     """
     tally = Tally("files")
-    cited: list[RecordId] = []
-    entries: list[Record] = []
-    places: list[str] = []
+    listed: list[Cited] = []
     with ledger.transaction():
         for done, read in enumerate(read_pieces(paths, portal)):
             progress("Reading", done, None)
@@ -144,24 +151,49 @@ def add_files(
                     if restore:
                         _restore(ledger, item)
                     tally.outcomes[store(ledger, item)] += 1
-                elif ids := stands_for(item):
-                    cited += ids
-                elif reason := _why_unfit(item):
+                elif not (ids := stands_for(item)) and (reason := _why_unfit(item)):
                     tally.warnings.append(f"{place}: Set aside: {reason}.")
-                else:
-                    entries.append(item)
-                    places.append(f"({place})")
-        tally.outcomes.update(store_entries(ledger, entries, restore=restore))
-    if entries:
-        counted = f"{len(entries):,} {'entries' if entries[1:] else 'entry'}"
-        tally.warnings.append(f"no DOI in {counted}, so taken as written: {_some(places)}")
-    return tally, list(filter(_can_be_fetched, cited))
+                elif entry := as_entry(item):
+                    listed.append(Cited(place, entry, list(filter(_can_be_fetched, ids))))
+        return tally, list(_store_entries(ledger, listed, tally, restore=restore))
+
+
+def _store_entries(
+    ledger: Ledger, listed: list[Cited], tally: Tally, *, restore: bool
+) -> Iterator[Cited]:
+    """Give those to fetch. One of them is stored only to keep a held entry's place and IRI."""
+    export = FreshExport(ledger, [one.entry for one in listed], restore=restore)
+    written = []
+    for one in listed:
+        if export.is_barred(one.entry, is_fetched=bool(one.ids)):
+            tally.outcomes[Outcome.REMOVED] += 1
+        elif one.ids:
+            if export.is_known(one.entry) and not _why_unfit(one.entry.record):
+                tally.outcomes[export.store(one.entry)] += 1
+            yield one
+        else:
+            tally.outcomes[export.store(one.entry)] += 1
+            written.append(f"({one.place})")
+    if written:
+        tally.warnings.append(f"no DOI in {_as_written(written)}")
+
+
+def _as_written(names: list[str]) -> str:
+    return (
+        f"{len(names):,} {'entries' if names[1:] else 'entry'}, so taken as written: {_some(names)}"
+    )
 
 
 def _why_unfit(record: Record) -> str | None:
     mapped = map_record(record)
     reason = mapped if isinstance(mapped, Remark) else mapped.resource.withheld
     return reason.message if reason else None
+
+
+def _is_withdrawn(ledger: Ledger, entry: Entry, ids: list[RecordId]) -> bool:
+    """What a service once had, and no longer shows, must not return by way of a list."""
+    keys = {*ledger.with_doi(entry.work.doi or ""), *((id.scheme, id.id) for id in ids)}
+    return any(ledger.holds(*key) for key in keys - {entry.key} if key[0] not in portal_sources())
 
 
 def _retire(ledger: Ledger, retired: RetiredId, tally: Tally) -> None:
@@ -195,6 +227,26 @@ class Requests:
     def run(self) -> Iterator[Tally]:
         for name, step in self._steps():
             yield attempt(self._session, name, step)
+
+    def fall_back_on(self, cited: list[Cited]) -> Tally:
+        """Store the entries whose ids no service knows: other agencies give DOIs too."""
+        ledger, tally, names = self._session.ledger, Tally("lists"), []
+        unknown = {id[:3]: id for id in self.open}
+        with ledger.transaction():
+            for place, entry, ids in cited:
+                is_unknown = all(id[:3] in unknown for id in ids) and entry.work.titles
+                if not is_unknown or _why_unfit(entry.record) or _is_withdrawn(ledger, entry, ids):
+                    continue
+                if self._restore:
+                    _restore(ledger, entry.record)
+                if not ledger.is_current(*entry.key):
+                    tally.outcomes[store(ledger, entry.record)] += 1
+                names.append(f"{ids[0]} ({place})")
+                for id in ids:
+                    self.open.pop(unknown[id[:3]], None)
+        if names:
+            tally.warnings.append(f"no service knows the identifier of {_as_written(names)}")
+        return tally
 
     def _steps(self) -> Iterator[tuple[str, Step]]:
         for source in doi_finders():

@@ -59,8 +59,8 @@ def remove_records(
         targets += finder.joined(targets)
         keys = {key for target in targets for key in target.records}
         entries = entries_of(ledger, keys)
-        targets.append(_Target(entries, entries | citations_of(ledger, keys)))
         keys |= entries
+        targets.append(_Target(entries, entries | citations_of(ledger, keys)))
         before = sum(ledger.counts_by_source().values())
         many("REPLACE INTO bars VALUES (?, ?)", [id for target in targets for id in target.ids])
         for key in keys:
@@ -143,7 +143,10 @@ class _Finder:
     def _meanings(self, text: str) -> dict[str, _Target]:
         """By scheme. An id that does not tell its source may be of any."""
         if entries := entries_named(self._ledger, text):
-            return {"entry": _Target(entries, set(entries))}
+            target = _Target(entries, set(entries))
+            for doi in {self._ledger.doi_of(*key) for key in entries} - {None}:
+                target.add(self.by_doi(doi))
+            return {"entry": target}
         named = parse_record_id(text)
         ids = [named] if named else [RecordId(name, text.strip()) for name in installed_sources()]
         return {id.scheme: self._named_by(id) for id in ids}

@@ -1,6 +1,9 @@
 """Knowing a work that has no identifier by its citation: title, first author and year."""
 
+import re
 import unicodedata
+
+from rapidfuzz.distance import OSA
 
 from scholarcat.model.resource import Resource
 from scholarcat.values.references import digest, fold
@@ -9,6 +12,8 @@ from scholarcat.values.text.tex import readable
 
 CITED = "/work/"
 """How the reference of such a work starts."""
+LISTED_IN, FORMERLY = "scholarcat-file", "scholarcat-formerly"
+"""What we add to a list's entry: its file's name, and its references before slips were mended."""
 
 _SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv"})
 # Lists and registries disagree on these kinds for one and the same work.
@@ -27,6 +32,9 @@ _KNOWN_BY_ADDRESS = frozenset({"Expression", "DataFile", "WebContent", "Computer
 _RECURRING = _KNOWN_BY_ADDRESS | {"Presentation"}
 # "Editorial" and "Book review" are the titles of many works.
 _TELLING_WORDS = 3
+# What tells the parts of a series apart: digits, Roman numerals and single letters.
+_NUMBERING = re.compile(r"\d+|\b(?:[ivx]+|\w)\b")
+_LETTERS_OF_A_SLIP = 2
 
 
 def is_only_cited(resource: Resource) -> bool:
@@ -35,7 +43,11 @@ def is_only_cited(resource: Resource) -> bool:
 
 def cited_reference(resource: Resource) -> str:
     """It depends only on what every format keeps, and not on case, accents or punctuation."""
-    return _reference(_title(resource), _first_name(resource), (resource.issued or "")[:4])
+    return _reference(*citation_of(resource))
+
+
+def citation_of(resource: Resource) -> tuple[str, str, str]:
+    return _words(_title(resource)), _first_name(resource), (resource.issued or "")[:4]
 
 
 def possible_references(work: Resource) -> set[str]:
@@ -43,12 +55,13 @@ def possible_references(work: Resource) -> set[str]:
     titles = {_title(work), *(title.value for title in work.titles)}
     years = {(work.issued or "")[:4], (work.cover_date or work.issued or "")[:4]}
     name = _first_name(work)
-    return {*work.ids, *(_reference(title, name, year) for title in titles for year in years)}
+    cited = (_reference(_words(title), name, year) for title in titles for year in years)
+    return {*work.ids, *cited}
 
 
 def _reference(title: str, name: str, year: str) -> str:
     """It spells nothing out, since it outlasts a correction of the title, and even a purge."""
-    return CITED + digest(_words(title).replace(" ", ""), name, year)
+    return CITED + digest(title.replace(" ", ""), name, year)
 
 
 def _title(resource: Resource) -> str:
@@ -116,6 +129,20 @@ def corrects(new: Resource, old: Resource) -> bool:
         return False
     can_recur = new.kind in _RECURRING or len(_title(new).split()) < _TELLING_WORDS
     return sum(conflicts) <= (0 if can_recur else 1)
+
+
+def mends(new: Resource, old: Resource) -> bool:
+    """Whether two entries differ only by a slip in the title, the first author or the year."""
+    (title, name, year), (old_title, old_name, old_year) = citation_of(new), citation_of(old)
+    if len(title.split()) < _TELLING_WORDS or not could_be_one(new, old):
+        return False
+    if year != old_year:
+        is_near = not (year and old_year) or abs(int(year) - int(old_year)) == 1
+        return (title, name) == (old_title, old_name) and is_near and new.kind not in _RECURRING
+    slips = OSA.distance(f"{title} {name}", f"{old_title} {old_name}")
+    return slips <= _LETTERS_OF_A_SLIP and (
+        _NUMBERING.findall(title) == _NUMBERING.findall(old_title)
+    )
 
 
 def plainly_is(cited: Resource, work: Resource) -> bool:

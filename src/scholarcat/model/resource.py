@@ -278,6 +278,8 @@ class Origin(_Value, frozen=True):
     url: str | None = None
     earlier: tuple[str, ...] = ()
     """When the earlier versions that we know of were made, the newest first."""
+    file: str | None = None
+    """The name of the user's list that has it."""
 
 
 class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):

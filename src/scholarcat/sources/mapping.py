@@ -9,12 +9,14 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from scholarcat.base.secrets import without_keys
+from scholarcat.model.citation import LISTED_IN
 from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Origin, Record, Resource
 from scholarcat.sources.declarations import known_fields, unknown_fields
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.source import Source, installed_sources
+from scholarcat.values.text.plain import clean_name
 
 _MAY_HOLD_KEY = re.compile(r'://[^\s"@=]{0,2048}+[@=][^\s"]*')
 
@@ -47,7 +49,8 @@ def map_record(
         resource.withheld = Remark("error", Code.NOT_PUBLIC, "", "the record is not public")
     url, earlier = source.address(record), _earlier_versions(source, record)
     rank = source.rank_of(record)
-    resource.origins = (Origin(source.name, source.label, rank, *identity, url, earlier),)
+    file = fields.one(LISTED_IN, clean_name) if source.stands_for else None
+    resource.origins = (Origin(source.name, source.label, rank, *identity, url, earlier, file),)
     if resource.withheld:
         return Mapped(resource, [], ())
     unknown = unknown_fields(fields.data, known_fields(source.declarations))

@@ -13,7 +13,8 @@ _ORGANISATION_WORDS = re.compile(
     r"|collaborat(?:ion|ive|ors)|college|commi(?:ssion|ttee)|commun(?:e|ity)|comune"
     r"|consorti(?:um|a)|corporation|department|development|directorate|division|editors|facility"
     r"|faculty|federation|foundation|gemeente|gmbh|government|group|inc|initiative|institu\w+"
-    r"|investigators|laborator\w+|labs|library|llc|ltd|marketing|minist(?:ry|[eè]r[eio])\w*"
+    r"|investigators|laborator\w+|lab for|lab of|labs|library|llc|ltd|marketing"
+    r"|minist(?:ry|[eè]r[eio])\w*"
     r"|municipality|museum|nationa\w+|network|observatory|office|organi[sz]ation|partnership"
     r"|planning|program(?:me)?|project|provinci[ae]|research|ripartizion[ei]|secretariat|services"
     r"|society|software|stads\w{4,}|stadtverwaltung|statisti\w+|study|survey|task force|team"
@@ -37,7 +38,7 @@ _SEPARATORS = re.compile(r" ?; ?|,? (?:and|&) |, ")
 _STRONG_SEPARATORS = re.compile(r" ?; ?|,? (?:and|&) |(?<=\b\w\.), ")
 _SUFFIX = re.compile(r"(.+?),? ((?i:[js]n?r)\.?|II|III|IV|2nd|3rd)")
 # As PubMed writes them: Lund AB.
-_INITIALS_LAST = re.compile(r"([^.]*[a-zß-ÿ]) ((?:[A-Z]\.?[ -]?){1,3})")
+_INITIALS_LAST = re.compile(r"([^.]*[a-zß-ÿ](?: [JS]r\.)?) ((?:[A-Z]\.?[ -]?){1,3})")
 _DEGREE = re.compile(r"(?:Ph\.? ?D|M\.?Sc|B\.?Sc|MPH|Dr|Prof|Eds?\.|et al)\.?")
 
 
@@ -99,11 +100,15 @@ def split_name(name: str) -> NameParts | None:
     name, suffix = split_suffix(name)
     family, comma, given = (part.strip() for part in name.rpartition(","))
     if not comma:
-        found = _INITIALS_LAST.fullmatch(name)
-        return NameParts(found[2], found[1], suffix) if found else None
+        if not (found := _INITIALS_LAST.fullmatch(name)):
+            return None
+        family, inner_suffix = split_suffix(found[1])
+        return NameParts(found[2], family, suffix or inner_suffix)
     family, inner_suffix = split_suffix(family)
     # An initial before the comma belongs to a whole name: `Ada B. Lund, Tom Berg`.
-    is_inverted = "," not in family and not _INITIAL.search(family) and not _DEGREE.fullmatch(given)
+    # After particles it is the family name: `Van der A, Ronald`.
+    has_initial = _INITIAL.search(family) and family.lower().split()[0] not in _PARTICLES
+    is_inverted = "," not in family and not has_initial and not _DEGREE.fullmatch(given)
     return (
         NameParts(given, family, suffix or inner_suffix)
         if family and given and is_inverted

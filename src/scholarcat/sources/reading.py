@@ -3,16 +3,18 @@
 import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, open_input
 from scholarcat.inputs.other_formats import other_format
 from scholarcat.inputs.parsing import parse_json_values, refuse_entities
 from scholarcat.inputs.splitting import Window, split_json
+from scholarcat.model.citation import LISTED_IN
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Record
 from scholarcat.sources.envelopes import envelope_keys, unwrap
@@ -40,6 +42,7 @@ class Piece(Struct, frozen=True):
     place: str
     content: bytes | Record | Unusable
     portal: str | None = None
+    file: str = ""
 
 
 class InputFile(NamedTuple):
@@ -94,10 +97,18 @@ def unpack(piece: Piece) -> Iterator[tuple[str, Record | Finding]]:
     """Give each record of a piece, or the error that sets it aside, with its place."""
     for place, item in _placed(piece.place, _contents(piece)):
         if isinstance(item, Record):
-            yield place, item
+            yield place, _credited(item, piece.file)
         else:
             reason = Remark("error", Code.UNREADABLE, "", f"the record {item.problem}")
             yield place, reason.sets_aside("", place)
+
+
+def _credited(record: Record, file: str) -> Record:
+    """A list's entry names its file, but not the folders or the query, which are private."""
+    if not (file and installed_sources()[record.source].stands_for):
+        return record
+    name = PurePath(file.partition("?")[0] if "://" in file else file).name
+    return replace(record, data=record.data | {LISTED_IN: name})
 
 
 def _placed(place: str, found: list[Record | Unusable]) -> Iterator[tuple[str, Record | Unusable]]:
@@ -199,7 +210,7 @@ def _read_window(window: Window, name: str, portal: str | None) -> Iterator[Piec
     if not is_json and (named := other_format(window.data)):
         raise InputError(named)
     pieces = (
-        Piece(f"{name}, {position}", Unusable(problem) if problem else content, portal)
+        Piece(f"{name}, {position}", Unusable(problem) if problem else content, portal, name)
         for position, content, problem in split_json(window)
     )
     opening, has_records = _until_first_record(pieces)
@@ -225,7 +236,7 @@ def _read_document(
     if not records:
         yield _file_warning(name, Code.NO_RESULTS, "The file lists no results.")
     for place, found in _placed(name, records):
-        yield Piece(place, found)
+        yield Piece(place, found, file=name)
 
 
 def _until_first_record(pieces: Iterator[Piece]) -> tuple[list[Piece], bool]:

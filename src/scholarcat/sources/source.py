@@ -159,6 +159,8 @@ class Source:
     """The DOIs to follow besides its own: those of the papers that describe it."""
     stands_for: "Callable[[Record], list[RecordId]] | None" = None
     """For records that only cite a work: its ids, which `add` fetches in the record's place."""
+    lasting_key: Callable[[Record], str | None] = lambda _record: None
+    """For such a record, what any export of its list calls it, whatever else has been edited."""
     is_public: Callable[[Record], bool] = lambda _record: True
     """If not, the record is withheld, from older releases too, and so is what only it led to."""
     is_copy: Callable[[Record], bool] | None = None

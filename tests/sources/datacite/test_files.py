@@ -4,7 +4,10 @@ import base64
 import csv
 import gzip
 import json
+import re
+from itertools import permutations
 
+import msgspec
 import pyshacl
 import pytest
 import rdflib
@@ -12,6 +15,7 @@ from rdflib import RDF
 
 import scholarcat
 from scholarcat.base.errors import InputError
+from scholarcat.model.resource import Record
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.reading import read_records
 from tests.pipeline.conversions import iri
@@ -69,11 +73,12 @@ def test_every_term_is_defined(everything):
 
 
 @pytest.mark.oracle
-def test_the_graph_conforms_to_dcat_ap(everything):
+def test_the_graph_conforms_to_dcat_ap():
+    graph = scholarcat.convert([shared(f"datacite/{one}") for one in (*FILES, "responses")]).graph
     shapes = rdflib.Graph()
     for name in ("shapes", "range", "deprecateduris"):
         shapes.parse(shared(f"reference/dcat-ap/3.0.1/{name}.ttl"))
-    conforms, _, report = pyshacl.validate(everything.graph, shacl_graph=shapes)
+    conforms, _, report = pyshacl.validate(graph, shacl_graph=shapes)
     assert conforms, report[:3000]
 
 
@@ -89,6 +94,65 @@ def test_the_xml_and_the_json_of_a_record_give_the_same_graph(id, tmp_path):
     deposited = data | dict.fromkeys(("url", "updated", "citationCount"))
     assert set(scholarcat.convert([deposited]).graph) == set(from_xml)
     assert len(from_xml) > 100
+
+
+def statements(record):
+    """Each of a record's texts and identifiers, with the attribute that has it."""
+
+    def leaves(value):
+        if isinstance(value, list | tuple):
+            return {leaf for one in value for leaf in leaves(one)}
+        return {value} if isinstance(value, str) else set()
+
+    fields = msgspec.to_builtins(map_record(record).resource)
+    return {(name, leaf) for name in fields.keys() - {"origins"} for leaf in leaves(fields[name])}
+
+
+def letters(text):
+    return re.sub(r"[\W_]+", "", text).lower()
+
+
+def test_where_the_xml_and_the_json_of_a_real_record_differ_the_api_made_them(tmp_path):
+    """It drops values and markup, capitalises and splits names, and adds subjects and languages.
+
+    Whatever one form gives and the other does not must be missing from the other's own text.
+    """
+    lines = gzip.decompress(shared("datacite/records.jsonl.gz").read_bytes()).splitlines()
+    pairs, unexplained = 0, set()
+    for data in (one["attributes"] for one in map(json.loads, lines)):
+        deposit = base64.b64decode(data.pop("xml", None) or "")
+        if b"datacite.org/schema/kernel" not in deposit:
+            continue
+        pairs += 1
+        (tmp_path / "xml").write_bytes(deposit)
+        [from_xml] = read_records([tmp_path / "xml"])
+        from_json = Record("datacite", data | dict.fromkeys(("url", "updated", "citationCount")))
+        for one, other in permutations((from_xml, from_json)):
+            given = statements(other)
+            for name, value in statements(one) - given:
+                is_respelled = any(letters(value) in letters(v) for n, v in given if n == name)
+                is_minted = value.startswith(("/organization/", "/concept/"))
+                is_unsaid = letters(value.rpartition("/")[2]) not in letters(str(other.data))
+                if not (is_respelled or is_minted or is_unsaid):
+                    unexplained.add((data["doi"], name, value))
+    assert (pairs, unexplained) == (60, set())
+
+
+@pytest.mark.parametrize(
+    ("written", "given", "family"),
+    [("Van der A, Ronald", "Ronald", "Van der A"), ("Lab for Lake Studies", None, None)],
+)
+def test_names_that_the_api_would_have_sorted_out(written, given, family, tmp_path):
+    (tmp_path / "xml").write_bytes(xml().replace("Lünd, Ada".encode(), written.encode()))
+    [record] = read_records([tmp_path / "xml"])
+    agent = map_record(record).resource.contributions[0].agent
+    assert (agent.given, agent.family, agent.is_person) == (given, family, bool(family))
+
+
+def test_a_description_loses_only_the_line_breaks_that_wrap_it():
+    text = {"description": "Counts of\n  carp.\nfiles:\n- a\n- b", "descriptionType": "Methods"}
+    work = map_record(Record("datacite", resource(1, descriptions=[text]))).resource
+    assert work.provenance == "Counts of carp.\nfiles:\n- a\n- b"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-8-sig", "iso-8859-1"])

@@ -1,12 +1,13 @@
 """What `add` fetches for a list, and what it publishes from the list itself."""
 
 import pytest
-from rdflib import DCAT, RDF, URIRef
+from rdflib import DCAT, OWL, PROV, RDF, RDFS, URIRef
 
 import scholarcat
 from scholarcat.exports.citations import bibtex, csl, ris
 from scholarcat.pipeline.options import Options
 from scholarcat.release.write.assembly import temporary_release
+from tests.standins.datacite import resource
 from tests.standins.records import crossref_work, openalex_work
 from tests.support import shared
 
@@ -161,3 +162,99 @@ def test_a_hidden_work_is_not_published_from_its_entry(site, is_registered):
     (site.path / "corrections.toml").write_text(f'[[hide]]\nid = "{iri}"')
     add(site, ARTICLE % 13)
     assert list(published(site).values()) == [""]
+
+
+def test_an_entry_is_credited_to_the_name_of_its_file(site):
+    add(site, THESIS)
+    [iri, _] = published(site)
+    graph = scholarcat.open(site.path).graph()
+    records = graph[: PROV.wasAttributedTo :]
+    assert {str(graph.value(one, RDFS.label)) for one, _source in records} == {"list.bib"}
+    assert site.path.parent.name not in graph.serialize(format="nt")
+    assert "list.bib" in site.run("explain", iri).out
+
+
+def with_doi(entry, doi=REGISTERED["DOI"]):
+    return entry.replace("year=", f"doi={{{doi}}}, year=")
+
+
+def test_an_entry_whose_doi_no_service_knows_is_published_until_one_does(site):
+    iri = f"https://doi.org/{REGISTERED['DOI']}"
+    assert "no service knows" in add(site, with_doi(ARTICLE % 12, "10.5555/slip"))
+    add(site, with_doi(ARTICLE % 12))
+    assert [one for one, volume in published(site).items() if volume] == [iri]
+    site.crossref.hold(REGISTERED | {"volume": "21"})
+    site.configure(follow_links=True)
+    site.run("harvest", "--full")
+    assert published(site)[iri] == "21"
+    site.run("remove", "--purge", iri)
+    add(site, with_doi(ARTICLE % 12))
+    with site.ledger() as ledger:
+        assert ledger.count_versions() == 1
+
+
+def test_a_list_does_not_stand_in_for_a_doi_that_is_hidden_or_has_no_entry(site):
+    hidden = resource(1, state="registered")
+    site.run("add", site.write("hidden.jsonl", [hidden]))
+    entries = with_doi(THESIS, hidden["id"]) + "@misc{c, doi={10.5555/bare}}"
+    assert site.run("add", site.write("list.bib", entries), status=1).err.count("not found") == 2
+    assert not site.held("userlists")
+
+
+KEYED = "Title,Authors,Year,Volume,EID\n%s,Okonde T.,%d,12,2-s2.0-85100000001"
+MENDED = {
+    "title": (ARTICLE.replace("tides", "tidse") % 12 + OTHER, ARTICLE % 12 + OTHER),
+    "author": (ARTICLE.replace("Okonde", "Okonda") % 12 + OTHER, ARTICLE % 12 + OTHER),
+    "year": (ARTICLE.replace("2019", "2018") % 12 + OTHER, ARTICLE % 12 + OTHER),
+    "key": (KEYED % ("Working title", 2015), KEYED % ("Tables of tides", 2019)),
+    "DOI": (ARTICLE.replace("tides", "tidse") % 12 + OTHER, with_doi(ARTICLE % 12) + OTHER),
+}
+
+
+@pytest.mark.parametrize("slip", MENDED)
+def test_a_mended_entry_answers_to_its_old_iri(site, slip):
+    site.crossref.hold(REGISTERED | {"title": ["Tide tables"]})
+    site.run("add", site.write("2023.txt", MENDED[slip][0]))
+    before = published(site)
+    for _ in range(2):
+        site.run("add", site.write("2024.txt", MENDED[slip][1]))
+    after = published(site)
+    [old], [new] = before.keys() - after, after.keys() - before
+    assert (URIRef(new), OWL.sameAs, URIRef(old)) in scholarcat.open(site.path).graph()
+    (site.path / "corrections.toml").write_text(f'[[hide]]\nid = "{old}"')
+    assert published(site).keys() == after.keys() - {new}
+    site.run("remove", "--purge", old)
+    for export in MENDED[slip]:
+        assert "--restore" in site.run("add", site.write("2025.txt", export)).err
+    with site.ledger() as ledger:
+        assert ledger.value("SELECT count(*) FROM records") == len(after) - 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (THESIS.replace("tides", "tides I") + OTHER, THESIS.replace("tides", "tides II") + OTHER),
+        (THESIS + OTHER, THESIS.replace("2019", "2021") + OTHER),
+        (THESIS + OTHER, THESIS + THESIS.replace("tides", "rides")),
+        (THESIS + OTHER, THESIS.replace("tides", "rides")),
+    ],
+    ids=["next part", "another year", "both listed", "another list"],
+)
+def test_a_similar_entry_replaces_nothing(site, first, second):
+    for export in (first, second):
+        site.run("add", site.write("list.bib", export))
+    assert len(site.held()) == 3
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_fetched"),
+    [
+        ("eprint={2101.00001}, archivePrefix={arXiv}", True),
+        ("journal={arXiv preprint arXiv:2101.00001}", True),
+        ("note={DOI: 10.48550/arXiv.2101.00001}", True),
+        ("journal={Fen Notes}, url={https://arxiv.org/abs/2101.00001}", False),
+    ],
+)
+def test_a_preprint_is_fetched_by_its_arxiv_id(site, fields, is_fetched):
+    add(site, f"@article{{a, title={{Tides}}, year=2021, {fields}}}")
+    assert ("2101.00001" in str(site.datacite.requests)) == is_fetched

@@ -296,3 +296,80 @@ def test_a_workbook_may_not_unpack_past_the_limit(read, monkeypatch, content):
     monkeypatch.setattr("scholarcat.inputs.tables.MAX_LIST_BYTES", 2**20)
     with pytest.raises(InputError, match="unpacked, it is larger than the limit"):
         read(content)
+
+
+def people(work):
+    return [(one.agent.given, one.agent.family or one.agent.name) for one in work.contributions]
+
+
+def test_pubmeds_authors_and_citation(read):
+    [work] = read(
+        "PMID,Title,Authors,Citation,Journal/Book\n"
+        '1,Gout,"Lund AB, van den Berg C, Oduya J Jr; Fen Study Group.",F. 2019 Apr;78(3):2-9.,Fen'
+    )
+    assert people(work) == [
+        ("AB", "Lund"),
+        ("C", "van den Berg"),
+        ("J", "Oduya"),
+        (None, "Fen Study Group"),
+    ]
+    assert (work.kind, work.volume, work.issue, work.last_page) == (
+        "JournalArticle",
+        "78",
+        "3",
+        "9",
+    )
+
+
+def workplaces(work):
+    return [[place.name for place in one.affiliations] for one in work.contributions]
+
+
+def test_what_else_the_web_of_science_says(read):
+    more = """CA Fen Watch
+DT Article; Proceedings Paper
+C1 [van der Weel, Anouk; Müller, Jörg] Univ Orvane, Dept Lakes,
+   Orvane.
+   [Müller, Jörg] Fen Inst, Kiel.
+OI Müller, Jörg/0000-0002-1825-0097; Lund, Ada/0000-0001-5109-3700
+EA DEC 2021"""
+    work = read(WEB_OF_SCIENCE.replace("PY 2021", more))[0]
+    assert (work.kind, work.issued, people(work)[2]) == (
+        "JournalArticle",
+        "2021-12",
+        (None, "Fen Watch"),
+    )
+    orvane = "Univ Orvane, Dept Lakes, Orvane"
+    assert workplaces(work) == [[orvane], [orvane, "Fen Inst, Kiel"], []]
+    assert [one.agent.ids for one in work.contributions[:2]] == [
+        (),
+        ("https://orcid.org/0000-0002-1825-0097",),
+    ]
+
+
+def test_what_else_scopus_says(read):
+    [work] = read(
+        "Authors\tTitle\tAffiliations\tAuthors with affiliations\tAbstract\tLanguage\n"
+        "Lund A.B.; Oduya Jr. J.\tGout\tFen Inst, Kiel; Lab 2, Fen Inst, Kiel\t"
+        "Lund A.B., Fen Inst, Kiel; Oduya Jr. J., Lab 2, Fen Inst, Kiel\t"
+        "[No abstract available]\tEnglish; French"
+    )
+    assert people(work) == [("A.B.", "Lund"), ("J.", "Oduya")]
+    assert workplaces(work) == [["Fen Inst, Kiel"], ["Lab 2, Fen Inst, Kiel"]]
+    assert (work.abstract, work.languages) == (None, ("eng", "fra"))
+
+
+def test_zotero_keeps_the_doi_of_a_chapter_among_its_notes(read):
+    note = "Cites 10.5555/cited\nDOI: 10.5555/own"
+    for export in (f'Title,Author,Extra\nGout,Lund,"{note}"', json.dumps(CSL[1] | {"note": note})):
+        assert read(export)[0].doi == "10.5555/own"
+
+
+def test_no_row_of_a_home_made_list_is_lost_in_silence(read):
+    rows = [["Gout", "A. Lund", "10.5555/a"], ["Tides", "A. Lund", "n/a"]]
+    found = read(workbook([["Title of the paper", "Name of authors", "DOI / Link"], *rows]))
+    assert [(one.titles[0].value, len(one.contributions)) for one in found] == [
+        ("Gout", 1),
+        ("Tides", 1),
+    ]
+    assert "row 3" in read(workbook([["What", "Who", "DOI"], *rows]))[1].message

@@ -13,7 +13,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.cli.commands.harvest import open_session, report, warn
 from scholarcat.cli.options import PortalOption, WorkspaceOption
 from scholarcat.cli.output.terminal import progress_display, say
-from scholarcat.harvest.adding import Requests, add_files, sort_items
+from scholarcat.harvest.adding import Cited, Requests, add_files, sort_items
 from scholarcat.harvest.portal_review import review_added
 from scholarcat.ledger.intake import Outcome
 from scholarcat.ledger.schema import timestamp
@@ -51,6 +51,7 @@ def add_and_report(
     portal = None if portal is None else clean_option("--portal", portal, portal_root)
     portals = [url for _source, url in workspace.config.portals()]
     tallies = []
+    cited: list[Cited] = []
     with _scratch_folder() as scratch:
         items = sort_items(texts, portals, scratch)
         warn(items.warnings)
@@ -63,7 +64,7 @@ def add_and_report(
                     session.ledger, items.paths, progress, portal=portal, restore=restore
                 )
                 review_added(session, files, started)
-                ids += cited
+                ids += (id for one in cited for id in one.ids)
                 taken = files.outcomes.total() - files.outcomes[Outcome.UNIDENTIFIED]
                 if not (taken or files.retired or cited):
                     files.failure = "there are no records to add"
@@ -74,7 +75,11 @@ def add_and_report(
             for tally in requests.run() if ids else ():
                 report(tally)
                 tallies.append(tally)
-    failed = any(tally.failure for tally in tallies)
+            failed = any(tally.failure for tally in tallies)
+            if not failed and (written := requests.fall_back_on(cited)).warnings:
+                written.warnings = [_without(scratch, each) for each in written.warnings]
+                report(written)
+                tallies.append(written)
     for id in requests.open:
         say(f"error: {'not added' if failed else 'not found, or not public'}: {id}")
     if any(tally.outcomes[Outcome.REMOVED] for tally in tallies):

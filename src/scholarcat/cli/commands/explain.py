@@ -49,7 +49,7 @@ def print_explanation(explanation: Explanation) -> None:
         return
     show("\nRecords, the leading one first")
     for one in explanation.records:
-        show("  " + one_line(f"{one.source} {one.record} {one.url or ''}"))
+        show("  " + one_line(f"{one.source} {one.record} {one.url or one.file or ''}"))
     _print_values(explanation)
     _print_inferred(explanation.inferred)
     _print_findings("Values that lost", explanation.lost)

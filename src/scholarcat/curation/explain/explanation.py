@@ -55,6 +55,7 @@ class SourceRecord(Struct, frozen=True, kw_only=True):
     record: str
     modified: str | None
     url: str | None
+    file: str | None = None
 
 
 class Score(Struct, frozen=True, kw_only=True):
@@ -178,7 +179,9 @@ def _explain_work(work: Work, later: list[Finding], holdings: Holdings) -> Expla
     resource = work.resource
     explanation = Explanation(iri=holdings.iri(resource.ids[0]), status="published")
     explanation.records = [
-        SourceRecord(source=one.source, record=one.id, modified=one.modified, url=one.url)
+        SourceRecord(
+            source=one.source, record=one.id, modified=one.modified, url=one.url, file=one.file
+        )
         for one in (record.origin for record in work.records)
     ]
     if resource.withheld:

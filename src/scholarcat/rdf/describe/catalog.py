@@ -109,6 +109,7 @@ def _source_record(subject: Subject, origin: Origin) -> Node:
     name = f"{origin.source}-{digest(origin.id)}"
     newer = newest = _version(subject, origin, name, origin.modified)
     newest.address("rdfs:seeAlso", origin.url)
+    newest.text("rdfs:label", origin.file)
     for modified in origin.earlier:
         older = _version(subject, origin, f"{name}/{digest(modified)}", modified)
         newer.link("prov:wasRevisionOf", older)

@@ -1,5 +1,6 @@
 """A DataCite record as a resource, with the journal or book that it appeared in."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -70,6 +71,7 @@ _CHECKED_SCHEMES = {
     "pmid": clean_pubmed_number,
 }
 _PARTS_OF_BOOKS = ("BookChapter", "ConferencePaper", "ReferenceEntry")
+_WRAPPED = re.compile(r"(?<=[^\n.:;])\n(?=[a-z]+[ ,.])")
 _REFERENCE_LIST = '{"references":'
 
 
@@ -196,7 +198,9 @@ def _texts(work: Fields) -> _Texts:
         if str(entry.data.get("description")).startswith(_REFERENCE_LIST):
             references += entry.one("description", _clean_references) or ()
             continue
-        text = entry.one("description", clean_abstract if kind == "Abstract" else clean_paragraphs)
+        text = entry.one(
+            "description", clean_abstract if kind == "Abstract" else _clean_description
+        )
         if not text or is_no_value(text) or text == abstract:
             continue
         if kind == "Abstract" and not abstract:
@@ -206,6 +210,12 @@ def _texts(work: Fields) -> _Texts:
         else:
             descriptions.append(tagged(entry, text))
     return _Texts(abstract, present(descriptions), "\n\n".join(methods) or None, references)
+
+
+def _clean_description(raw: object) -> str | None:
+    """Some repositories wrap the lines of their XML, and the API undoes that only for some."""
+    text = clean_paragraphs(raw)
+    return text and _WRAPPED.sub(" ", text)
 
 
 def _clean_references(raw: object) -> tuple[str, ...]:

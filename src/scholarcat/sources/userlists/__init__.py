@@ -12,7 +12,7 @@ from scholarcat.model.resource import Record
 from scholarcat.sources.source import Document, Source, Unusable
 from scholarcat.sources.userlists import bibtex, ris, tables, web_of_science
 from scholarcat.sources.userlists.csl import Entry
-from scholarcat.sources.userlists.entry import KINDS, identify, map_entry, own_ids
+from scholarcat.sources.userlists.entry import KINDS, identify, lasting_key, map_entry, own_ids
 
 _NAME = "userlists"
 _CSL_ONLY = frozenset({"DOI", "URL", "container-title", "citation-key"})
@@ -58,4 +58,5 @@ SOURCE = Source(
         _document("a table of publications", tables.recognise, tables.read),
     ),
     stands_for=own_ids,
+    lasting_key=lasting_key,
 )

@@ -11,6 +11,7 @@ from scholarcat.model.findings import excerpt
 from scholarcat.sources.names import names_an_organisation
 from scholarcat.sources.source import Unusable
 from scholarcat.sources.userlists import csl
+from scholarcat.sources.userlists.entry import noted_doi
 
 if TYPE_CHECKING:
     from bibtexparser.model import Entry
@@ -122,7 +123,9 @@ def _entry(entry_type: str, fields: dict[str, str]) -> csl.Entry:
         return _plain(next(filter(None, map(fields.get, keys)), ""))
 
     kind = _TYPES.get(entry_type.lower(), "document")
-    address = _ADDRESS.search(fields.get("url") or fields.get("howpublished", ""))
+    is_on_arxiv = text("archiveprefix", "eprinttype").lower() == "arxiv" and text("eprint")
+    eprint = f"https://arxiv.org/abs/{text('eprint')}" if is_on_arxiv else ""
+    address = _ADDRESS.search(fields.get("url") or fields.get("howpublished") or eprint)
     container = text("journal", "journaltitle", "booktitle") if kind != "book" else ""
     published_as = "" if "://" in fields.get("howpublished", "") else text("howpublished")
     by_institution = ("school", "institution") if kind in ("thesis", "report") else ()
@@ -148,7 +151,8 @@ def _entry(entry_type: str, fields: dict[str, str]) -> csl.Entry:
             "keyword": text("keywords", "author_keywords"),
             "language": text("language", "langid"),
             "copyright": text("copyright", "license"),
-            "DOI": fields.get("doi", "").strip(),
+            "DOI": fields.get("doi", "").strip() or noted_doi(fields.get("note")),
+            "id": text("unique-id"),
             "PMID": text("pmid"),
             "URL": address and re.sub(r"\\([_&%#~])", r"\1", address[1]),
         }

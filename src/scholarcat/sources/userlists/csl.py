@@ -16,6 +16,7 @@ _STANDARD_NUMBER = re.compile(r"[0-9][0-9-]{6,15}[0-9Xx]")
 _BETWEEN_NAMES = re.compile(r"[;|\n]")
 _AUTHOR_NUMBER = re.compile(r"\s\([0-9]+\)")
 _ET_AL = re.compile(r",? et al\.?$")
+_AS_IN_PUBMED = re.compile(r"[^,.]*[^\W\dA-Z] [A-Z]{1,4}(?: (?:Jr|Sr|2nd|3rd))?")
 _WORDS_OF_A_PERSON = 3
 
 
@@ -37,10 +38,15 @@ def name(text: str) -> Name:
     return without_blanks(parts._asdict()) if parts else {"literal": text, "isInstitution": False}
 
 
-def names(text: str) -> list[Name]:
+def names(text: str, *, are_groups: bool = False) -> list[Name]:
     """The names in one cell."""
     text = _ET_AL.sub("", _AUTHOR_NUMBER.sub("", text))
-    listed = _BETWEEN_NAMES.split(text)
+    listed = [one.strip() for one in _BETWEEN_NAMES.split(text) if one.strip()]
+    if are_groups:
+        return list(map(organisation_name, listed))
+    # PubMed has commas between people, a semicolon before a group, and a final full stop.
+    if listed and all(map(_AS_IN_PUBMED.fullmatch, people := listed[0].rstrip(".").split(", "))):
+        listed = [*people, *(one.rstrip(".") for one in listed[1:])] if people[1:] else listed
     if len(listed) == 1:
         listed = split_people(" ".join(text.replace(",", ", ").split()))
     return [name(one.strip()) for one in listed if one.strip()]

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urlsplit
 
-from scholarcat.model.citation import CITED, cited_reference, particulars, places
+from scholarcat.model.citation import CITED, FORMERLY, cited_reference, particulars, places
 from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import (
     Agent,
@@ -36,6 +37,7 @@ from scholarcat.sources.source import Identity
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
 from scholarcat.values.dates import clean_date, clean_date_parts
 from scholarcat.values.identifiers import (
+    ARXIV_PREFIX,
     OPENALEX,
     clean_doi,
     clean_isbn,
@@ -49,7 +51,7 @@ from scholarcat.values.languages import clean_language
 from scholarcat.values.licences import find_licence
 from scholarcat.values.pasted_dois import pasted_doi, pasted_dois
 from scholarcat.values.references import digest
-from scholarcat.values.text.plain import clean_abstract, clean_name, plain_text
+from scholarcat.values.text.plain import clean_abstract, clean_affiliation, clean_name, plain_text
 from scholarcat.values.urls import clean_url
 
 KINDS = {
@@ -86,9 +88,17 @@ _BOOK_OF = {
     "ReferenceEntry": "ReferenceBook",
 }
 _VOLUMES = ("Book", "ReportDocument", "Thesis", "SpecificationDocument")
+_POSTED = (None, "article", "article-journal", "document", "manuscript", "webpage")
 _NOBODY = re.compile(r"et\.? al\.?|others|\[?anon(?:ymous|\.)?\]?|\[no author.*", re.IGNORECASE)
 _NO_DATE = re.compile(r"n\.? ?d\.?|in press|forthcoming|to appear|submitted", re.IGNORECASE)
 _MADE_A_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[A-Z][a-zä]{2}|[A-Z][a-zä]{2}[-. ]+\d\d")
+_FORMER = re.compile(rf"{CITED}[0-9a-f]{{20}}(?:-[0-9a-f]{{8}})?")
+# Of Zotero, the Web of Science, Scopus, Dimensions and Embase. A list's own numbers may shift.
+_LASTING_KEY = re.compile(
+    r"zotero\.org/(?:[\w/]{1,60}/)?items/\w{8}$|WOS:\w{15}|2-s2\.0-[0-9]+|^pub\.[0-9]{10}$|^L[0-9]{8,10}$"
+)
+_NOTED_DOI = re.compile(r"^DOI: *(10\.\S+) *$", re.MULTILINE)
+_ARXIV = re.compile(r"arxiv(?:\.org/(?:abs|pdf)/|:)([0-9]{4}\.[0-9]{4,5}|[a-z-]+/[0-9]{7})")
 _UNTITLED = Remark("error", Code.NO_TITLE, "title", "the entry has no title and no DOI")
 _BARE_TITLE = Remark(
     "error",
@@ -120,7 +130,8 @@ def map_entry(entry: Fields) -> Resource:
         institution=publisher if kind in ("Thesis", "ReportDocument") else None,
         venue=venue,
         book=book,
-        volume=entry.one("volume", _clean_numbering),
+        # EndNote keeps a thesis's degree there.
+        volume=None if kind == "Thesis" else entry.one("volume", _clean_numbering),
         issue=entry.one("issue", _clean_numbering),
         first_page=first_page,
         last_page=last_page,
@@ -134,7 +145,8 @@ def map_entry(entry: Fields) -> Resource:
         landing_pages=present([entry.one("URL", _clean_landing_page)]),
     )
     work_id = _work_id(entry.data.get("URL"))
-    resource.ids = present([doi_iri(doi) if doi else cited_reference(resource), work_id])
+    own = doi_iri(doi) if doi else cited_reference(resource)
+    resource.ids = present([own, work_id, *entry.many(FORMERLY, _clean_former)])
     if not (doi or work_id or resource.titles):
         resource.withheld = _UNTITLED
     elif not (
@@ -154,15 +166,40 @@ def identify(record: Record) -> Identity:
 
 
 def own_ids(record: Record) -> list[RecordId]:
-    """From the entry's field for a DOI or, failing that, its address. Never from its notes."""
-    written = record.data.get("DOI")
+    """From the entry's field for a DOI, or else its address. Never one that it mentions."""
+    written = record.data.get("DOI") or noted_doi(record.data.get("note"))
     dois = pasted_dois(written, is_one_value=True) if isinstance(written, str) else []
     if dois:
         return list(map(RecordId.of_doi, dois))
     address = record.data.get("URL")
     if spellings := _doi_in_address(address):
         return [RecordId.of_doi(spellings)]
-    return list(filter(None, [parse_record_id(_work_id(address) or "")]))
+    return list(filter(None, [parse_record_id(_work_id(address) or _arxiv_doi(record.data))]))
+
+
+def noted_doi(note: object) -> str:
+    """Zotero has no field for the DOI of a chapter or thesis, and gives it a line of the notes."""
+    found = _NOTED_DOI.search(note) if isinstance(note, str) else None
+    return found[1] if found else ""
+
+
+def _arxiv_doi(data: dict[str, Any]) -> str:
+    """Only of a preprint: a journal's article or a thesis may link to its copy there."""
+    venue = str(data.get("container-title", "arxiv")).lower()
+    is_preprint = (venue.startswith("arxiv") or venue == "corr") and data.get("type") in _POSTED
+    found = _ARXIV.search(f"{venue} {data.get('URL')}".lower())
+    return f"{ARXIV_PREFIX}arxiv.{found[1]}" if is_preprint and found else ""
+
+
+def lasting_key(record: Record) -> str | None:
+    for key in ("id", "URL"):
+        if found := _LASTING_KEY.search(str(record.data.get(key))):
+            return found[0].rpartition("/")[2]
+    return lenient(clean_pubmed_number, record.data.get("PMID"))
+
+
+def _clean_former(raw: object) -> str | None:
+    return raw if isinstance(raw, str) and _FORMER.fullmatch(raw) else None
 
 
 def address_with_id(addresses: Sequence[str]) -> str:
@@ -172,7 +209,9 @@ def address_with_id(addresses: Sequence[str]) -> str:
 
 
 def _doi(entry: Fields) -> str | None:
-    stated_doi = entry.one("DOI", _clean_pasted_doi)
+    stated_doi = entry.one("DOI", _clean_pasted_doi) or entry.one(
+        "note", lambda note: _clean_pasted_doi(noted_doi(note))
+    )
     # A final full stop is a slip, unless the entry's address has it too.
     if stated_doi and lenient(clean_doi, entry.data.get("URL")) == f"{stated_doi}.":
         return f"{stated_doi}."
@@ -258,9 +297,14 @@ def _identifiers(entry: Fields, doi: str | None, kind: str) -> tuple[Identifier,
 
 
 def _contributions(entry: Fields) -> tuple[Contribution, ...]:
-    agents = ((_agent(name), role) for role in _ROLES for name in entry.each(role))
-    listed = (Contribution(agent, role) for agent, role in agents if agent)
+    agents = ((_agent(name), role, name) for role in _ROLES for name in entry.each(role))
+    listed = (Contribution(one, role, _affiliations(name)) for one, role, name in agents if one)
     return without_contested_ids(listed, entry, "author")
+
+
+def _affiliations(name: Fields) -> tuple[Agent, ...]:
+    stated_names = (one.one("name", clean_affiliation) for one in name.each("affiliation"))
+    return present(map(organisation, stated_names))
 
 
 def _agent(name: Fields) -> Agent | None:

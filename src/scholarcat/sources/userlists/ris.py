@@ -14,7 +14,7 @@ _LOOSE_TAG = re.compile(r"^[ \t]*([A-Z][A-Z0-9]) {1,2}-(?: |$)", re.MULTILINE)
 # A word processor makes it of the hyphen after a tag.
 _LONG_DASH = re.compile("^([A-Z][A-Z0-9]  )[–—]", re.MULTILINE)
 _TAGS = """TI T1 CT BT T2 T3 JF JO JA J2 AU A1 A2 A3 A4 ED PY Y1 DA VL IS SP EP C7 ET PB SN AB N2
-    KW LA DO DI M3 L3 UR""".split()
+    KW LA DO DI M3 L3 UR AN""".split()
 _TYPES = {
     **dict.fromkeys(("JOUR", "EJOUR", "JFULL", "INPR", "ABST"), "article-journal"),
     **dict.fromkeys(("BOOK", "EBOOK", "EDBOOK"), "book"),
@@ -93,6 +93,7 @@ def _entry(tags: Tags) -> csl.Entry:
             "abstract": text("AB", "N2"),
             "keyword": lines("KW"),
             "language": first("LA"),
+            "id": first("AN"),
             "DOI": first("DO", "DI") or stray_doi,
             "URL": address_with_id([one for line in lines("UR") for one in line.split("; ")]),
         }

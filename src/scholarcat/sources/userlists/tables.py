@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
@@ -12,7 +13,7 @@ from scholarcat.inputs.tables import Table, find_header, is_workbook, read_table
 from scholarcat.sources.record_ids import doi_column, lenient, read_list_of_ids
 from scholarcat.sources.source import Unusable
 from scholarcat.sources.userlists import csl
-from scholarcat.sources.userlists.entry import address_with_id
+from scholarcat.sources.userlists.entry import address_with_id, noted_doi
 from scholarcat.values.dates import clean_date
 from scholarcat.values.pasted_dois import DOI_START
 
@@ -29,7 +30,7 @@ TAGS = [
     one
     for names in _SPELLINGS["columns"].values()
     for one in names
-    if re.fullmatch("[A-Z]{2}", one)
+    if re.fullmatch("[A-Z][A-Z0-9]", one)
 ]
 """The Web of Science's."""
 
@@ -41,11 +42,29 @@ _CITATION = re.compile(
 _WITH_DECIMALS = re.compile(r"[0-9]{1,9}[.,]00?|[0-9](?:[.,][0-9]{1,9})?[Ee]\+0?[0-9]")
 _WITH_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:[,.'’ ][0-9]{3})+")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})[/-]([0-9]{1,2})[/-]([0-9]{4})\b")
+# PubMed's: `Fen Notes. 2020 Apr;24(2):40-44.`
+_PUBMED_CITATION = re.compile(
+    r"[^;]{1,300};(?P<volume>\w+)(?:\((?P<issue>[^()]+)\))?:(?P<pages>[\w-]+)"
+)
+# A list kept by hand has headings such as `Title of the paper` and `Authors (all)`.
+_LOOSE_HEADINGS = {
+    "title": re.compile(
+        "title(?:of(?:the)?)?(?:publication|paper|article|work|thesis|talk|output)"
+    ),
+    "authors": re.compile("(?:all|listof|names?of(?:the)?)?authors?(?:names?|list|all|inorder)?"),
+}
+_ADDRESS_OF = re.compile(r"\[([^][]+)\]([^][]+)")
 _DAY_ZERO = date(1899, 12, 30)
 
 
+def _column_key(heading: str) -> str:
+    key = _key(heading)
+    loose = (field for field, pattern in _LOOSE_HEADINGS.items() if pattern.fullmatch(key))
+    return key if key in _KNOWN else next(loose, key)
+
+
 def _header_score(cells: list[str]) -> int:
-    keys = set(map(_key, cells))
+    keys = set(map(_column_key, cells))
     has = {field for field, names in _COLUMNS.items() if not keys.isdisjoint(names)}
     is_header = "title" in has and not has.isdisjoint(("authors", "year", "date", "doi"))
     return len(keys & _KNOWN) if is_header else 0
@@ -63,16 +82,18 @@ def read(content: bytes) -> Iterator[csl.Entry | Unusable]:
     for table in tables:
         yield from _entries(table)
     if not tables:
-        ids = read_list_of_ids(content).ids
+        ids, skipped = read_list_of_ids(content)
         if not ids:
             raise InputError(
                 "no sheet has DOIs, or a header with a column Title and one of Authors, Year or DOI"
             )
         yield from ({"DOI" if one.scheme == "doi" else "URL": one.address} for one in ids)
+        for number in skipped:
+            yield Unusable(f"in row {number} has no DOI, and no column is headed Title")
 
 
 def _entries(table: Table) -> Iterator[csl.Entry | Unusable]:
-    keys = list(map(_key, table.header))
+    keys = list(map(_column_key, table.header))
     if set(keys).isdisjoint(_COLUMNS["doi"]) and (index := doi_column(table.header)) is not None:
         keys[index] = "doi"
     for index in (index for index, key in enumerate(keys) if key in _COLUMNS["date"]):
@@ -106,6 +127,7 @@ def row_entry(cells: dict[str, str]) -> csl.Entry:
         return list(filter(None, map(cells.get, _COLUMNS[field])))
 
     cited = _CITATION.match(cells.get("source", ""))
+    cited = cited or _PUBMED_CITATION.match(cells.get("citation", "") if "pmid" in cells else "")
     in_citation = cited.groupdict("") if cited else {}
 
     def text(field: str) -> str:
@@ -114,7 +136,9 @@ def row_entry(cells: dict[str, str]) -> csl.Entry:
     def number(field: str) -> str:
         return _unformatted(text(field))
 
-    kinds = (_TYPES.get(_key(word)) for cell in every("type") for word in cell.split(";")[::-1])
+    # "Article; Proceedings Paper" is an article only if the Web of Science has it in a journal.
+    order = 1 if "J" in every("type") else -1
+    kinds = (_TYPES.get(_key(word)) for cell in every("type") for word in cell.split(";")[::order])
     # Where a journal has a column of its own, `Source` names the database.
     container = text("container") or ("" if "sourcetitle" in cells else cells.get("source", ""))
     is_in_journal = any(cells.get(key) for key in ("journal", "journalname", "journaltitle"))
@@ -123,7 +147,8 @@ def row_entry(cells: dict[str, str]) -> csl.Entry:
         {
             "type": next(filter(None, kinds), "article-journal" if is_in_journal or cited else ""),
             "title": text("title"),
-            "author": csl.names(text("authors")) or csl.names(text("group")),
+            "author": _authors(cells, text("authors"), text("addresses"), text("orcids"))
+            + csl.names(text("group"), are_groups=True),
             "editor": csl.names(text("editors")),
             "issued": _date(number("year"), text("date")),
             "container-title": container,
@@ -137,12 +162,43 @@ def row_entry(cells: dict[str, str]) -> csl.Entry:
             **csl.standard_numbers(every("standard_numbers")),
             "abstract": text("abstract"),
             "keyword": text("keywords"),
-            "language": text("language"),
-            "DOI": text("doi"),
+            "language": [one for one in re.split(" *; *", text("language")) if one],
+            "DOI": text("doi") or noted_doi(cells.get("extra")),
+            "id": text("key") or _zotero_item(cells),
             "PMID": number("pmid"),
             "URL": address_with_id([*addresses, *filter(_is_work_id, every("id"))]),
         }
     )
+
+
+def _authors(cells: dict[str, str], names: str, addresses: str, orcids: str) -> list[csl.Name]:
+    """The Web of Science has `[Lund, Ada; Berg, Tom] address` and `Lund, Ada/iD`.
+
+    Scopus repeats its authors in order, each followed by some of the column `Affiliations`.
+    """
+    authors = csl.names(names)
+    facts: dict[str, csl.Name] = defaultdict(dict)
+    for listed, address in _ADDRESS_OF.findall(addresses):
+        for name in csl.names(listed):
+            facts[str(name)].setdefault("affiliation", []).append({"name": address.strip(" ;.\n")})
+    for written, _, orcid in (one.partition("/") for one in orcids.split(";")):
+        facts[str(csl.name(written))]["ORCID"] = orcid.replace(" ", "")
+    # Namesakes among the authors cannot be told apart.
+    counts = Counter(map(str, authors))
+    authors = [one | facts[str(one)] if counts[str(one)] == 1 else one for one in authors]
+    lines = cells.get("authorswithaffiliations", "").split("; ")
+    known = list(filter(None, cells.get("affiliations", "").split("; ")))
+    for author, line in zip(authors, lines, strict=True) if len(lines) == len(authors) else ():
+        if own := [one for one in known if f", {one}," in f"{line},"]:
+            longest = (one for one in own if not any(one != more and one in more for more in own))
+            author["affiliation"] = [{"name": one} for one in longest]
+    return authors
+
+
+def _zotero_item(cells: dict[str, str]) -> str:
+    """In any other table, a column `Key` may hold anything."""
+    is_zoteros = cells.keys() >= {"key", "itemtype", "dateadded"}
+    return f"zotero.org/items/{cells['key']}" if is_zoteros else ""
 
 
 def _is_work_id(text: str) -> bool:

@@ -24,7 +24,7 @@ _HEADING = re.compile(
     r"|Interpretation|Meaning|State Machine|Statistic|Syntax)s?\b)"
 )
 _NO_ABSTRACT = re.compile(
-    r"(?:no abstract|abstract (?:is )?(?:not |un)available)(?:[\w ]{0,40})\.?", re.IGNORECASE
+    r"\[?(?:no abstract|abstract (?:is )?(?:not |un)available)[\w ]{0,40}\.?\]?", re.IGNORECASE
 )
 _HAS_LETTER = re.compile(r"[^\W\d_]")
 # Ovid's mark for a missing name, and figshare's number for an account.
