@@ -108,6 +108,15 @@ def statements(record):
     return {(name, leaf) for name in fields.keys() - {"origins"} for leaf in leaves(fields[name])}
 
 
+MEMBERS = {
+    "identifiers": ("identifiers", "alternateIdentifiers"),
+    "version": ("version",),
+    "languages": ("language",),
+    "links": ("relatedIdentifiers",),
+    "contributions": ("creators", "contributors"),
+}
+
+
 def letters(text):
     return re.sub(r"[\W_]+", "", text).lower()
 
@@ -130,10 +139,12 @@ def test_where_the_xml_and_the_json_of_a_real_record_differ_the_api_made_them(tm
         for one, other in permutations((from_xml, from_json)):
             given = statements(other)
             for name, value in statements(one) - given:
-                is_respelled = any(letters(value) in letters(v) for n, v in given if n == name)
-                is_minted = value.startswith(("/organization/", "/concept/"))
-                is_unsaid = letters(value.rpartition("/")[2]) not in letters(str(other.data))
-                if not (is_respelled or is_minted or is_unsaid):
+                # The API cuts links, and whatever stands between < and >, out of a long text.
+                start = letters(value.removeprefix("https://doi.org/"))[:100]
+                said = [other.data.get(key) for key in MEMBERS.get(name, other.data)]
+                is_respelled = any(start in letters(v) for n, v in given if n == name)
+                is_ours = value.startswith(("/organization/", "/concept/", "supplemented-by"))
+                if not (is_respelled or is_ours) and start in letters(str(said)):
                     unexplained.add((data["doi"], name, value))
     assert (pairs, unexplained) == (60, set())
 

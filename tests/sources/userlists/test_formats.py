@@ -373,3 +373,17 @@ def test_no_row_of_a_home_made_list_is_lost_in_silence(read):
         ("Tides", 1),
     ]
     assert "row 3" in read(workbook([["What", "Who", "DOI"], *rows]))[1].message
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "count"),
+    [
+        ("Author full names", "García López, María José (571)", 1),
+        ("Authors", "De Souza, Maria A.", 1),
+        ("Authors", "Ada Lund, Tom Berg", 2),
+        ("Authors", "Lund AB, Berg T.", 2),
+    ],
+)
+def test_a_comma_between_two_names_or_inside_one(read, heading, cell, count):
+    [work] = read(f"Title\t{heading}\tYear\nGout\t{cell}\t2023 (in press)")
+    assert (len(work.contributions), work.issued) == (count, "2023")

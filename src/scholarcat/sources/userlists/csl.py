@@ -17,6 +17,8 @@ _BETWEEN_NAMES = re.compile(r"[;|\n]")
 _AUTHOR_NUMBER = re.compile(r"\s\([0-9]+\)")
 _ET_AL = re.compile(r",? et al\.?$")
 _AS_IN_PUBMED = re.compile(r"[^,.]*[^\W\dA-Z] [A-Z]{1,4}(?: (?:Jr|Sr|2nd|3rd))?")
+# `De Souza, Maria A.` is not two people.
+_ONE_INVERTED = re.compile(r"[^,.]+[a-zß-ÿ], [^\W\d]{2,}(?: [A-Z]\.)+")
 _WORDS_OF_A_PERSON = 3
 
 
@@ -38,8 +40,8 @@ def name(text: str) -> Name:
     return without_blanks(parts._asdict()) if parts else {"literal": text, "isInstitution": False}
 
 
-def names(text: str, *, are_groups: bool = False) -> list[Name]:
-    """The names in one cell."""
+def names(text: str, *, are_groups: bool = False, are_inverted: bool = False) -> list[Name]:
+    """The names in one cell. Unless they `are_inverted`, a comma may also part two of them."""
     text = _ET_AL.sub("", _AUTHOR_NUMBER.sub("", text))
     listed = [one.strip() for one in _BETWEEN_NAMES.split(text) if one.strip()]
     if are_groups:
@@ -47,7 +49,7 @@ def names(text: str, *, are_groups: bool = False) -> list[Name]:
     # PubMed has commas between people, a semicolon before a group, and a final full stop.
     if listed and all(map(_AS_IN_PUBMED.fullmatch, people := listed[0].rstrip(".").split(", "))):
         listed = [*people, *(one.rstrip(".") for one in listed[1:])] if people[1:] else listed
-    if len(listed) == 1:
+    if len(listed) == 1 and not (are_inverted or _ONE_INVERTED.fullmatch(text)):
         listed = split_people(" ".join(text.replace(",", ", ").split()))
     return [name(one.strip()) for one in listed if one.strip()]
 
@@ -55,7 +57,8 @@ def names(text: str, *, are_groups: bool = False) -> list[Name]:
 def date(year: str, month: str = "", day: str = "") -> dict[str, Any] | None:
     """`month` may be a name, also with a day. A season or a span of months leaves the year."""
     if not (year.isascii() and year.isdigit() and len(year) == 4):
-        return {"raw": year} if year else None
+        # As in `2023 (in press)`, or `2023b` for an author's second work of that year.
+        return {"raw": re.sub(r"^([0-9]{4})(?:[a-z]|,? \(.*\))$", r"\1", year)} if year else None
     parts = [year]
     if found := _MONTH_AND_DAY.fullmatch(month.lower()):
         number = found[3] or (found[1] in _MONTHS and str(_MONTHS.index(found[1]) + 1))

@@ -176,10 +176,11 @@ def _authors(cells: dict[str, str], names: str, addresses: str, orcids: str) -> 
 
     Scopus repeats its authors in order, each followed by some of the column `Affiliations`.
     """
-    authors = csl.names(names)
+    is_inverted = bool(_zotero_item(cells)) or any(map(cells.get, ("af", "au", "authorfullnames")))
+    authors = csl.names(names, are_inverted=is_inverted)
     facts: dict[str, csl.Name] = defaultdict(dict)
     for listed, address in _ADDRESS_OF.findall(addresses):
-        for name in csl.names(listed):
+        for name in csl.names(listed, are_inverted=True):
             facts[str(name)].setdefault("affiliation", []).append({"name": address.strip(" ;.\n")})
     for written, _, orcid in (one.partition("/") for one in orcids.split(";")):
         facts[str(csl.name(written))]["ORCID"] = orcid.replace(" ", "")
