@@ -45,19 +45,3 @@ def test_the_catalogue_comes_without_its_member_links(index):
         Member("urn:undated", None),
         Member("urn:year", "urn:year:record"),
     ]
-
-
-@pytest.mark.parametrize(
-    ("since", "names"),
-    [
-        (None, "day month time undated year"),
-        ("2023-12-31T12:00:00", "day month time year"),
-        ("2024-02-29T12:00:00", "day month time"),
-        ("2024-05-31T23:00:00", "day time"),
-        ("2024-06-01T08:00:00", "time"),
-        ("2024-06-01T08:00:01", ""),
-    ],
-)
-def test_a_coarse_date_counts_until_its_end(index, since, names):
-    assert [one.iri for one in index.members(0, 9, since)] == [f"urn:{n}" for n in names.split()]
-    assert index.count_members(since) == len(names.split())

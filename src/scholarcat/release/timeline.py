@@ -7,8 +7,8 @@ served, is dated by its build.
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from weakref import WeakKeyDictionary
 from scholarcat.base.databases import create_database, read_database
 from scholarcat.ledger.published import Dated
 from scholarcat.release.reader import Release
+from scholarcat.release.search import UnindexedError
+from scholarcat.release.selection import NONE, Selection
 from scholarcat.values.references import digest
 
 TIMELINE_SUFFIX = ".times"
@@ -50,12 +52,37 @@ class Sets(NamedTuple):
 
 
 def sets_of(release: Release) -> Sets:
-    names: dict[str, str] = {}
-    specs: dict[str, list[str]] = defaultdict(list)
+    names, specs = {}, defaultdict(list)
+    with suppress(UnindexedError):
+        everything = release.select(Selection(all_versions=True))
+        for facet in "type", "genre", "access", "ours", "unit":
+            for value, label, count in everything.counts(facet):
+                for spec, name in _sets_for(facet, value, label, release.manifest.base_iri):
+                    names[spec] = name
+                    for iri in everything.narrowed(facet, value).by_iri("", count):
+                        specs[iri].append(spec)
     parents = {spec.partition(":")[0] for spec in names if ":" in spec}
     names |= {parent: f"All works that have a {parent}" for parent in parents}
     of_works = {iri: " ".join(sorted(specs[iri])) for iri in sorted(release.member_iris())}
     return Sets(dict(sorted(names.items())), of_works)
+
+
+def _sets_for(facet: str, value: str, label: str, base_iri: str) -> Iterator[tuple[str, str]]:
+    match facet, value:
+        case "genre", "Dataset":
+            yield "openaire_data", "OpenAIRE: datasets"
+        case "genre", _:
+            yield "openaire", "OpenAIRE"
+        case "access", "open":
+            yield "open_access", "Open access"
+        case "ours", "yes":
+            yield "ours", "Our own works"
+        case "type", _ if value != NONE:
+            yield f"type:{value}", label
+        case "unit", _ if value != NONE:
+            name = value.rpartition("/")[2]
+            is_plain = name.isascii() and name.replace("-", "").isalnum()
+            yield f"unit:{name if is_plain else digest(value.removeprefix(base_iri))}", label
 
 
 def timeline_path(release: Release) -> Path:

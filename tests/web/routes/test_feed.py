@@ -1,8 +1,15 @@
+from datetime import UTC, datetime
+
 import pyshacl
 import pytest
 import rdflib
 
-from scholarcat.web.linked_data.feed import parse_since
+from scholarcat.release.selection import Selection
+from scholarcat.release.timeline import Timeline
+from scholarcat.workspace import dating
+from tests.standins.records import crossref_work, doi, openalex_work
+from tests.workspace.build.catalogues import Catalogue, day
+from scholarcat.web.linked_data.feed import FeedPage, feed_page, parse_since
 from scholarcat.web.linked_data.terms import term
 from scholarcat.workspace.build import build
 from scholarcat.workspace.folder import Workspace
@@ -46,14 +53,28 @@ def test_each_format_has_the_same_page(examples, extension):
     assert all("/catalog." in triple.subject.value for triple in turtle ^ other)
 
 
-def test_modified_since_selects_by_record_and_stays_in_the_links(corpus):
-    rows = corpus.rows("SELECT * { [ foaf:primaryTopic ?work ; dct:modified ?modified ] }")
-    rows.sort(key=lambda row: row["modified"])
-    year = rows[len(rows) // 5]["modified"][:4]
-    pages = feed_pages(corpus, f"catalog.ttl?modified_since={year}-01-01")
-    listed = [iri for page in pages for iri in values(page, None, "dcat:dataset")]
-    assert listed == sorted(row["work"] for row in rows if row["modified"] >= year)
-    assert 100 < len(listed) < len(rows)
+def test_filters_select_as_in_search_and_stay_in_the_links(corpus):
+    rows = corpus.rows("SELECT ?w { ?w dct:type <http://purl.org/dc/dcmitype/Text> }")
+    for more in "", "&modified_since=2001":
+        pages = feed_pages(corpus, f"catalog.ttl?genre=Text{more}")
+        assert listed_on(pages) == sorted(row["w"] for row in rows)
+        assert len(pages) > 1
+
+
+def test_what_leaves_a_feed_is_reported_with_its_successor(tmp_path, monkeypatch):
+    catalogue, paper = Catalogue(tmp_path), "https://doi.org/10.5555/w{}".format
+    with monkeypatch.context() as patch:
+        patch.setattr(dating, "timestamp", lambda: "2020-01-01T00:00:00")
+        catalogue.publish(*map(crossref_work, (1, 2, 3)), openalex_work(4, doi=None))
+    catalogue.remove(doi(1))
+    retyped = crossref_work(2, day(1), type="dataset")
+    catalogue.publish(retyped, openalex_work(4, day(1)), crossref_work(5, type="dataset"))
+    release = catalogue.release
+    wanted = FeedPage(BASE, "2021-01-01T00:00:00", Selection.of(genre="Text"))
+    page = {one.triple for one in feed_page(release, wanted, Timeline(release, datetime.now(UTC)))}
+    assert listed_on([page]) == instances(page, "dcat:Dataset") == [paper(4)]
+    assert values(page, None, "as:object") == [paper(1), paper(2), "https://openalex.org/W4"]
+    assert values(page, "https://openalex.org/W4", "dct:isReplacedBy") == [paper(4)]
 
 
 def listed_on(pages):
@@ -145,6 +166,8 @@ def test_times_are_read_as_utc(text, since):
     [
         ("page=26", 404),
         ("page=-1", 400),
+        ("modified=2024", 400),
+        ("genre=Data", 400),
         ("page=two", 400),
         (f"page={10**30}", 400),
         ("modified_since=yesterday", 400),

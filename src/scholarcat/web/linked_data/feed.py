@@ -3,17 +3,24 @@
 import heapq
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
+from threading import Lock
+from typing import NamedTuple
 
-from pyoxigraph import NamedNode, Quad
+from cachetools import LRUCache, cached
+from pyoxigraph import Literal, NamedNode, Quad
 
 from scholarcat.base.errors import bad_request, not_found
-from scholarcat.release.contents import Member
 from scholarcat.release.reader import Release
+from scholarcat.release.selection import Selection
+from scholarcat.release.timeline import Timeline, Window
+from scholarcat.values.references import digest
 from scholarcat.web.linked_data.addresses import with_parameter
 from scholarcat.web.linked_data.descriptions import member_links
 from scholarcat.web.linked_data.graphs import with_details
@@ -41,6 +48,7 @@ class FeedPage:
     address: str
     """Of the whole feed, without parameters."""
     since: str | None
+    selection: Selection | None
     number: int | None = None
     after: str = ""
     """The key at which the page before it ended. Unlike a number, it holds in any release."""
@@ -49,6 +57,7 @@ class FeedPage:
 
     @property
     def url(self) -> str:
+        filters = self.selection.parameters() if self.selection else []
         parameters = {
             "modified_since": self.since and f"{self.since}Z",
             "page": None if self.after else self.number or 1,
@@ -56,7 +65,7 @@ class FeedPage:
             "release": self.release,
         }
         url = self.address
-        for name, value in parameters.items():
+        for name, value in *filters, *parameters.items():
             url = with_parameter(url, name, value) if value else url
         return url
 
@@ -75,41 +84,88 @@ def parse_since(text: str) -> str:
     return moment.replace(tzinfo=None).isoformat(timespec="seconds")
 
 
-def feed_page(release: Release, page: FeedPage) -> list[Quad]:
-    catalogue = release.catalogue
-    listed = list(islice(_listing(release, page), RESOURCES_PER_PAGE + 1))
-    if not listed and (page.number or 1) > 1:
-        last = _page_of(release.count_members(page.since))
+class _Listing(NamedTuple):
+    """All the pages of one feed."""
+
+    keys: list[str]
+    """IRIs in their order, which edits do not disturb."""
+    removed: dict[str, str]
+    """Those of them that are no longer in the feed, with the time of that."""
+
+    def has(self, iri: str) -> bool:
+        return bool(self.keys) and self.keys[bisect_right(self.keys, iri) - 1] == iri
+
+
+def _question(release: Release, page: FeedPage, timeline: Timeline | None) -> object:
+    return release.manifest.digest, page.selection, page.since, timeline and timeline.mark
+
+
+@cached(LRUCache(8), _question, Lock())
+def _listing(release: Release, page: FeedPage, timeline: Timeline | None) -> _Listing:
+    if page.selection:
+        selected = release.select(replace(page.selection, all_versions=True))
+        listed = set(selected.by_iri("", selected.count))
+    else:
+        listed = set(release.member_iris())
+    if not (timeline and page.since):
+        return _Listing(sorted(listed), {})
+    changed = timeline.page(Window(page.since))
+    # Any change may be the one that took a work out of the selection.
+    removed = {one.iri: one.changed for one in changed if one.is_revised and one.iri not in listed}
+    keys = (one.iri for one in changed if one.iri in listed or one.iri in removed)
+    return _Listing(sorted(keys), removed)
+
+
+def feed_page(release: Release, page: FeedPage, timeline: Timeline | None) -> list[Quad]:
+    """`timeline` is needed for `page.since`."""
+    catalogue, listing = release.catalogue, _listing(release, page, timeline)
+    entries = list(islice(_entries(release, page, listing), RESOURCES_PER_PAGE + 1))
+    if not entries and (page.number or 1) > 1:
+        last = _page_of(len(listing.keys))
         raise not_found(f"The feed has no page {page.number}; its last is {last}.")
-    described, taken = with_details(release, [catalogue]), 0
+    described, taken, works = with_details(release, [catalogue]), 0, set()
     # Whoever counts pages relies on their size.
     enough = math.inf if page.number else ENOUGH_TRIPLES
-    while taken < min(len(listed), RESOURCES_PER_PAGE) and len(described) < enough:
-        step = listed[taken : taken + _RESOURCES_PER_STEP]
-        described += _with_required_datasets(release, {member.iri for _, member in step})
+    while taken < min(len(entries), RESOURCES_PER_PAGE) and len(described) < enough:
+        step = entries[taken : taken + _RESOURCES_PER_STEP]
+        iris = {iri for _, some in step for iri in some}
+        for iri in sorted(iris & listing.removed.keys()):
+            described += _removal(release, page.address, iri, listing.removed[iri])
+        iris = {iri for iri in iris if iri not in listing.removed}
+        described += _with_required_datasets(release, iris)
+        works |= iris
         taken += len(step)
     return [
-        *_paging(release, page, listed[taken - 1][0] if taken < len(listed) else None),
-        *member_links(catalogue, [member for _, member in listed[:taken]]),
+        *_paging(release, page, listing, entries[taken - 1][0] if taken < len(entries) else None),
+        *member_links(catalogue, release.members_among(works)),
         *within_portal_limits(described),
         *licences_for_portals(described, catalogue),
     ]
 
 
-def _listing(release: Release, page: FeedPage) -> Iterator[tuple[str, Member]]:
-    """The resources from the start of the page on, each with its key."""
-    offset = ((page.number or 1) - 1) * RESOURCES_PER_PAGE
-    members = release.members(offset, RESOURCES_PER_PAGE + 1, page.since, page.after)
-    listed = ((member.iri, member) for member in members)
-    if page.release in ("", _mark(release)):
-        return listed
+def _entries(
+    release: Release, page: FeedPage, listing: _Listing
+) -> Iterator[tuple[str, list[str]]]:
+    """Each key from the start of the page on, with the IRIs that stand there."""
+    start = ((page.number or 1) - 1) * RESOURCES_PER_PAGE + bisect_right(listing.keys, page.after)
+    listed = ((iri, iri) for iri in listing.keys[start : start + RESOURCES_PER_PAGE + 1])
     # A resource with a new IRI may have jumped behind the harvester, so it keeps its old place too.
-    moved = (
-        (old, member)
-        for old, new in release.moves_across(page.after)
-        for member in release.members_among([new], page.since)
+    moves = [] if page.release in ("", _mark(release)) else release.moves_across(page.after)
+    moved = ((old, new) for old, new in moves if listing.has(new))
+    for key, entries in groupby(heapq.merge(listed, moved), itemgetter(0)):
+        yield key, [iri for _, iri in entries]
+
+
+def _removal(release: Release, feed: str, iri: str, time: str) -> Iterator[Quad]:
+    """In no term of DCAT, or a harvester would take it for a dataset."""
+    yield from about(
+        f"{feed}#removal-{digest(iri)}",
+        ("rdf:type", term("as:Remove")),
+        ("as:object", NamedNode(iri)),
+        ("as:published", Literal(f"{time}Z", datatype=term("xsd:dateTime"))),
     )
-    return heapq.merge(listed, moved, key=lambda entry: entry[0])
+    if (retired := release.retired(iri)) and retired.successor:
+        yield from about(iri, ("dct:isReplacedBy", NamedNode(retired.successor)))
 
 
 def _mark(release: Release) -> str:
@@ -133,9 +189,9 @@ def _with_required_datasets(release: Release, iris: set[str]) -> list[Quad]:
     return quads
 
 
-def _paging(release: Release, page: FeedPage, next_after: str | None) -> Iterator[Quad]:
+def _paging(release: Release, page: FeedPage, listing: _Listing, next_after: str | None) -> Iterator[Quad]:
     """Older harvesters know only Hydra's earlier terms, which take the addresses as text."""
-    total = release.count_members(page.since)
+    total = len(listing.keys)
     yield from about(
         page.url,
         ("rdf:type", term("hydra:PagedCollection")),
@@ -143,10 +199,10 @@ def _paging(release: Release, page: FeedPage, next_after: str | None) -> Iterato
         ("hydra:totalItems", total),
         ("hydra:itemsPerPage", RESOURCES_PER_PAGE),
     )
-    other = partial(FeedPage, page.address, page.since)
+    other = partial(FeedPage, page.address, page.since, page.selection)
     links = {"first": other(1), "last": other(_page_of(total))}
     if page.after:
-        links["previous"] = other(_page_of(release.count_members(page.since, page.after)))
+        links["previous"] = other(_page_of(bisect_right(listing.keys, page.after)))
     elif page.number and page.number > 1:
         links["previous"] = other(page.number - 1)
     if next_after:

@@ -1,5 +1,7 @@
 """Looking up the nodes of the graph, and the paged feed that portals harvest."""
 
+from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
 from typing import Annotated
 
@@ -7,6 +9,8 @@ from fastapi import APIRouter, Query, Request, Response
 
 from scholarcat.base.errors import bad_request
 from scholarcat.rdf.formats import FORMATS
+from scholarcat.release.selection import FACETS
+from scholarcat.release.timeline import Timeline
 from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, best_offer, negotiate
 from scholarcat.values.identifiers import REGISTRIES
 from scholarcat.values.urls import is_iri
@@ -20,10 +24,13 @@ from scholarcat.web.linked_data.descriptions import MovedError, describe, find_n
 from scholarcat.web.linked_data.feed import FeedPage, feed_page, parse_since
 from scholarcat.web.linked_data.graphs import Graph
 from scholarcat.web.linked_data.terms import graph_answer
+from scholarcat.web.pages.search_page import read_selection
 from scholarcat.web.routes.declaring import GRAPH_TYPES, Page, parameter, readable
 from scholarcat.web.routes.pages import NODE_OFFERS, respond_with_node
 from scholarcat.web.site import (
     accept_header,
+    asked_at,
+    in_thread,
     not_on_offer,
     release_of,
     respond_with_document,
@@ -116,19 +123,21 @@ feed_router = APIRouter()
 _Since = Annotated[
     str,
     Query(
-        description="Only what changed at or after this ISO 8601 date or time.",
+        description="Only what the catalogue changed or withdrew at or after this ISO 8601 date or time.",
         examples=["2024-05-31"],
     ),
 ]
 _After = Annotated[str, Query(description="Where the page before ended; `hydra:next` sets it.")]
 _Release = Annotated[str, Query(description="Where the harvest began; `hydra:next` sets it.")]
+_OF_THE_FEED = ("page", "modified_since", "after", "release")
+_FILTERS = [parameter(name, f"{facet.help}.") for name, facet in FACETS.items()]
 
 
 def _declare_feed(extension: str) -> None:
     offer = negotiate(GRAPH_OFFERS, "", [extension])
     name = f"catalog.{extension}"
 
-    @readable(feed_router, f"/{name}", "A page of the DCAT-AP feed", [offer.label])
+    @readable(feed_router, f"/{name}", "A page of the DCAT-AP feed", [offer.label], parameters=_FILTERS)
     async def feed(
         request: Request,
         page: Page = 1,
@@ -137,13 +146,19 @@ def _declare_feed(extension: str) -> None:
         release: _Release = "",
     ) -> Response:
         since = parse_since(modified_since) if modified_since else None
-        address = release_of(request).address + name
+        selection = read_selection(request.query_params.multi_items(), _OF_THE_FEED)
+        served = release_of(request)
+        wanted = FeedPage(
+            served.address + name, since, selection if selection.parameters() else None
+        )
         if "page" in request.query_params:
-            wanted = FeedPage(address, since, page)
+            wanted = replace(wanted, number=page)
         else:
-            wanted = FeedPage(address, since, after=after, release=release)
+            wanted = replace(wanted, after=after, release=release)
+        timeline = await in_thread(request, partial(Timeline, served, asked_at(request))) if since else None
+        question = wanted, timeline and timeline.mark
         return await respond_with_triples(
-            request, wanted, offer, lambda _: feed_page(release_of(request), wanted)
+            request, question, offer, lambda _: feed_page(served, wanted, timeline)
         )
 
 
