@@ -34,7 +34,7 @@ _Result = TypeVar("_Result")
 ON_OFFER = (
     "This server answers from an external store. It offers SPARQL at /sparql, nodes as RDF at "
     "their addresses and at /describe?iri=, and saved questions at /query?format=csv&question=. "
-    "It has no pages, citations, search, feed or downloads."
+    "It has no pages, citations, search, feed, OAI-PMH or downloads."
 )
 
 

@@ -1,1 +1,1 @@
-"""OAI-PMH: the protocol, its metadata formats, and what aggregators would reject."""
+"""OAI-PMH: the protocol and its metadata formats."""
