@@ -5,12 +5,7 @@ from scholarcat.release.reader import Release
 from tests.web.graphs import values
 from tests.web.releases import BASE, block, links, write_release
 
-DATES = {
-    "urn:year": '"2023"^^xsd:gYear',
-    "urn:month": '"2024-02"^^xsd:gYearMonth',
-    "urn:day": '"2024-05-31"^^xsd:date',
-    "urn:time": '"2024-06-01T08:00:00.25Z"^^xsd:dateTime',
-}
+DATED = "urn:year", "urn:month", "urn:day", "urn:time"
 
 
 @pytest.fixture(scope="module")
@@ -18,14 +13,14 @@ def index(tmp_path_factory):
     blocks = [
         block(
             f"{BASE}catalog",
-            links("dcat:dataset", [*DATES, "urn:undated"]),
-            links("dcat:record", [f"{iri}:record" for iri in DATES]),
+            links("dcat:dataset", [*DATED, "urn:undated"]),
+            links("dcat:record", [f"{iri}:record" for iri in DATED]),
             'dct:title "All"',
         ),
         block("urn:kiša", 'dct:title "Kiša"', 'dcat:byteSize "007"^^xsd:nonNegativeInteger'),
         *(
-            block(f"{iri}:record", "a dcat:CatalogRecord", f"foaf:primaryTopic <{iri}>", date)
-            for iri, date in ((iri, f"dct:modified {date}") for iri, date in DATES.items())
+            block(f"{iri}:record", "a dcat:CatalogRecord", f"foaf:primaryTopic <{iri}>")
+            for iri in DATED
         ),
         block("urn:kiša", r'dct:title "\n\n<urn:fake>\n"'),
     ]

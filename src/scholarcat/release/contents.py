@@ -42,7 +42,7 @@ _SCHEMA = """
 
     -- Its statements as N-Triples, without the links to members, of which there can be millions.
     CREATE TABLE catalogue (iri TEXT, statements BLOB);
-    CREATE TABLE member (iri TEXT PRIMARY KEY, record TEXT, changed TEXT) WITHOUT ROWID;
+    CREATE TABLE member (iri TEXT PRIMARY KEY, record TEXT) WITHOUT ROWID;
     CREATE TABLE usage (kind TEXT, iri TEXT, count INTEGER, PRIMARY KEY (kind, iri)) WITHOUT ROWID;
     CREATE TABLE attribution (iri, attribute, role, source, record, value);
 
@@ -65,7 +65,6 @@ _KEPT_CHUNKS = 256
 _HEADER = TURTLE_HEADER.encode()
 _CHUNK = "start, size, packed_start, packed_size FROM chunks"
 _AMONG = "iri IN (SELECT value FROM json_each(?))"
-_SINCE = "(?2 IS NULL OR changed >= ?2)"
 
 
 class Unit(NamedTuple):
@@ -270,21 +269,16 @@ class Contents:
         query = "SELECT iri FROM member JOIN units USING (iri) GROUP BY iri ORDER BY min(start)"
         return self.column(query)
 
-    def members(
-        self, offset: int, limit: int, since: str | None = None, after: str = ""
-    ) -> list[Member]:
-        """List members by IRI, an order that edits do not disturb. `since` is a time in UTC."""
-        query = f"SELECT iri, record FROM member WHERE iri > ? AND {_SINCE} ORDER BY iri"
-        rows = self.rows(f"{query} LIMIT ? OFFSET ?", after, since, limit, offset)
-        return list(map(Member._make, rows))
+    def members(self, offset: int, limit: int) -> list[Member]:
+        query = "SELECT iri, record FROM member ORDER BY iri LIMIT ? OFFSET ?"
+        return list(map(Member._make, self.rows(query, limit, offset)))
 
-    def members_among(self, iris: Collection[str], since: str | None = None) -> list[Member]:
-        query = f"SELECT iri, record FROM member WHERE {_AMONG} AND {_SINCE} ORDER BY iri"
-        return list(map(Member._make, self.rows(query, json.dumps(list(iris)), since)))
+    def members_among(self, iris: Collection[str]) -> list[Member]:
+        query = f"SELECT iri, record FROM member WHERE {_AMONG} ORDER BY iri"
+        return list(map(Member._make, self.rows(query, json.dumps(list(iris)))))
 
-    def count_members(self, since: str | None = None, up_to: str | None = None) -> int:
-        query = f"SELECT count(*) FROM member WHERE (?1 IS NULL OR iri <= ?1) AND {_SINCE}"
-        return int(self.value(query, up_to, since))
+    def count_members(self) -> int:
+        return int(self.value("SELECT count(*) FROM member"))
 
     # Records
 

@@ -5,6 +5,7 @@ which each switch to it writes anew from the ledger. A release that has none, as
 served, is dated by its build.
 """
 
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,9 +17,10 @@ from weakref import WeakKeyDictionary
 
 from scholarcat.base.databases import create_database, read_database
 from scholarcat.ledger.published import Dated
+from scholarcat.release.files import UnindexedError
 from scholarcat.release.reader import Release
-from scholarcat.release.search import UnindexedError
-from scholarcat.release.selection import NONE, Selection
+from scholarcat.release.search import Selected
+from scholarcat.release.selection import Selection
 from scholarcat.values.references import digest
 
 TIMELINE_SUFFIX = ".times"
@@ -54,35 +56,31 @@ class Sets(NamedTuple):
 def sets_of(release: Release) -> Sets:
     names, specs = {}, defaultdict(list)
     with suppress(UnindexedError):
-        everything = release.select(Selection(all_versions=True))
-        for facet in "type", "genre", "access", "ours", "unit":
-            for value, label, count in everything.counts(facet):
-                for spec, name in _sets_for(facet, value, label, release.manifest.base_iri):
-                    names[spec] = name
-                    for iri in everything.narrowed(facet, value).by_iri("", count):
-                        specs[iri].append(spec)
+        for spec, name, works in _sets(release.select(Selection(all_versions=True))):
+            for iri in works:
+                names[spec] = name
+                specs[iri].append(spec)
     parents = {spec.partition(":")[0] for spec in names if ":" in spec}
     names |= {parent: f"All works that have a {parent}" for parent in parents}
-    of_works = {iri: " ".join(sorted(specs[iri])) for iri in sorted(release.member_iris())}
-    return Sets(dict(sorted(names.items())), of_works)
+    return Sets(names, {iri: " ".join(sorted(specs[iri])) for iri in sorted(release.member_iris())})
 
 
-def _sets_for(facet: str, value: str, label: str, base_iri: str) -> Iterator[tuple[str, str]]:
-    match facet, value:
-        case "genre", "Dataset":
-            yield "openaire_data", "OpenAIRE: datasets"
-        case "genre", _:
-            yield "openaire", "OpenAIRE"
-        case "access", "open":
-            yield "open_access", "Open access"
-        case "ours", "yes":
-            yield "ours", "Our own works"
-        case "type", _ if value != NONE:
-            yield f"type:{value}", label
-        case "unit", _ if value != NONE:
-            name = value.rpartition("/")[2]
-            is_plain = name.isascii() and name.replace("-", "").isalnum()
-            yield f"unit:{name if is_plain else digest(value.removeprefix(base_iri))}", label
+def _sets(works: Selected) -> Iterator[tuple[str, str, set[str]]]:
+    def having(facet: str, value: str) -> set[str]:
+        return set(works.narrowed(facet, value).iris())
+
+    datasets = having("genre", "Dataset")
+    yield "openaire", "OpenAIRE", set(works.iris()) - datasets
+    yield "openaire_data", "OpenAIRE: datasets", datasets
+    yield "open_access", "Open access", having("access", "open")
+    for kind in works.counts("type"):
+        yield f"type:{kind.value}", kind.label, having("type", kind.value)
+    if works.counts("ours"):
+        yield "ours", "Our own works", having("ours", "yes")
+    for unit in works.counts("unit"):
+        name = unit.value.rpartition("/")[2]
+        spec = name if re.fullmatch("[A-Za-z0-9-]+", name) else digest(name)
+        yield f"unit:{spec}", unit.label, having("unit", unit.value)
 
 
 def timeline_path(release: Release) -> Path:

@@ -29,8 +29,6 @@ from scholarcat.sources.reading import Read, read_pieces
 
 _DATASET, _RECORD = (NamedNode(PREFIXES["dcat"] + name) for name in ("dataset", "record"))
 _TOPIC = NamedNode(PREFIXES["foaf"] + "primaryTopic")
-_MODIFIED = NamedNode(PREFIXES["dct"] + "modified")
-_END_OF_YEAR = "0000-12-31T23:59:59"
 
 
 def start_draft(run: Run) -> Contents:
@@ -105,22 +103,14 @@ def index_catalogue(contents: Contents) -> None:
     db.execute("INSERT INTO catalogue VALUES (?, ?)", (iri, statements))
     db.executemany("INSERT OR IGNORE INTO member (iri) VALUES (?)", zip(_values(quads, _DATASET)))
     for record in _values(quads, _RECORD):
-        said = contents.statements([record])
-        for member, date in zip(_values(said, _TOPIC), _values(said, _MODIFIED), strict=False):
-            query = "UPDATE member SET record = ?, changed = ? WHERE iri = ?"
-            db.execute(query, (record, _last_second(date), member))
+        for member in _values(contents.statements([record]), _TOPIC):
+            db.execute("UPDATE member SET record = ? WHERE iri = ?", (record, member))
     db.execute("INSERT INTO usage SELECT 'subject', '', count(DISTINCT iri) FROM block")
     db.commit()
 
 
 def _values(quads: list[Quad], predicate: NamedNode) -> Iterator[str]:
     return (getattr(quad.object, "value", "") for quad in quads if quad.predicate == predicate)
-
-
-def _last_second(date: str) -> str:
-    """A change "in 2024" may have been as late as the last second of that year. Dates are UTC."""
-    stated = date.removesuffix("Z")[: len(_END_OF_YEAR)]
-    return stated + _END_OF_YEAR[len(stated) :]
 
 
 def require_content(outcome: Outcome) -> None:

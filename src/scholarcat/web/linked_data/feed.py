@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
+from http import HTTPStatus
 from itertools import groupby, islice
 from operator import itemgetter
 from threading import Lock
@@ -16,7 +17,8 @@ from typing import NamedTuple
 from cachetools import LRUCache, cached
 from pyoxigraph import Literal, NamedNode, Quad
 
-from scholarcat.base.errors import bad_request, not_found
+from scholarcat.base.errors import RefusalError, bad_request, not_found
+from scholarcat.release.files import UnindexedError
 from scholarcat.release.reader import Release
 from scholarcat.release.selection import Selection
 from scholarcat.release.timeline import Timeline, Window
@@ -103,8 +105,10 @@ def _question(release: Release, page: FeedPage, timeline: Timeline | None) -> ob
 @cached(LRUCache(8), _question, Lock())
 def _listing(release: Release, page: FeedPage, timeline: Timeline | None) -> _Listing:
     if page.selection:
-        selected = release.select(replace(page.selection, all_versions=True))
-        listed = set(selected.by_iri("", selected.count))
+        try:
+            listed = set(release.select(replace(page.selection, all_versions=True)).iris())
+        except UnindexedError as error:
+            raise RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, f"The {error}.") from None
     else:
         listed = set(release.member_iris())
     if not (timeline and page.since):
