@@ -31,7 +31,7 @@ def element(name: str, *content: str | Iterable[str], **attributes: str) -> Xml:
 
 
 def start_tag(name: str, /, **attributes: str) -> str:
-    stated = (f' {key.replace("_", ":")}="{_escaped(v)}"' for key, v in attributes.items() if v)
+    stated = (f' {k.replace("_", ":", 1)}="{_escaped(v)}"' for k, v in attributes.items() if v)
     return f"<{name}{''.join(stated)}>"
 
 

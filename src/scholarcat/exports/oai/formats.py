@@ -346,8 +346,8 @@ class Format(NamedTuple):
 
     def holding(self, *content: str) -> Xml:
         prefix = self.root.rpartition(":")[0]
-        own = {f"xmlns:{prefix}" if prefix else "xmlns": self.namespace}
-        others = {"xmlns:dc": _DC, "xmlns:datacite": _DATACITE}
+        own = {f"xmlns_{prefix}" if prefix else "xmlns": self.namespace}
+        others = {"xmlns_dc": _DC, "xmlns_datacite": _DATACITE}
         return element(self.root, content, **own, **others, **located(self.namespace, self.schema))
 
 
