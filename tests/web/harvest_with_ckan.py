@@ -1,5 +1,6 @@
-"""Walk a feed with ckanext-dcat's parser, in that tool's environment, and print what it found.
+"""Walk feeds with ckanext-dcat's parser, in that tool's environment.
 
+For each address on standard input, it prints a line of JSON with what it found.
 Each dataset gets `refusals`: what CKAN's default schema has against it.
 """
 
@@ -31,14 +32,16 @@ def refusals(dataset):
     return errors | ({"size": too_large} if too_large else {})
 
 
+def walk(url):
+    for _ in range(MAX_PAGES):
+        parser = RDFParser(profiles=["euro_dcat_ap_3"])
+        with urlopen(url, timeout=60) as response:
+            parser.parse(response.read().decode(), _format=response.headers.get_content_type())
+        yield from (dataset | {"refusals": refusals(dataset)} for dataset in parser.datasets())
+        if not (url := parser.next_page()):
+            break
+
+
 config["ckan.site_url"] = "http://portal.example"
-url, datasets = sys.argv[1], []
-for _ in range(MAX_PAGES):
-    parser = RDFParser(profiles=["euro_dcat_ap_3"])
-    with urlopen(url, timeout=60) as response:
-        parser.parse(response.read().decode(), _format=response.headers.get_content_type())
-    datasets += [dataset | {"refusals": refusals(dataset)} for dataset in parser.datasets()]
-    url = parser.next_page()
-    if not url:
-        break
-json.dump(datasets, sys.stdout, default=str)
+for line in sys.stdin:
+    print(json.dumps(list(walk(line.strip())), default=str), flush=True)

@@ -3,6 +3,8 @@
 import json
 import subprocess
 from collections import defaultdict
+from contextlib import contextmanager
+from subprocess import PIPE
 
 import pytest
 import rdflib
@@ -176,10 +178,22 @@ def test_a_default_ckan_takes_what_its_schema_would_refuse(tmp_path):
     assert [one["url"] for one in harvested["urn:no-file"]["resources"]] == ["urn:page"]
 
 
+@contextmanager
+def ckan_harvester():
+    """It takes seconds to start, so one can read several feeds."""
+    command = peer("ckanext-dcat/bin/python"), "-P", ROOT / "tests/web/harvest_with_ckan.py"
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as process:
+
+        def read(feed):
+            print(feed, file=process.stdin, flush=True)
+            return {_extra(one, "uri"): one for one in json.loads(process.stdout.readline())}
+
+        yield read
+
+
 def harvest(feed):
-    script = ROOT / "tests/web/harvest_with_ckan.py"
-    datasets = json.loads(output_of(peer("ckanext-dcat/bin/python"), "-P", script, feed))
-    return {_extra(dataset, "uri"): dataset for dataset in datasets}
+    with ckan_harvester() as read:
+        return read(feed)
 
 
 def _extra(dataset, key):

@@ -6,18 +6,18 @@ import rdflib
 
 from scholarcat.release.selection import Selection
 from scholarcat.release.timeline import Timeline
-from scholarcat.workspace import dating
-from tests.standins.records import crossref_work, doi, openalex_work
-from tests.workspace.build.catalogues import Catalogue, day
 from scholarcat.web.linked_data.feed import FeedPage, feed_page, parse_since
 from scholarcat.web.linked_data.terms import term
+from scholarcat.workspace import dating
 from scholarcat.workspace.build import build
 from scholarcat.workspace.folder import Workspace
 from tests.curation.workspaces import add, ckan, openalex, workspace
+from tests.standins.records import crossref_work, doi, openalex_work
 from tests.support import shared
 from tests.web.graphs import feed_pages, instances, triples_of, values
 from tests.web.releases import BASE, block, links, write_release
 from tests.web.servers import serving, serving_release, wait_for
+from tests.workspace.build.catalogues import Catalogue, day
 
 
 def test_the_pages_hold_each_dataset_with_its_validated_triples(corpus):

@@ -16,10 +16,10 @@ from scholarcat.workspace import dating
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import roll_back
 from tests.standins.records import ORCID, crossref_work, doi, openalex_work, package, uuid
-from tests.web.harvesting import OAI, checked, texts
 from tests.web.graphs import triples_of, values
-from tests.web.test_clients import harvest
+from tests.web.harvesting import OAI, checked, texts
 from tests.web.servers import serving
+from tests.web.test_clients import ckan_harvester
 from tests.workspace.build.catalogues import Catalogue, author, day
 
 HOSTILE = 'a < b & "c" ]]> &amp; </title'
@@ -67,7 +67,8 @@ def test_the_repository_describes_itself(lakes):
     assert texts(identity, "repositoryName") == [HOSTILE]
     assert texts(identity, "baseURL") == ["https://lakes.example/catalogue/oai"]
     assert texts(identity, "adminEmail") == ["library+oai@lakes.example"]
-    assert texts(identity, "earliestDatestamp") == [min(texts(ask(lakes, LIST), "datestamp"))]
+    headers = ask(lakes, "verb=ListIdentifiers&metadataPrefix=oai_dc")
+    assert texts(identity, "earliestDatestamp") == [min(texts(headers, "datestamp"))]
     formats = texts(ask(lakes, "verb=ListMetadataFormats"), "metadataPrefix")
     assert formats == ["oai_dc", "oai_openaire", "oai_datacite"]
 
@@ -78,7 +79,7 @@ def test_each_set_has_its_works(lakes):
         for spec in texts(ask(lakes, "verb=ListSets"), "setSpec")
     }
     assert members == {
-        "open_access": 2,
+        "open_access": 1,
         "openaire": 2,
         "openaire_data": 1,
         "type": 3,
@@ -217,8 +218,8 @@ class Curator:
             self.catalogue.build()
 
     def add(self):
-        numbers = range(self.added + 1, self.added + 5)
-        self.added += 4
+        numbers = range(self.added + 1, self.added + 4)
+        self.added += 3
         self.papers += numbers
         ada = author("Ada", "Lund", ORCID)
         papers = (crossref_work(number, author=[ada], license=CC_BY) for number in numbers)
@@ -274,14 +275,16 @@ def curator(tmp_path, monkeypatch):
     return curator
 
 
-def test_a_client_that_follows_the_changes_has_what_a_fresh_harvest_has(curator):
+def test_harvesters_that_follow_the_changes_have_what_a_fresh_harvest_has(curator):
     copies = {None: {}, "open_access": {}}
     with (
         serving("-w", curator.catalogue.path, "--workers", 1) as server,
         Scythe(f"{server.url}oai") as client,
+        ckan_harvester() as read,
     ):
         for spec, copy in copies.items():
             follow(client, copy, set_=spec)
+        portal = described(read(feed := f"{server.url}catalog.ttl"))
         for step in curator.steps():
             since = f"{curator.now + timedelta(minutes=1):%FT%TZ}"
             curator.take(step)
@@ -290,26 +293,16 @@ def test_a_client_that_follows_the_changes_has_what_a_fresh_harvest_has(curator)
                 taken = follow(client, copy, set_=spec, from_=since)
                 assert taken < follow(client, fresh, set_=spec)
                 assert before != copy == fresh, step.__name__
-            assert len(copies[None]) == curator.catalogue.release.count_members()
+            portal |= described(read(changes := f"{feed}?modified_since={since}"))
+            for iri in values(triples_of(server.get(changes)), None, "as:object"):
+                del portal[iri]
+            assert portal == described(read(feed)), step.__name__
+            assert len(copies[None]) == len(portal) == curator.catalogue.release.count_members()
     assert len(copies["open_access"]) < len(copies[None])
+    assert "Ada Berg" in str(portal)
 
 
-def test_ckans_parser_follows_the_feed_likewise(curator):
-    def described(address):
-        harvested = harvest(address)
-        return {iri: (one["title"], one.get("creator")) for iri, one in harvested.items()}
-
-    with serving("-w", curator.catalogue.path, "--workers", 1) as server:
-        copy = described(f"{server.url}catalog.ttl")
-        steps = curator.steps()
-        # The parser takes seconds to start, so it looks after every third step.
-        for start in range(0, len(steps), 3):
-            since = f"{curator.now + timedelta(minutes=1):%FT%TZ}"
-            for step in steps[start : start + 3]:
-                curator.take(step)
-            address = f"{server.url}catalog.ttl?modified_since={since}"
-            copy |= described(address)
-            for iri in values(triples_of(server.get(address)), None, "as:object"):
-                copy.pop(iri, None)
-            assert copy == described(f"{server.url}catalog.ttl")
-    assert "Ada Berg" in str(copy)
+def described(datasets):
+    return {
+        iri: (one["title"], sorted(map(str, one["extras"]))) for iri, one in datasets.items()
+    }

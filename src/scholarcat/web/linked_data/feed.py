@@ -193,7 +193,9 @@ def _with_required_datasets(release: Release, iris: set[str]) -> list[Quad]:
     return quads
 
 
-def _paging(release: Release, page: FeedPage, listing: _Listing, next_after: str | None) -> Iterator[Quad]:
+def _paging(
+    release: Release, page: FeedPage, listing: _Listing, next_after: str | None
+) -> Iterator[Quad]:
     """Older harvesters know only Hydra's earlier terms, which take the addresses as text."""
     total = len(listing.keys)
     yield from about(

@@ -9,7 +9,6 @@ from fastapi import APIRouter, Query, Request, Response
 
 from scholarcat.base.errors import bad_request
 from scholarcat.rdf.formats import FORMATS
-from scholarcat.release.selection import FACETS
 from scholarcat.release.timeline import Timeline
 from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, best_offer, negotiate
 from scholarcat.values.identifiers import REGISTRIES
@@ -24,9 +23,9 @@ from scholarcat.web.linked_data.descriptions import MovedError, describe, find_n
 from scholarcat.web.linked_data.feed import FeedPage, feed_page, parse_since
 from scholarcat.web.linked_data.graphs import Graph
 from scholarcat.web.linked_data.terms import graph_answer
-from scholarcat.web.pages.search_page import read_selection
+from scholarcat.web.pages.listing import read_selection
 from scholarcat.web.routes.declaring import GRAPH_TYPES, Page, parameter, readable
-from scholarcat.web.routes.pages import NODE_OFFERS, respond_with_node
+from scholarcat.web.routes.pages import NODE_OFFERS, SELECTION_PARAMETERS, respond_with_node
 from scholarcat.web.site import (
     accept_header,
     asked_at,
@@ -130,14 +129,19 @@ _Since = Annotated[
 _After = Annotated[str, Query(description="Where the page before ended; `hydra:next` sets it.")]
 _Release = Annotated[str, Query(description="Where the harvest began; `hydra:next` sets it.")]
 _OF_THE_FEED = ("page", "modified_since", "after", "release")
-_FILTERS = [parameter(name, f"{facet.help}.") for name, facet in FACETS.items()]
 
 
 def _declare_feed(extension: str) -> None:
     offer = negotiate(GRAPH_OFFERS, "", [extension])
     name = f"catalog.{extension}"
 
-    @readable(feed_router, f"/{name}", "A page of the DCAT-AP feed", [offer.label], parameters=_FILTERS)
+    @readable(
+        feed_router,
+        f"/{name}",
+        "A page of the DCAT-AP feed",
+        [offer.label],
+        parameters=SELECTION_PARAMETERS,
+    )
     async def feed(
         request: Request,
         page: Page = 1,
@@ -155,7 +159,11 @@ def _declare_feed(extension: str) -> None:
             wanted = replace(wanted, number=page)
         else:
             wanted = replace(wanted, after=after, release=release)
-        timeline = await in_thread(request, partial(Timeline, served, asked_at(request))) if since else None
+        timeline = (
+            await in_thread(request, partial(Timeline, served, asked_at(request)))
+            if since
+            else None
+        )
         question = wanted, timeline and timeline.mark
         return await respond_with_triples(
             request, question, offer, lambda _: feed_page(served, wanted, timeline)
