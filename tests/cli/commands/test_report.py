@@ -116,3 +116,16 @@ def test_no_text_drives_the_terminal(unruly, command, format):
 def test_numbers_stay_numbers_in_a_spreadsheet():
     cells = ["-1.5", "-1+2", " =A1", "＝A1", "\t=A1", "a=b"]
     assert list(map(inert, cells)) == ["-1.5", "'-1+2", "' =A1", "'＝A1", "'\t=A1", "a=b"]
+
+
+def test_each_work_that_an_aggregator_would_reject_is_named(tmp_path):
+    whole = {"author": "Lund, Ada", "license_id": "cc-by", "url": "https://data.example/1"}
+    whole |= {"metadata_created": "2020-01-01T00:00:00", "organization": {"title": "Lakes"}}
+    whole |= {"extras": [{"key": "theme", "value": "ENVI"}]}
+    folder = workspace(tmp_path, [ckan(1, **whole), ckan(2), crossref("a")])
+    found = as_json("report", "-w", folder)["rejections"]
+    named = {one["code"]: [finding["work"][-1] for finding in one["findings"]] for one in found}
+    lacks = "openaire-date openaire-creator openaire-publisher base-address ckan-licence ckan-theme"
+    assert named == {code: ["2"] for code in lacks.split()} | {"openaire-access": ["a"]}
+    assert "What aggregators would reject: 7" in output("report", "-w", folder)
+    assert "access = " in output("report", "-w", folder, "--only", "openaire-access")

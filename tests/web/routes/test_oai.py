@@ -15,7 +15,7 @@ from scholarcat.ledger.schema import timestamp
 from scholarcat.workspace import dating
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import roll_back
-from tests.standins.records import ORCID, crossref_work, doi, openalex_work, package, uuid
+from tests.standins.records import ORCID, ROR, crossref_work, doi, openalex_work, package, uuid
 from tests.web.graphs import triples_of, values
 from tests.web.harvesting import OAI, checked, texts
 from tests.web.servers import serving
@@ -166,6 +166,20 @@ def test_from_and_until_include_their_day_and_second(lakes):
         assert f"{ID}doi/{doi(1)}" in texts(found, "identifier")
 
 
+def test_a_work_that_changes_its_unit_leaves_one_set_and_enters_another(tmp_path):
+    catalogue = Catalogue(tmp_path, f'[institution]\nror = "{ROR}"\nstaff = "staff.csv"')
+    catalogue.add(crossref_work(1, author=[author("Ada", "Lund", ORCID)]), crossref_work(2))
+    specs = []
+    for unit in "Lakes", "Gewässer & Eis":
+        (tmp_path / "staff.csv").write_text(f"ORCID iD,unit\n{ORCID},{unit}\n")
+        catalogue.build()
+        sets = {name.text: spec.text for spec, name in ask(catalogue, "verb=ListSets")[2]}
+        specs.append(sets[unit])
+    lists = [ask(catalogue, f"{LIST}&set={spec}") for spec in (*specs, "unit", "ours")]
+    statuses = [[header.get("status") for header in one.iter(f"{OAI}header")] for one in lists]
+    assert statuses == [["deleted"], [None], [None], [None]]
+
+
 def test_a_catalogue_with_no_work_left_has_no_sets(tmp_path):
     catalogue = Catalogue(tmp_path)
     catalogue.publish(crossref_work(1))
@@ -303,6 +317,4 @@ def test_harvesters_that_follow_the_changes_have_what_a_fresh_harvest_has(curato
 
 
 def described(datasets):
-    return {
-        iri: (one["title"], sorted(map(str, one["extras"]))) for iri, one in datasets.items()
-    }
+    return {iri: (one["title"], sorted(map(str, one["extras"]))) for iri, one in datasets.items()}

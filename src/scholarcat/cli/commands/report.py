@@ -118,6 +118,7 @@ def print_report(report: Report) -> None:
     headings = "Records set aside", "Warnings", "Disagreements between sources", "Notes"
     for heading, causes in zip(headings, sections.values(), strict=True):
         _print_causes(heading, causes)
+    _print_causes("What aggregators would reject", report.rejections)
     _print_missing_papers(report.missing_papers)
     _print_namesakes(report.namesakes)
     _print_unknown_fields(report)
@@ -223,7 +224,7 @@ def _print_csv(report: Report, *lists: Callable[[Report], Iterator[_Row]]) -> No
 
 
 def _findings(report: Report) -> Iterator[_Row]:
-    for cause in report.causes:
+    for cause in *report.causes, *report.rejections:
         for one in cause.findings:
             place = one.severity, one.code, one.source, one.record, one.field
             told = one.value, one.message, cause.advice, one.property

@@ -9,7 +9,7 @@ from scholarcat.release.lookup import select
 
 class Rule(NamedTuple):
     code: str
-    reason: str
+    fix: str
     key: str
     """What a correction sets to mend it."""
     pattern: str
@@ -32,44 +32,44 @@ def _without(*paths: str) -> str:
 _RULES = (
     Rule(
         "openaire-date",
-        "OpenAIRE rejects a work with no date of publication.",
+        "Give the date of publication, or OpenAIRE rejects the work.",
         "issued",
         _without("dct:issued []", "dct:created []"),
     ),
     Rule(
         "openaire-access",
-        "OpenAIRE rejects a publication that is not known to be open, restricted or closed.",
+        "Say whether it is open, restricted or closed, or OpenAIRE rejects the publication.",
         "access",
         _without("dct:accessRights []", 'dct:rights/skos:notation "closed"')
         + f" FILTER NOT EXISTS {{ {_IS_DATA} }}",
     ),
     Rule(
         "openaire-creator",
-        "OpenAIRE rejects a dataset with no creator.",
+        "Name a creator, or OpenAIRE rejects the dataset.",
         "author",
         _IS_DATA + _without("pro:isDocumentContextFor/pro:withRole pro:author"),
     ),
     Rule(
         "openaire-publisher",
-        "OpenAIRE rejects a dataset with no publisher.",
+        "Name the publisher, or OpenAIRE rejects the dataset.",
         "publisher",
         _IS_DATA + _without("dct:publisher []"),
     ),
     Rule(
         "base-address",
-        "BASE rejects a work with no address that leads to it: a DOI, a landing page or a file.",
+        "Give a DOI, a landing page or a file: BASE rejects a record that leads to no document.",
         "landing_page",
         _without("prism:doi []", "dcat:landingPage []", "dcat:distribution []"),
     ),
     Rule(
         "ckan-licence",
-        "A CKAN portal of open data rejects a dataset with no licence.",
+        "Give a licence, or a CKAN portal that takes only open data rejects the dataset.",
         "licence",
         _IS_DATA + _without("dct:license []", "dcat:distribution/dct:license []"),
     ),
     Rule(
         "ckan-theme",
-        "A CKAN portal may reject a dataset with no theme. `theme` under [catalog] gives them one.",
+        "Set `theme` under [catalog], or a CKAN portal that demands one rejects the dataset.",
         "theme",
         _IS_DATA + _without("dcat:theme []"),
     ),

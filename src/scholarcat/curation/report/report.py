@@ -15,6 +15,7 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.curation.explain.holdings import Holdings, holdings_of
 from scholarcat.curation.explain.locating import Located, WorkIndex, locate, needs_locating
 from scholarcat.curation.report.namesakes import Name, Namesakes, Person, find_namesakes
+from scholarcat.curation.report.rejections import REJECTIONS, Rule
 from scholarcat.ledger import intake
 from scholarcat.ledger.ledger import Ledger, open_ledger
 from scholarcat.merge.corrections import remedies
@@ -25,7 +26,7 @@ from scholarcat.pipeline.account import write_report
 from scholarcat.pipeline.local.run import start_run
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.quality import fill_rates
-from scholarcat.quality.score import INDICATORS
+from scholarcat.quality.score import INDICATORS, Indicator
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.writing import write_graph
 from scholarcat.release.lookup import objects, select, subjects
@@ -98,6 +99,8 @@ class Report(_Totals, kw_only=True):
     """False if records, corrections or settings have changed since the release was built."""
     has_registry: bool = False
     causes: list[Cause]
+    rejections: list[Cause]
+    """The works that aggregators would turn away."""
     fill_rates: list[FillRate]
     missing_papers: list[MissingPaper]
     namesakes: list[Namesakes]
@@ -112,7 +115,7 @@ def report_on_workspace(
         report = _report(file.read(), holdings, examples, only)
         if only in _MISSING:
             selection = Selection(all_versions=True).narrowed("finding", only)
-            report.causes = _missing(only, release.select(selection).iris(), holdings)
+            report.causes = _lacking(_MISSING[only], release.select(selection).iris(), holdings)
     report.release = release.name
     return report
 
@@ -142,7 +145,7 @@ def report_on_files(
         report = _report(findings.getvalue(), holdings, examples, only)
         if only in _MISSING:
             works = (iri for code, iri in outcome.graph.missed_indicators() if code == only)
-            report.causes = _missing(only, works, holdings)
+            report.causes = _lacking(_MISSING[only], works, holdings)
         return report
 
 
@@ -163,9 +166,16 @@ def _report(encoded: bytes, holdings: Holdings, examples: int | None, only: str)
         ) from None
     if only:
         codes = sorted({one.code for one in run.findings})
-        if only not in (*codes, *Code, *_MISSING):
-            raise InputError(f"unknown code {only!r}; give one of {', '.join([*codes, *_MISSING])}")
+        if only not in (*codes, *Code, *_MISSING, *REJECTIONS):
+            known = ", ".join([*codes, *_MISSING, *REJECTIONS])
+            raise InputError(f"unknown code {only!r}; give one of {known}")
         run.findings = [one for one in run.findings if one.code == only]
+    rejections = [
+        cause
+        for rule in REJECTIONS.values()
+        if only in ("", rule.code)
+        for cause in _lacking(rule, rule.works(holdings.store), holdings, examples)
+    ]
     return Report(
         is_up_to_date=holdings.is_built,
         has_registry=holdings.options.identity.registry is not None,
@@ -175,7 +185,8 @@ def _report(encoded: bytes, holdings: Holdings, examples: int | None, only: str)
         resources=run.resources,
         quality=run.quality,
         unknown_fields=sorted(run.unknown_fields, key=lambda one: -one.records),
-        causes=_causes(run.findings, holdings, examples),
+        causes=_causes(run.findings, holdings, examples) + (rejections if only else []),
+        rejections=[] if only else rejections,
         fill_rates=_fill_rates(run.filled),
         missing_papers=_missing_papers(holdings.store),
         namesakes=_namesakes(holdings),
@@ -226,23 +237,25 @@ def _listed(finding: Finding, located: Located, holdings: Holdings) -> Listed:
     return Listed(**msgspec.structs.asdict(located), work=work, correction=lines)
 
 
-def _missing(code: str, works: Iterable[str], holdings: Holdings) -> list[Cause]:
-    """The works that miss a quality indicator, as the findings of a cause."""
-    indicator = _MISSING[code]
-    same: dict[str, Any] = {"severity": "info", "code": Code(code), "source": ""}
+def _lacking(
+    demand: Indicator | Rule, iris: Iterable[str], holdings: Holdings, examples: int | None = None
+) -> list[Cause]:
+    """The works that miss a quality indicator or an aggregator's rule, as a cause's findings."""
+    works = sorted(iris)
+    same: dict[str, Any] = {"severity": "info", "code": Code(demand.code), "source": ""}
     findings = [
         Listed(
             **same,
             record="",
-            field=indicator.key,
+            field=demand.key,
             value=" ".join(holdings.values(work, "dct:title")[:1]),
-            message=indicator.fix,
+            message=demand.fix,
             work=work,
-            correction=remedies.lines_for_work(work, indicator.key, holdings.values),
+            correction=remedies.lines_for_work(work, demand.key, holdings.values),
         )
-        for work in sorted(works)
+        for work in works[:examples]
     ]
-    cause = Cause(**same, about="", count=len(findings), advice=indicator.fix, findings=findings)
+    cause = Cause(**same, about="", count=len(works), advice=demand.fix, findings=findings)
     return [cause] if findings else []
 
 
