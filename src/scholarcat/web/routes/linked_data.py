@@ -122,7 +122,7 @@ feed_router = APIRouter()
 _Since = Annotated[
     str,
     Query(
-        description="Only what the catalogue changed or withdrew at or after this ISO 8601 date or time.",
+        description="Only what the catalogue changed since this ISO 8601 date or time.",
         examples=["2024-05-31"],
     ),
 ]
