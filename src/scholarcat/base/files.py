@@ -16,7 +16,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 
 def bundled(folder: str) -> Path:
-    """Find `shapes` or `ontologies`: inside the installed package, or at the top of a checkout."""
+    """Find a folder such as `shapes`: in the installed package, or at the top of a checkout."""
     package = Path(__file__).parents[1]
     installed = package / "_data" / folder
     return installed if installed.is_dir() else package.parents[1] / folder

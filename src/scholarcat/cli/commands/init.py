@@ -1,6 +1,7 @@
 """`init`: a new workspace, and the `scholarcat.toml` that it starts with."""
 
 import json
+import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
@@ -9,7 +10,7 @@ from typing import Annotated
 import typer
 
 from scholarcat.base.errors import InputError
-from scholarcat.base.files import display_name, replacing
+from scholarcat.base.files import bundled, display_name, replacing
 from scholarcat.cli.options import given_path
 from scholarcat.cli.output.terminal import say
 from scholarcat.config.settings import CONFIG_FILE, CatalogSettings
@@ -69,6 +70,10 @@ def init(
             metavar="IRI", help="The catalogue's public address. A local preview needs none."
         ),
     ] = None,
+    demo: Annotated[
+        bool,
+        typer.Option("--demo", help="Start with an invented institute and its records, offline."),
+    ] = False,
     workspace: Annotated[
         Path | None,
         typer.Option(
@@ -79,6 +84,11 @@ def init(
     """Start a workspace by writing its scholarcat.toml."""
     if folder and workspace:
         raise InputError("name the folder once: as an argument, or with --workspace")
+    if demo:
+        if ror or ckan or base_iri is not None:
+            raise InputError("--demo brings its own settings; leave the other options out")
+        _copy_demo(folder or workspace or Path())
+        return
     selected = {"--ror": ror or [], "--ckan": ckan or []}
     path = _write_settings(folder or workspace or Path(), selected, base_iri)
     say(f"Wrote {display_name(path)}.")
@@ -86,6 +96,16 @@ def init(
         say("Next, in that folder: `scholarcat update`, then `scholarcat serve`.")
     else:
         say("Next: give it a source and run `scholarcat update`, or use `scholarcat add`.")
+
+
+def _copy_demo(folder: Path) -> None:
+    name = display_name(folder)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{name} is no empty folder; name a new one for the demo")
+    shutil.copytree(bundled("demo"), folder, dirs_exist_ok=True)
+    shutil.copytree(bundled("examples"), folder / "records" / "real")
+    say(f"Wrote the settings, staff list and records of an invented institute to {name}.")
+    say("Next, in that folder: `scholarcat add records`, then `scholarcat build`.")
 
 
 def _write_settings(
