@@ -32,6 +32,9 @@ PAGES = {
     "search, the commonest word": "search?q=the",
     "search, a word and a filter": "search?q=data&source=ckan",
     "search, a filter": "search?type=JournalArticle",
+    "search, a citation": "search?q=Feng+P,+Liang+S.+Molecular+evolution+of+umami/sweet+taste+"
+    "receptor+genes+in+reptiles.+PeerJ.+2018;6:e5570.",
+    "search, a mistake": "search?q=glaicer",
     "paper": "doi/10.1101/097196",
     "dataset": "doi/10.16904/envidat.56",
     "person": "orcid/0000-0001-8457-9889",

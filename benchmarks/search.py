@@ -60,7 +60,7 @@ def places(workspace: Path, seed: int = 0) -> Iterator[tuple[str, str, int]]:
         for style, cite in STYLES.items():
             citation = cite(work, readable(work.title), work.cited_date[:4])
             found = release.select(Selection.of(citation)).page(0, _PER_PAGE)
-            yield style, citation, [*found, iri].index(iri) if iri in found else _PER_PAGE
+            yield style, citation, found.index(iri) if iri in found else _PER_PAGE
 
 
 def citations(workspace: Path, seed: int = 0) -> Iterator[Row]:

@@ -23,7 +23,7 @@ _WORD = re.compile(r"[^\W_]+")
 _LETTERS_OR_DIGITS = re.compile(r"[^\W\d_]+|\d+")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.-?)+[^\W\d_]?|[^\W\d_]|[A-Z]-?[A-Z]\.?")
 _BETWEEN_NAMES = re.compile(r"(?i)\bet\.? al\b\.?| and ")
-_YEAR = re.compile(r"\b(?:1[5-9]|20)[0-9]{2}[a-z]?\b|\bn\.d\.")
+_YEAR_OR_STOPS = re.compile(r"\b(?:1[5-9]|20)[0-9]{2}[a-z]?\b|\. .*\. ")
 _SUBTITLE = re.compile(r"[:.?] | [-–—] ")
 _FEWEST_CITING_WORDS = 5
 
@@ -107,7 +107,7 @@ def _other_spellings(typed: str, words: list[str]) -> Iterator[list[str]]:
 
 
 def may_be_citation(text: str) -> bool:
-    return len(words_of(text)) >= _FEWEST_CITING_WORDS and bool(_YEAR.search(text))
+    return len(words_of(text)) >= _FEWEST_CITING_WORDS and bool(_YEAR_OR_STOPS.search(text))
 
 
 def how_well_cited(card: Card, typed: set[str]) -> int:
@@ -120,7 +120,9 @@ def how_well_cited(card: Card, typed: set[str]) -> int:
     has_author, has_year = bool(names and names[0] & typed), card.date[:4] in typed
     main = set(words_of(_SUBTITLE.split(card.title, 1)[0]))
     if _is_quoted(title, typed):
-        is_cited = has_author or len(title) >= _FEWEST_CITING_WORDS or (has_year and not names)
+        is_placed = has_year or _is_quoted(venue, typed)
+        is_telling = len(title) >= (3 if is_placed else _FEWEST_CITING_WORDS)
+        is_cited = has_author or is_telling or (is_placed and not names)
     else:
         is_cited = has_author and has_year and _is_quoted(main, typed)
     if not is_cited:
