@@ -92,7 +92,9 @@ def main() -> None:
             rounds = [[milliseconds(c, path) for c in clients] for _ in range(arguments.repeats)]
             small, large = map(statistics.median, zip(*rounds, strict=True))
             print(f"| {name} | {small:.1f} | {large:.1f} | {large / small:.2f} |", flush=True)
-            too_slow += [name] if large > MOST_RATIO * small else []
+            # Exact counts grow with the matches, so search.py has an aim of its own for those.
+            is_slow = large > MOST_RATIO * small and not name.startswith("search")
+            too_slow += [name] if is_slow else []
     if too_slow:
         sys.exit(f"More than {MOST_RATIO} times as slow: {'; '.join(too_slow)}")
 

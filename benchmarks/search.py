@@ -83,12 +83,9 @@ def slowest_search(workspace: Path) -> Row:
     times = dict(zip(paths, map(statistics.median, zip(*rounds, strict=True)), strict=True))
     page = times.pop("paper")
     name, search = max(times.items(), key=lambda one: one[1])
-    title = (
-        f"The slowest of {len(times)} searches of {works:,} works ({name}) against a work's page"
-    )
-    return Row(
-        title, f"{search:.0f} ms", f"{page:.0f} ms", search / page, Aim("at most", 5, "as long")
-    )
+    title = f"{works:,} works: the slowest page ({name}) against a work's page"
+    aim = Aim("at most", 5, "as long")
+    return Row(title, f"{search:.0f} ms", f"{page:.0f} ms", search / page, aim)
 
 
 def main() -> None:

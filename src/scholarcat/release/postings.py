@@ -69,7 +69,8 @@ class _Column(NamedTuple):
             return self.values[np.repeat(flags, self.lengths)]
         lengths = self.lengths[works]
         shifts = np.repeat(self.ends[works] - np.cumsum(lengths), lengths)
-        return self.values[shifts + np.arange(len(shifts))]
+        places: Numbers = shifts + np.arange(len(shifts))
+        return self.values[places]
 
 
 class Postings:
@@ -177,7 +178,8 @@ class Postings:
             places = places[counts[places] >= np.sort(counts[places])[-limit]]
         places = places[np.argsort(-counts[places], kind="stable")][:limit]
         named = self._in_order("coalesce(t.value, t.key), label", "term", column.terms[places])
-        return [Count(*one, n) for one, n in zip(named, counts[places].tolist(), strict=True)]
+        numbers = counts[places].tolist()
+        return [Count(value, label, n) for (value, label), n in zip(named, numbers, strict=True)]
 
     def _read(self, reading: Reading, lists: list[bytes]) -> tuple[Numbers, Numbers]:
         """Each work, and the list that it is in. An odd entry is there through a narrower value."""

@@ -200,10 +200,15 @@ class Selection:
         return replace(self, filters=tuple(one for one in self.filters if one.facet != facet))
 
     def toggled(self, facet: str, value: str) -> Self:
-        """With the value taken out, or else allowed besides the facet's others."""
-        if not self.values(facet):
+        """With the value taken out, or else allowed besides the facet's others.
+
+        A year within a chosen range is allowed already, and takes its place.
+        """
+        chosen = self.values(facet)
+        is_chosen, filters = value in chosen, []
+        is_allowed = _implies(Filter(facet, (value,)), Filter(facet, chosen))
+        if not chosen or (is_allowed and not is_chosen):
             return self.narrowed(facet, value)
-        is_chosen, filters = value in self.values(facet), []
         for one in self.filters:
             kept = tuple(other for other in one.values if other != value)
             changed = Filter(facet, kept if is_chosen else (*kept, value))

@@ -143,6 +143,7 @@ _ACCESS_RIGHTS = {
     "CONFIDENTIAL": "closed",
 }
 _NAMED_AUTHORS = 4
+_LONGEST_SUMMARY = 600
 _NUMBERING = (
     "prism:volume",
     "prism:issueIdentifier",
@@ -227,6 +228,7 @@ class Card(NamedTuple):
     author_count: int
     venue: str
     summary: str
+    """Its start."""
     access: str
     is_retracted: bool
 
@@ -422,7 +424,7 @@ class Work:
             authors=[one.name for one in self.authors[:_NAMED_AUTHORS]],
             author_count=len(self.authors),
             venue=self.container.title or self.publisher.label,
-            summary=self.summary,
+            summary=self.summary[:_LONGEST_SUMMARY],
             access=self.access,
             is_retracted=self.is_retracted,
         )

@@ -55,6 +55,14 @@ def test_a_saved_question_takes_parameters(opened):
     assert len(opened.ask("works-by-person", person=ORCID)) == GAUGES + 2
 
 
+def test_a_selection_is_counted_and_listed_whole(opened):
+    years = {one.value: one.works for one in opened.counts("year", "gauge report")}
+    assert len(list(opened.works("gauge report"))) == sum(years.values()) > 20
+    assert opened.count("gauge report", year=[2001, "2003"]) == years["2001"] + years["2003"]
+    with pytest.raises(scholarcat.InputError, match="no funder 'Nobody'"):
+        opened.count(funder="Nobody")
+
+
 def test_search_takes_facets(opened):
     assert len(opened.search("gauge report")) == 20
     found = opened.search("gauge report", year=2001, limit=100)

@@ -41,7 +41,7 @@ class Entry(NamedTuple):
     terms: dict[Term, bool]
     """Each with whether the work has it only through a narrower one."""
     links: list[str]
-    """Of a text, what may be its data. Of data, what may be its text."""
+    """Of a text, what may be its data. Of data, what may be its text. Empty for data anywhere."""
 
 
 class Entries:
@@ -87,8 +87,10 @@ class Entries:
             _text([*work.keywords, *(one.label for one in work.topics)]),
             _text(node.values("dct:description")),
         )
-        links = (*_TO_DATA, "cito:usesDataFrom") if work.genre == "Text" else _TO_TEXT
-        return Entry(texts, terms, node.values(*links))
+        if work.genre != "Text":
+            return Entry(texts, terms, node.values(*_TO_TEXT))
+        outside = [""] if node.value("cito:usesDataFrom") else []
+        return Entry(texts, terms, [*node.values(*_TO_DATA), *outside])
 
     def _is_below_ours(self, body: Node) -> bool:
         return any(one.iri in self._own for one in self.views.with_parents([body]))

@@ -44,6 +44,7 @@ _TEXTS_WITH_DATA = """
         iif('Software' IN (own.genre, other.genre), 'software', 'data')
     FROM link JOIN work AS own USING (id) JOIN work AS other ON other.iri = link.iri
     WHERE (own.genre = 'Text') != (other.genre = 'Text')
+    UNION SELECT id, 'data' FROM link WHERE iri = ''
 """
 # Beyond this share of changed units, indexing everything is the faster way.
 _MOST_CHANGED = 0.2

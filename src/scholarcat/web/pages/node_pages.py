@@ -148,6 +148,7 @@ class Role(NamedTuple):
 
 
 _ROLES = {
+    "person": "Own works",
     "unit": "Works of the unit",
     "organisation": "Made here",
     "funder": "Funded",
@@ -256,7 +257,7 @@ def _hub_page(
         node=node,
         inferred=inferred_to(visit.release, node.iri),
         kind=next(kinds, "Venue" if node.kind.startswith("Expression") else node.type),
-        roles=tabs,
+        roles=[] if list(roles) == ["person"] else tabs,
         has_narrower=alone.count < selected.count,
         **listed,
     )

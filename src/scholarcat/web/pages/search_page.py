@@ -41,6 +41,8 @@ def search_page(visit: Visit, selection: Selection, page: int) -> bytes:
 
 def search_json(visit: Visit, selection: Selection, page: int) -> bytes:
     selected, links = visit.release.select(selection), visit.links
+    cards = selected.cards((page - 1) * PER_PAGE, PER_PAGE)
+    nodes = visit.views.nodes(card.iri for card in cards)
     facets = {facet: selected.counts(facet, MOST_VALUES) for facet in SHOWN_FACETS}
     return msgspec.json.encode(
         {
@@ -49,7 +51,8 @@ def search_json(visit: Visit, selection: Selection, page: int) -> bytes:
             "pages": last_page(selected.count),
             "results": [
                 {"url": visit.release.address + links.address(card.iri), **card._asdict()}
-                for card in selected.cards((page - 1) * PER_PAGE, PER_PAGE)
+                | {"summary": card.summary and node.value("dct:description")}
+                for card, node in zip(cards, nodes, strict=True)
             ],
             "facets": {facet: [one._asdict() for one in each] for facet, each in facets.items()},
             "facets_are_estimates": False,
