@@ -58,7 +58,9 @@ class Entries:
         # A work can be part of another, which is found under its own name.
         venues = [o for o in views.linked(node, "frbr:partOf", "dct:isPartOf") if not o.is_work]
         others = views.linked(node, "bibo:presentedAt", "frapo:isFundedBy")
-        partners = [one for one in organisations if self._is_partner(one)]
+        # A repository or a preprint server holds a work, and has no part in it.
+        taking_part = {*work.affiliations, *node.values("dct:creator")}
+        partners = [o for o in organisations if o.iri in taking_part and self._is_partner(o)]
         nodes: dict[str, Iterable[Node]] = {
             "organisation": organisations,
             "funder": work.funders,
@@ -124,7 +126,8 @@ class Entries:
 def _organisations(work: Work, agents: list[Node]) -> list[Node]:
     """Where the work was made. A dataset's publisher is such a place, and a journal's is not."""
     found = [*work.affiliations.values(), *(o for o in agents if "foaf:Organization" in o.classes)]
-    found += [work.institution] if work.genre == "Text" else [work.institution, work.publisher]
+    found += [] if work.kind == "Preprint" else [work.institution]
+    found += [] if work.genre == "Text" else [work.publisher]
     return list({one.iri: one for one in found if one}.values())
 
 
