@@ -53,8 +53,8 @@ def main() -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         client = stack.enter_context(serving(arguments.workspace or built(folder / "10", 10)))
-        print("| List | Pages | s, all | ms, first page | ms, last full page | Ratio |")
-        print("|---|--:|--:|--:|--:|--:|")
+        print("| List | Pages | s, all | ms, first page | ms, last full page | Ratio | In bytes |")
+        print("|---|--:|--:|--:|--:|--:|--:|")
         too_slow = []
         for name, (first, follow) in LISTS.items():
             started = time.perf_counter()
@@ -63,7 +63,10 @@ def main() -> None:
             ends = first, paths[max(len(paths) - 2, 0)]
             rounds = [[milliseconds(client, end) for end in ends] for _ in range(arguments.repeats)]
             early, late = map(statistics.median, zip(*rounds, strict=True))
-            figures = f"{seconds:.0f} | {early:.1f} | {late:.1f} | {late / early:.2f}"
+            # The two pages have different works, so their sizes differ too.
+            sizes = [len(client.get(end).content) for end in ends]
+            ratios = f"{late / early:.2f} | {sizes[1] / sizes[0]:.2f}"
+            figures = f"{seconds:.0f} | {early:.1f} | {late:.1f} | {ratios}"
             print(f"| {name} | {len(paths)} | {figures} |", flush=True)
             too_slow += [name] if late > MOST_RATIO * early else []
     if too_slow:

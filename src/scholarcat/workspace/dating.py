@@ -29,7 +29,7 @@ _BY_WAY_OF = ("pro:isDocumentContextFor", "dcat:distribution", "frapo:isFundedBy
 def switch(workspace: Path, ledger: Ledger, name: str, current: Path | None) -> None:
     """`current` is an intact release, and of use if it is the one that is served now."""
     release = switching.open_release(workspace, name)
-    sets = _mark(ledger, release, current and Release(current), timestamp())
+    sets = _mark(ledger, release, Release(current) if current else None, timestamp())
     switching.switch_to(workspace, name)
     _date(ledger, release, sets, timestamp())
 

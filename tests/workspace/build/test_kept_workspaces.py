@@ -11,6 +11,7 @@ from scholarcat.release.files import is_intact
 from scholarcat.release.timeline import Timeline
 from tests.fixtures.make_workspace import ARCHIVE
 from tests.standins.records import ORCID, crossref_work, doi, openalex_work, uuid
+from tests.web.harvesting import checked, texts
 from tests.web.servers import serving
 from tests.workspace.build.catalogues import Catalogue, download
 
@@ -46,6 +47,9 @@ def check_served(server, catalogue, titles):
             200,
             True,
         )
+    records = server.get("oai", verb="ListRecords", metadataPrefix="oai_dc", set="openaire")
+    assert "Tide tables" in texts(checked(records.content), "title")
+    assert "Tide tables" in server.get("catalog.ttl", modified_since=2001, genre="Text").text
     dump = parse(server.get("dump.ttl").content, RdfFormat.TURTLE)
     assert len(list(dump)) == catalogue.release.manifest.triples
 

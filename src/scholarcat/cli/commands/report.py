@@ -141,7 +141,7 @@ def _print_causes(heading: str, causes: list[Cause]) -> None:
     _heading(heading, sum(cause.count for cause in causes))
     for cause in _first(causes, "cause"):
         show(f"\n  {_named(cause)}")
-        message = None
+        message = cause.advice
         for finding in cause.findings:
             if finding.message != message:
                 show(f"    {one_line(message := finding.message)}")

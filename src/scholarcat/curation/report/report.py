@@ -246,8 +246,8 @@ def _lacking(
     findings = [
         Listed(
             **same,
-            record="",
-            field=demand.key,
+            record=work,
+            field="title",
             value=" ".join(holdings.values(work, "dct:title")[:1]),
             message=demand.fix,
             work=work,
