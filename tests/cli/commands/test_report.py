@@ -48,8 +48,9 @@ def test_fill_rates_count_each_sources_own_records(tides):
     assert language == {"ckan": (0, 1), "crossref": (0, 3), "openalex": (1, 1)}
 
 
-def test_csv_has_every_list(tides):
-    rows = {row["code"]: row for row in csv_rows("report", "-w", tides)}
+def test_csv_has_every_list(tmp_path):
+    folder = workspace(tmp_path, tide_records(), settings="[identity]\ninfer = false")
+    rows = {row["code"]: row for row in csv_rows("report", "-w", folder)}
     assert {"disagreement", "namesake", "fill-rate", "quality-fix"} <= set(rows)
     assert (rows["unknown-field"]["field"], rows["unknown-field"]["total"]) == ("berth", "1")
 
