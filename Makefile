@@ -16,8 +16,13 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/uv
 		--constraint constraints.txt --build-constraint constraints.txt --editable '.[cluster,dev]'
 	touch $@
 
+# The invented institute of the tutorial, in a temporary folder.
 demo: install
-	$(BIN)/scholarcat serve examples --port $(PORT)
+	@demo=$$(mktemp -d) && trap 'rm -rf "$$demo"' EXIT && trap exit INT TERM && \
+	$(BIN)/scholarcat init --demo --workspace "$$demo" && \
+	$(BIN)/scholarcat add "$$demo/records" --workspace "$$demo" && \
+	$(BIN)/scholarcat build --workspace "$$demo" && \
+	$(BIN)/scholarcat serve --workspace "$$demo" --port $(PORT)
 
 lint: install
 	$(BIN)/ruff check
