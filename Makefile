@@ -19,10 +19,9 @@ $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/uv
 # The invented institute of the tutorial, in a temporary folder.
 demo: install
 	@demo=$$(mktemp -d) && trap 'rm -rf "$$demo"' EXIT && trap exit INT TERM && \
-	$(BIN)/scholarcat init --demo --workspace "$$demo" && \
-	$(BIN)/scholarcat add "$$demo/records" --workspace "$$demo" && \
-	$(BIN)/scholarcat build --workspace "$$demo" && \
-	$(BIN)/scholarcat serve --workspace "$$demo" --port $(PORT)
+	PATH="$(abspath $(BIN)):$$PATH" && cd "$$demo" && \
+	if said=$$(exec 2>&1; scholarcat init --demo && scholarcat add records); \
+	then scholarcat build && scholarcat serve --port $(PORT); else echo "$$said"; exit 1; fi
 
 lint: install
 	$(BIN)/ruff check
