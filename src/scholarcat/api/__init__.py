@@ -15,11 +15,12 @@ import pyoxigraph
 import rdflib
 
 from scholarcat.base.errors import InputError
-from scholarcat.base.files import display_name
+from scholarcat.base.files import display_name, open_output
 from scholarcat.config.corrections import parse_corrections
 from scholarcat.config.settings import identity_from, parse_config
 from scholarcat.config.tables import MappingSettings
 from scholarcat.config.toml import read_with
+from scholarcat.exports.lists import checked_listing, list_format
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.local.run import run_pipeline
 from scholarcat.pipeline.options import checked_options
@@ -183,6 +184,22 @@ class Catalogue:
         if facet not in FACETS:
             raise InputError(f"there is no facet {facet!r}; there are {', '.join(FACETS)}")
         return self._selected(text, filters).counts(facet)
+
+    def export(
+        self,
+        path: _Path,
+        text: str = "",
+        *,
+        format: str | None = None,
+        style: _Path | None = None,
+        **filters: Values,
+    ) -> int:
+        """Write a selection as `scholarcat list` does, and give the number of its works."""
+        chosen = list_format(format, Path(path))
+        listing = checked_listing(self._release, self._selected(text, filters), chosen, style)
+        with open_output(Path(path)) as file:
+            file.writelines(chosen.chunks(listing))
+        return listing.selected.count
 
     def _selected(self, text: str, filters: Mapping[str, Values]) -> "Selected":
         selected = self._release.select(Selection.of(text, **filters))

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from functools import cache
 from html import escape
 from importlib.util import find_spec
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -76,9 +77,9 @@ def named_style(name: str) -> Style:
     return _read_style(_shipped()[wanted])._replace(is_apa=wanted == "apa")
 
 
-def own_style(style: str | Path) -> Style:
+def own_style(style: str | PathLike[str]) -> Style:
     """A name, or the user's .csl file."""
-    is_file = isinstance(style, Path) or style.lower().endswith((".csl", ".xml")) or "/" in style
+    is_file = not isinstance(style, str) or style.lower().endswith((".csl", ".xml")) or "/" in style
     return _read_style(Path(style)) if is_file else named_style(str(style))
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -237,7 +238,7 @@ def list_format(name: str | None, path: Path) -> ListFormat:
 
 
 def checked_listing(
-    release: Release, selected: "Selected", format: ListFormat, style: str | Path | None
+    release: Release, selected: "Selected", format: ListFormat, style: str | PathLike[str] | None
 ) -> Listing:
     """For the owner of the machine, who may name a style's file."""
     selected.check()

@@ -25,7 +25,7 @@ from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.web.answers import VERSION
 from scholarcat.web.linked_data.addresses import as_uri
 from scholarcat.web.pages.look import Look
-from scholarcat.web.routes import about, downloads, external, linked_data, oai, pages, sparql
+from scholarcat.web.routes import about, downloads, external, linked_data, lists, oai, pages, sparql
 from scholarcat.web.routes.pages import refusal_page, wants_page
 from scholarcat.web.site import RELEASE_KEY, TIME_KEY, Site, site_of
 
@@ -188,6 +188,7 @@ def create_app(
         oai.router,
         linked_data.feed_router,
         about.router,
+        lists.router,
         pages.router,
     ]
     return _assemble(Site(settings), routers, current_release, look)

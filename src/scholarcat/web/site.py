@@ -1,5 +1,6 @@
 """What all requests to one server share, and what a route asks of it."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from http import HTTPStatus
@@ -27,6 +28,7 @@ TIME_KEY = "scholarcat.time"
 # Threads share one interpreter with the event loop: more would only slow it.
 _DOCUMENT_THREADS = 3
 _DOCUMENT_QUEUE = 256
+_LISTS = 32
 
 _Result = TypeVar("_Result")
 
@@ -54,6 +56,10 @@ class Site:
         # The editor's results can be large, so they wait in short queues and take no page's place.
         self.tables = Admission(1, settings.workers)
         self.spreadsheets = Admission(1, settings.workers)
+        self.bibliographies = Admission(2, _LISTS)
+        self.lists = Admission(_LISTS, _LISTS)
+        self.list_turn = asyncio.Lock()
+        """The lists that are being sent take turns at one thread."""
 
 
 def site_of(request: Request) -> Site:

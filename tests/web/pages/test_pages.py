@@ -49,6 +49,9 @@ def everything(site):
         # Filters combine without end, and a federated question is refused.
         path, _, query = url.partition("?")
         filters = [name for name, _ in parse_qsl(query) if name in FACETS]
+        # Each style but the default starts a program.
+        if dict(parse_qsl(query)).get("style", "apa") != "apa" or "format=docx" in query:
+            return path.endswith(ORCID) and query.endswith("ieee")
         if path.endswith("/statistics"):
             return query in ("", "year=2020", f"person={quote_plus(f'https://orcid.org/{ORCID}')}")
         if path.endswith("/search"):
@@ -261,7 +264,7 @@ def test_ris_and_csl_read_back(site):
     (item,) = site.get(f"doi/{PAPER}?format=csl").json()
     assert item["issued"] == {"date-parts": [[2020, 3, 4]]}
     assert item["author"][2] == {"literal": "Wind and Water, Incorporated"}
-    assert site.get(f"orcid/{ORCID}?format=ris").status_code == 406
+    assert site.get(f"orcid/{ORCID}", "application/x-bibtex").status_code == 406
 
 
 def test_a_person_has_all_their_works_in_pages_newest_first(site):

@@ -5,12 +5,15 @@ import re
 from colorsys import hls_to_rgb, rgb_to_hls
 from hashlib import blake2b
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 from jinja2 import DictLoader, Environment, StrictUndefined, TemplateError, TemplateSyntaxError
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.config.tables import LOGO_TYPES, SiteSettings
+from scholarcat.exports.apa import apa
+from scholarcat.exports.bibliography import USUAL_STYLES, has_pandoc, reference
 from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.release.views import outside
 from scholarcat.sparql.formats import Answer
@@ -66,6 +69,8 @@ _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _YASGUI_FILES = ("yasgui.min.js", "yasgui.min.css")
 _FILTERS = (
     abbreviate,
+    apa,
+    reference,
     outside,
     readable,
     wording.notes_as_html,
@@ -164,6 +169,11 @@ def _environment(sources: dict[str, str]) -> Environment:
         auto_reload=False,
     )
     environment.filters |= {function.__name__: function for function in _FILTERS}
+    environment.globals |= {
+        "usual_styles": USUAL_STYLES,
+        "has_pandoc": has_pandoc(),
+        "parse_qsl": parse_qsl,
+    }
     for name, text in sources.items():
         try:
             # Compiling our own templates can wait until they are wanted.

@@ -25,6 +25,7 @@ from scholarcat.web.linked_data.graphs import Graph
 from scholarcat.web.linked_data.terms import graph_answer
 from scholarcat.web.pages.listing import read_selection
 from scholarcat.web.routes.declaring import GRAPH_TYPES, Page, parameter, readable
+from scholarcat.web.routes.lists import list_of_node
 from scholarcat.web.routes.pages import NODE_OFFERS, SELECTION_PARAMETERS, respond_with_node
 from scholarcat.web.site import (
     accept_header,
@@ -43,7 +44,7 @@ router = APIRouter()
 _MEDIA_TYPES = (*GRAPH_TYPES, *(offer.label for offer in NODE_OFFERS))
 _FORMAT = parameter(
     "format",
-    "Overrides the Accept header. Only a work has the formats of citations.",
+    "Overrides the Accept header. A list of works has the formats of /search too.",
     enum=[*(format.name for format in FORMATS), *(offer.names[0] for offer in NODE_OFFERS)],
 )
 _Iri = Annotated[
@@ -79,6 +80,8 @@ _declare_paths()
 
 
 async def look_up(request: Request, candidates: list[str], page: int = 1) -> Response:
+    if not site_of(request).is_external and (works := await list_of_node(request, candidates)):
+        return works
     offer = _offer(request)
 
     def write(graph: Graph) -> Answer:

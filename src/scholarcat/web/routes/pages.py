@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import TypeVar, cast
 
 from fastapi import APIRouter, Request, Response
-from starlette.responses import HTMLResponse, RedirectResponse
+from starlette.responses import HTMLResponse
 
 from scholarcat.base.errors import RefusalError, bad_request, not_found
 from scholarcat.exports.citations import CITATIONS, file_name
@@ -27,10 +27,7 @@ from scholarcat.web.pages.overview_pages import robots, sitemap_index, sitemap_p
 from scholarcat.web.pages.quality_pages import finding_page, quality_page
 from scholarcat.web.pages.query_page import Asked, query_of, query_page, read_asked, result_csv
 from scholarcat.web.pages.search_page import (
-    identified,
     main_iri,
-    search_json,
-    search_page,
 )
 from scholarcat.web.pages.statistics_page import statistics_page, statistics_workbook
 from scholarcat.web.pages.visit import FaultyTemplateError, Visit, render
@@ -57,7 +54,6 @@ _page = partial(router.api_route, methods=["GET", "HEAD"], include_in_schema=Fal
 
 NODE_OFFERS = (HTML, *CITATIONS)
 
-_JSON = Offer("application/json", "application/json", ("json",))
 _XLSX = Offer(XLSX_TYPE, XLSX_TYPE, ("xlsx",))
 _XML = "application/xml"
 SELECTION_PARAMETERS = [
@@ -66,10 +62,6 @@ SELECTION_PARAMETERS = [
         parameter(name, f"{one.help}.", **({"enum": list(one.labels)} if one.labels else {}))
         for name, one in (FACETS | SWITCHES).items()
     ),
-]
-_SEARCH_PARAMETERS = [
-    *SELECTION_PARAMETERS,
-    parameter("format", "Overrides the Accept header.", enum=["html", "json"]),
 ]
 
 
@@ -88,7 +80,7 @@ def wants_page(request: Request) -> bool:
     return best_offer((*GRAPH_OFFERS, HTML), accept_header(request), formats) is HTML
 
 
-async def _with_visit(
+async def with_visit(
     request: Request, work: Callable[[Visit], _Result], queue: Admission | None = None
 ) -> _Result:
     release, look, links = release_of(request), look_of(request), links_of(request)
@@ -106,14 +98,19 @@ async def _with_visit(
     return await in_thread(request, run, queue)
 
 
-async def respond(request: Request, question: object, write: Callable[[Visit], Answer]) -> Response:
+async def respond(
+    request: Request,
+    question: object,
+    write: Callable[[Visit], Answer],
+    queue: Admission | None = None,
+) -> Response:
     """`question` must determine the answer, together with the release and the look."""
     release = release_of(request)
     # Findings and the date can change while the graph stays the same.
     state = release.name, release.manifest.built, look_of(request).fingerprint
     tag = entity_tag(release, "page", state, links_of(request).root, question)
     response = await site_of(request).answers.respond(
-        request, tag, lambda: _with_visit(request, write)
+        request, tag, lambda: with_visit(request, write, queue)
     )
     response.headers[POLICY_HEADER] = POLICY
     return response
@@ -154,27 +151,6 @@ async def respond_with_node(
     if offer is not HTML:
         response.headers["Content-Disposition"] = f'attachment; filename="{file_name(offer)}"'
     return response
-
-
-@readable(
-    router, "/search", "Search the works", [HTML.label, _JSON.label], parameters=_SEARCH_PARAMETERS
-)
-async def search(request: Request, page: Page = 1) -> Response:
-    asked = read_selection(request.query_params.multi_items()), page
-    if offer_for(request, (HTML, _JSON)) is _JSON:
-        return await respond(
-            request, ("json", asked), lambda visit: Answer(search_json(visit, *asked), _JSON.label)
-        )
-
-    def write(visit: Visit) -> bytes:
-        if iri := identified(visit, asked[0].words):
-            raise MovedError(iri)
-        return search_page(visit, *asked)
-
-    try:
-        return await respond_with_page(request, ("search", asked), write)
-    except MovedError as moved:
-        return RedirectResponse(links_of(request).node(moved.successor), HTTPStatus.SEE_OTHER)
 
 
 @readable(
@@ -255,7 +231,7 @@ async def query(request: Request) -> Response:
         return Answer(page, HTML.label)
 
     queue = site.tables if answer else None
-    response = await site.answers.respond(request, None, lambda: _with_visit(request, write, queue))
+    response = await site.answers.respond(request, None, lambda: with_visit(request, write, queue))
     response.status_code = refusal.status if refusal else HTTPStatus.OK
     response.headers[POLICY_HEADER] = look.yasgui_policy if look.settings.yasgui else POLICY
     return response
