@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from http import HTTPStatus
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -112,8 +113,9 @@ def _offer(request: Request) -> Offer:
 def _redirect(request: Request, successor: str) -> Response:
     """The location is relative, so it holds under whatever name the server was reached."""
     address = address_of(successor, served_to(request).manifest.base_iri)
-    if format := request.query_params.get("format"):
-        address = with_parameter(address, "format", format)
+    for name, value in request.query_params.multi_items():
+        if name not in ("iri", "page"):
+            address = with_parameter(address, quote(name, safe=""), value)
     to_root = "../" * (request.scope["raw_path"].count(b"/") - 1) or "./"
     # A rollback can undo the move, so browsers must not remember it for ever.
     headers = {"Location": to_root + address, "Vary": "Accept", **REVALIDATE}
