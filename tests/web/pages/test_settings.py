@@ -32,7 +32,7 @@ def test_a_workspace_gives_the_site_its_look(catalogue, tmp_path):
         assert "--accent: #660000" in server.get("assets/site.css").text
         assert "Quality" not in texts(home, "nav a")
         page_of(server, "quality", 404)
-        page_of(server, "search", 400, finding="no-licence")
+        assert server.get("search", finding="no-licence").status_code == 400
         assert texts(page_of(server, "query", question="own"), ".results td") == ["true"]
 
 
