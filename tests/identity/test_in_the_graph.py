@@ -6,6 +6,7 @@ import re
 
 import pytest
 import rdflib
+from msgspec.structs import replace
 
 import scholarcat
 from scholarcat.identity.registry import index_registry
@@ -149,6 +150,17 @@ def test_works_are_ours_by_a_body_below_us_or_by_the_staff_list(bodies):
     unit = bodies.value(bodies.roles(paper(6))[0], "pro:relatesToOrganization")
     assert bodies.value(paper(6), "scholarcat:unit", "foaf:name") == "Peat Group"
     assert bodies.value(unit, "org:subOrganizationOf") == ror(3)
+
+
+def test_a_thesis_counts_as_written_at_its_university(tmp_path):
+    name = "Federal Institute for Moss Research"
+    thesis = work(2, author("Ada", "Lund"), type="dissertation", institution=[{"name": name}])
+    staff = (StaffMember(name="Lund, Ada", unit="Peat Group"),)
+    identity = replace(identity_in(tmp_path), institution=Institution(ids=(ror(3),), staff=staff))
+    file = write_lines(tmp_path / "a.jsonl", [work(1, at(name)), thesis])
+    with temporary_release([file], Options(identity=identity, jobs=1)) as (release, _):
+        rules = {one.rule for one in release.inferences(paper(2))}
+    assert {"name-and-evidence", "staff-list"} <= rules
 
 
 def test_the_curator_says_what_an_affiliation_means(tmp_path):

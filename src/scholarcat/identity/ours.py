@@ -60,9 +60,12 @@ class Ours:
         if not self.ids or resource.is_grant:
             return shares, inferences
         date = resource.issued or resource.created or ""
+        # The author of a thesis or a report seldom prints an affiliation beside its institution.
+        is_written_here = bool(self._among([resource.institution], main))
         for place, one in enumerate(resource.contributions):
             own = self._among((one.agent, *one.affiliations), main)
-            staff, evidence = self._staff(one, main, date, is_affiliated=bool(own))
+            is_affiliated = bool(own) or (is_written_here and not one.affiliations)
+            staff, evidence = self._staff(one, main, date, is_affiliated=is_affiliated)
             if not (own or staff):
                 continue
             units = tuple(sorted({named_reference("unit", row.unit) for row in staff if row.unit}))

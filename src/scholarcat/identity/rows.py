@@ -131,7 +131,7 @@ def rows_of(resource: Resource, minted: Sequence[str | None] = ()) -> tuple[Work
                 place,
                 contribution.role,
                 name,
-                _organisations(contribution),
+                _organisations(contribution, resource.institution),
                 tuple(sorted({email for owner, email in emails if agreement(owner, name)})),
                 agent,
             )
@@ -194,8 +194,9 @@ def _form(resource: Resource) -> Form:
     return "other"
 
 
-def _organisations(contribution: Contribution) -> tuple[str, ...]:
-    bodies = contribution.affiliations[:_MOST_AFFILIATIONS]
+def _organisations(contribution: Contribution, institution: Agent | None) -> tuple[str, ...]:
+    """Where a thesis or a report was written stands in for an affiliation."""
+    bodies = contribution.affiliations[:_MOST_AFFILIATIONS] or tuple(filter(None, [institution]))
     found = {body.ids[0] for body in bodies if body.ids}
     printed = contribution.printed_affiliations[:_MOST_AFFILIATIONS]
     for text in (*(body.name for body in bodies), *printed):
