@@ -24,6 +24,9 @@ EXCEPTIONS = {
     ("cli/commands/init.py", "ckan"): "the option --ckan",
     ("sources/userlists/bibtex.py", "crossref"): "BibTeX's field for the entry of a whole book",
     ("web/linked_data/portal_limits.py", "ckan"): "a portal that harvests our feed is a reader",
+    ("curation/report/rejections.py", "ckan"): "what such a portal demands",
+    ("exports/oai/formats.py", "datacite"): "DataCite's schema, as a format that we write",
+    ("exports/oai/formats.py", "crossref"): "that schema's name for a funder's DOI",
 }
 
 
