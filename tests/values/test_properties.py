@@ -36,9 +36,8 @@ IRIS = [
     + "openalex_id wikidata_id licence_url".split()
 ]
 # A second round would decode what the first unescaped, or these do not give what they take.
-NOT_REPEATABLE = {*TEXTS, *PROSE, "clean_date_parts", "clean_checksum", "clean_geometry"} - {
-    "verbatim"
-}
+NOT_REPEATABLE = {*TEXTS, *PROSE} - {"verbatim"}
+NOT_REPEATABLE |= {"clean_date_parts", "clean_checksum", "clean_geometry", "clean_range"}
 FORMS = {
     "clean_date": r"\d{4}(-\d\d){0,2}",
     "clean_date_parts": r"\d{4}(-\d\d){0,2}",

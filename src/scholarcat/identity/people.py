@@ -91,7 +91,7 @@ def find_people(
     matches = {
         match
         for candidates in namesakes.values()
-        if len(candidates) > 1
+        if len({row.person for row in candidates}) > 1
         for match in _matches([_mention(row, works[row.work]) for row in candidates])
     }
     joiner.infer(matches, _MARGIN, _STRONG)

@@ -94,15 +94,15 @@ def read_name(whole: str, given: str | None = None, family: str | None = None) -
 def _words(text: str) -> list[str]:
     text = anyascii(_EAST_ASIAN.sub("", text)).replace("'", "")
     printed = _WORD.findall(text)
-    has_longer = any(len(word) > 3 for word in printed)
+    most_initials = 3 if not text.isupper() else 2 if max(map(len, printed)) > 3 else 0
     words: list[str] = []
-    for place, word in enumerate(printed):
+    for place, written in enumerate(printed):
+        word = written.lower()
+        may_be_initials = len(word) <= most_initials and written.isupper()
         # In "Wei LI" and "Jan DE Wit" capitals mark the family name.
-        is_name = word.lower() in _PARTICLES or (place > 0 and word.lower() in _COMMON)
-        may_be_initials = word.isupper() and len(word) <= (2 if text.isupper() else 3)
-        if may_be_initials and not is_name and (has_longer or not text.isupper()):
-            words += word.lower()
-        elif (word := word.lower()) not in _TITLES:
+        if may_be_initials and not (word in _PARTICLES or (place > 0 and word in _COMMON)):
+            words += word
+        elif word not in _TITLES:
             words.append(_SPELT_OUT_ACCENT.sub("", word) if len(word) > 4 else word)
     return words
 

@@ -152,12 +152,9 @@ def _work(resource: Resource, authorships: list[Authorship]) -> Work:
         " ".join(fold(title).split()[:_MOST_TITLE_WORDS])
         for title in (*titles, *resource.other_titles)
     )
-    links = sorted(
-        (link.relation, link.target)
-        for link in resource.links
-        if link.target not in resource.dropped_links
-    )
-    cited = {fingerprint(target) for relation, target in links if relation == "cites"}
+    kept = [link for link in resource.links if link.target not in resource.dropped_links]
+    cited = {fingerprint(link.target) for link in kept if link.relation == "cites"}
+    links = sorted((link.relation, link.target) for link in kept if link.relation != "cites")
     portals = (one.url for one in resource.origins if one.source in _portal_sources() and one.url)
     venue = resource.book or resource.venue
     concept = [(CONCEPT, resource.realizes)] if resource.realizes else []
@@ -197,8 +194,13 @@ def _form(resource: Resource) -> Form:
 def _organisations(contribution: Contribution, institution: Agent | None) -> tuple[str, ...]:
     """Where a thesis or a report was written stands in for an affiliation."""
     bodies = contribution.affiliations[:_MOST_AFFILIATIONS] or tuple(filter(None, [institution]))
+    return _bodies(bodies, contribution.printed_affiliations[:_MOST_AFFILIATIONS])
+
+
+@lru_cache(maxsize=64)
+def _bodies(bodies: tuple[Agent, ...], printed: tuple[str, ...]) -> tuple[str, ...]:
+    """Co-authors often have the same."""
     found = {body.ids[0] for body in bodies if body.ids}
-    printed = contribution.printed_affiliations[:_MOST_AFFILIATIONS]
     for text in (*(body.name for body in bodies), *printed):
         found.update(_bodies_in(text))
     return tuple(sorted(found))

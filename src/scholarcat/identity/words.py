@@ -122,6 +122,7 @@ def unordered(key: str) -> str:
     return " ".join(sorted(key.split()))
 
 
+@lru_cache(maxsize=8192)
 def spelling_key(text: str) -> str:
     """The same for texts that differ in case, accents, punctuation or abbreviations alone."""
     words = (_spelling(token) for token in _tokens(text) if token[0].isalnum())

@@ -3,8 +3,8 @@
 Neither depends on the order in which the records come.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -118,10 +118,11 @@ def settle(reference: str, votes: Mapping[Entity, int], main: Callable[[str], st
     if len(votes) == 1:
         return Settled(replace(first, ids=ids, **values), ())
     for name in set(first.__struct_fields__) - {"ids", *_SETS}:
-        ranked = _by_votes((getattr(one, name), count) for one, count in votes.items())
-        values[name] = ranked[0] if ranked else getattr(first, name)
+        stated = list(map(attrgetter(name), votes))
+        if len(set(stated)) > 1 and (ranked := _by_votes(zip(stated, votes.values(), strict=True))):
+            values[name] = ranked[0]
     if isinstance(first, Agent):
-        values["given"], values["family"] = _name_parts(values["name"], votes)
+        values["given"], values["family"] = _name_parts(values.get("name", first.name), votes)
     names = _by_votes((one.name, count) for one, count in votes.items())
     spellings = {fold(name): name for name in reversed(names)}
     others = tuple(sorted(name for name in spellings.values() if name != names[0]))
@@ -130,10 +131,12 @@ def settle(reference: str, votes: Mapping[Entity, int], main: Callable[[str], st
 
 def _by_votes(values: Iterable[tuple[Any, int]]) -> list[Any]:
     """The commonest value first; on a tie the longest, which is the least abbreviated."""
-    counts: Counter[Any] = Counter()
+    counts: dict[Any, int] = {}
     for value, count in values:
         if value:
-            counts[value] += count
+            counts[value] = counts.get(value, 0) + count
+    if len(counts) < 2:
+        return list(counts)
     return sorted(counts, key=lambda value: (-counts[value], -len(str(value)), str(value)))
 
 

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from abc import abstractmethod
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from itertools import product
@@ -149,14 +149,14 @@ class DiskDirectory(BatchDirectory):
         return tuple(msgpack.decode(packed, type=OrkgPaper) for (packed,) in rows)
 
     def entity(self, kind: type[Entity], reference: str) -> Settled:
-        if (kind, reference) not in self._settled:
-            votes: Counter[Entity] = Counter()
+        if not (settled := self._settled.get((kind, reference))):
+            votes: dict[Entity, int] = {}
             query = "SELECT entity, votes FROM mentions WHERE reference = ? AND kind = ?"
             for packed, count in self._execute(query, (reference, kind.__name__)):
                 entity = _ENTITY.decode(packed)
-                votes[entity] += count
-            self._settled[kind, reference] = settle(reference, votes, self.main)
-        return self._settled[kind, reference]
+                votes[entity] = votes.get(entity, 0) + count
+            settled = self._settled[kind, reference] = settle(reference, votes, self.main)
+        return settled
 
     def joins(self, reference: str) -> Joins:
         query = "SELECT place, inference FROM joins WHERE reference = ? ORDER BY place"

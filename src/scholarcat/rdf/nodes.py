@@ -1,10 +1,9 @@
 """Nodes that become Turtle while they are built, which is far faster than a graph object."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 # Every escape in a JSON string means the same in Turtle.
 from json.encoder import encode_basestring as quoted
-from typing import TypeAlias
 
 from msgspec import msgpack
 
@@ -13,10 +12,6 @@ from scholarcat.model.resource import Statement, Text
 STATEMENT_BREAK = " ;\n    "
 OBJECT_BREAK = " ,\n        "
 BLOCK_END = " .\n\n"
-
-_Tokens: TypeAlias = Sequence[str]
-"""A predicate and its objects with commas between them, so that writing is one join."""
-_COMMA = OBJECT_BREAK[1:-1]
 
 _DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
 
@@ -55,20 +50,20 @@ class Node:
         self.linked: list[Node] = []
         """The nodes that have to be published with this one."""
         self.types = types
-        self._statements: list[_Tokens] = []
+        self._statements: list[str] = []
         self._turtle = ""
 
     def add(self, predicate: str, term: str | None) -> None:
         if term:
-            self._statements.append((predicate, term))
+            self._statements.append(f"{predicate} {term}")
 
     def add_all(self, predicate: str, terms: Iterable[str]) -> None:
-        if objects := dict.fromkeys(terms):
-            self._statements.append(_tokens(predicate, objects))
+        if objects := OBJECT_BREAK.join(dict.fromkeys(terms)):
+            self._statements.append(f"{predicate} {objects}")
 
     def text(self, predicate: str, value: str | None) -> None:
         if value:
-            self._statements.append((predicate, quoted(value)))
+            self._statements.append(f"{predicate} {quoted(value)}")
 
     def texts(self, predicate: str, values: Iterable[str]) -> None:
         if values:
@@ -76,7 +71,7 @@ class Node:
 
     def typed(self, predicate: str, value: object, datatype: str) -> None:
         if value is not None:
-            self._statements.append((predicate, f"{quoted(str(value))}^^xsd:{datatype}"))
+            self._statements.append(f"{predicate} {quoted(str(value))}^^xsd:{datatype}")
 
     def date(self, predicate: str, value: str | None) -> None:
         if value:
@@ -84,7 +79,7 @@ class Node:
 
     def address(self, predicate: str, iri: str | None) -> None:
         if iri:
-            self._statements.append((predicate, f"<{iri}>"))
+            self._statements.append(f"{predicate} <{iri}>")
 
     def literal(self, predicate: str, value: str, kind: str) -> None:
         """`kind` is `text`, `date` or an XSD datatype."""
@@ -106,10 +101,10 @@ class Node:
     def link(self, predicate: str, node: "Node | None") -> None:
         if node:
             self.linked.append(node)
-            self._statements.append((predicate, node.term))
+            self._statements.append(f"{predicate} {node.term}")
 
     def link_all(self, predicate: str, nodes: Iterable["Node | None"]) -> None:
-        if present := list(filter(None, nodes)):
+        if nodes and (present := list(filter(None, nodes))):
             self.linked += present
             self.add_all(predicate, [node.term for node in present])
 
@@ -120,23 +115,19 @@ class Node:
         return self._turtle
 
     def turtle_with(self, further: Mapping[str, list[str]]) -> str:
-        added = [_tokens(predicate, terms) for predicate, terms in further.items() if terms]
-        return _block(self.iri, self.types, self._statements + added)
+        return _block(self.iri, self.types, self._statements + _statements(further))
 
     def packed(self) -> bytes:
         """For `united`."""
         return msgpack.encode((self.types, self._statements))
 
 
-def _tokens(predicate: str, objects: Collection[str]) -> _Tokens:
-    tokens = [_COMMA] * (2 * len(objects))
-    tokens[0], tokens[1::2] = predicate, objects
-    return tokens
+def _statements(objects: Mapping[str, Iterable[str]]) -> list[str]:
+    return [f"{one} {OBJECT_BREAK.join(terms)}" for one, terms in objects.items() if terms]
 
 
-def _block(iri: str, types: str, statements: list[_Tokens]) -> str:
-    lines = map(" ".join, statements)
-    return STATEMENT_BREAK.join([f"<{iri}>\n    a {types}", *lines]) + BLOCK_END
+def _block(iri: str, types: str, statements: list[str]) -> str:
+    return STATEMENT_BREAK.join([f"<{iri}>\n    a {types}", *statements]) + BLOCK_END
 
 
 def reachable(*roots: Node) -> list[Node]:
@@ -151,7 +142,7 @@ def reachable(*roots: Node) -> list[Node]:
     return found
 
 
-_PACKED = msgpack.Decoder(tuple[str, list[_Tokens]])
+_PACKED = msgpack.Decoder(tuple[str, list[str]])
 
 
 def united(iri: str, packed: Iterable[bytes]) -> str:
@@ -163,6 +154,7 @@ def united(iri: str, packed: Iterable[bytes]) -> str:
     types = dict.fromkeys(one for listed, _ in nodes for one in listed.split(", "))
     objects: dict[str, dict[str, None]] = {}
     for _, statements in nodes:
-        for tokens in statements:
-            objects.setdefault(tokens[0], {}).update(dict.fromkeys(tokens[1::2]))
-    return _block(iri, ", ".join(types), [_tokens(*one) for one in objects.items()])
+        # No term holds a line break, and no predicate a space.
+        for predicate, terms in (one.split(" ", 1) for one in statements):
+            objects.setdefault(predicate, {}).update(dict.fromkeys(terms.split(OBJECT_BREAK)))
+    return _block(iri, ", ".join(types), _statements(objects))

@@ -11,12 +11,14 @@ from scholarcat.values.cleaning import BadValueError, Cleaner, T
 Steps: TypeAlias = tuple[str | int, ...]
 """The way to a value: keys or attributes, and positions in lists."""
 
+_EMPTY: tuple[object, ...] = (None, "", [], {})
 _ITEM = re.compile(r"(.*)\[([0-9]+)\]", re.DOTALL)
 
 
 def present(values: Iterable[T | None]) -> tuple[T, ...]:
     """The values that are there, each once, in their order."""
-    return tuple(dict.fromkeys(filter(None, values)))
+    found = tuple(filter(None, values))
+    return tuple(dict.fromkeys(found)) if len(found) > 1 else found
 
 
 class Fields:
@@ -33,7 +35,7 @@ class Fields:
         return bool(self.data)
 
     def has(self, key: str) -> bool:
-        return self.data.get(key) not in (None, "", [], {})
+        return self.data.get(key) not in _EMPTY
 
     def first_stated(self, *keys: str) -> str:
         """The first key with a value. The later ones do not stand in for a bad value."""
@@ -88,7 +90,7 @@ class Fields:
             return []
         if not isinstance(raw, list):
             return [child] if (child := self.child(key)) else []
-        children = (self.nested(f"{key}[{index}]", item) for index, item in enumerate(raw))
+        children = [self.nested(f"{key}[{index}]", item) for index, item in enumerate(raw)]
         return [child for child in children if child.data]
 
     def nested(self, key: str, raw: object) -> "Fields":

@@ -1,7 +1,6 @@
 """The first stage: one record becomes one resource, with all that there is to say about it."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -17,8 +16,6 @@ from scholarcat.sources.fields import Fields
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.source import Source, installed_sources
 from scholarcat.values.text.plain import clean_name
-
-_MAY_HOLD_KEY = re.compile(r'://[^\s"@=]{0,2048}+[@=][^\s"]*')
 
 
 class Mapped(Struct, array_like=True, gc=False):
@@ -64,8 +61,7 @@ def _without_keys(record: Record) -> Record:
     """Before anything is mapped, so that no text, finding or rule of the user's repeats one."""
     # One search of the whole spares most records the walk.
     with suppress(ValueError, TypeError):
-        found = _MAY_HOLD_KEY.findall(json.encode(record.data).decode())
-        if all(without_keys(one) == one for one in found):
+        if all(without_keys(one) == one for one in _may_hold_keys(json.encode(record.data))):
             return record
     remarks = list(record.remarks)
 
@@ -82,6 +78,15 @@ def _without_keys(record: Record) -> Record:
 
     data = cleaned(record.data, "")
     return replace(record, data=data, remarks=tuple(remarks))
+
+
+def _may_hold_keys(written: bytes) -> Iterator[str]:
+    """Each run of text between quotation marks with the sign of a login or a parameter."""
+    for sign in b"@=":
+        end = 0
+        while (found := written.find(sign, end)) >= 0:
+            start, end = written.rfind(b'"', 0, found) + 1, written.index(b'"', found)
+            yield written[start:end].decode()
 
 
 def _earlier_versions(source: Source, record: Record) -> tuple[str, ...]:

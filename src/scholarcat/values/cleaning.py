@@ -11,6 +11,7 @@ _PLACEHOLDERS = frozenset(
     {"", "-", "--", ".", "?", "[]", "{}", "&na;", "n/a", "n.a.", "none", "null", "undefined"}
     | {"unknown", "not specified", "not available", "not applicable", "not provided"}
 )
+_PLACEHOLDERS |= {f"{word}." for word in _PLACEHOLDERS}
 
 
 class BadValueError(ValueError):
@@ -32,15 +33,12 @@ def stripped(raw: object) -> str:
 
 
 def is_placeholder(text: str) -> bool:
-    if len(text) > 15:
-        return False
-    word = text.lower()
-    return word in _PLACEHOLDERS or word.removesuffix(".") in _PLACEHOLDERS
+    return len(text) <= 15 and text.lower() in _PLACEHOLDERS
 
 
 def stated(raw: object) -> str:
     """Read text, with placeholders such as `None` and `n/a` as blanks."""
-    text = stripped(raw)
+    text = raw.strip() if isinstance(raw, str) else stripped(raw)
     return "" if is_placeholder(text) else text
 
 

@@ -3,12 +3,14 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import lru_cache
 
 from scholarcat.values.cleaning import BadValueError, stated
 
 _YEAR_FIRST = re.compile(
     r"(\d{4})(?:([-/.])(\d\d?)(?:\2(\d\d?)(?:Z|[+-]\d\d:\d\d|[T ]\d\d?:\d\d.*)?)?)?", re.ASCII
 )
+_USUAL_DAY = re.compile(r"[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])", re.ASCII)
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)", re.ASCII)
 # Drupal-based portals put a weekday in front and a time behind.
 _YEAR_LAST = re.compile(
@@ -59,6 +61,8 @@ def clean_date(raw: object) -> str | None:
         return None
     if len(text) > _LONGEST:
         raise BadValueError("is not a date")
+    if _USUAL_DAY.fullmatch(text):
+        return text
     if match := _YEAR_FIRST.fullmatch(text):
         return _iso(*map(int, filter(None, match.group(1, 3, 4))))
     if match := _COMPACT.fullmatch(text):
@@ -115,14 +119,20 @@ def clean_padded_date(raw: object) -> str | None:
 def clean_timestamp(raw: object) -> str | None:
     """A moment in UTC, which our sources mean when they name no zone; or else a date."""
     text = stated(raw)
-    if len(text) > 10 and text[10] in "T ":
-        with suppress(ValueError, OverflowError):
-            moment = datetime.fromisoformat(text)
-            if moment.tzinfo:
-                moment = moment.astimezone(UTC).replace(tzinfo=None)
-            written = moment.isoformat()
-            return f"{written.rstrip('0') if moment.microsecond else written}Z"
-    return clean_date(text)
+    moment = _moment(text) if text[10:11] in ("T", " ") else None
+    return moment or clean_date(text)
+
+
+@lru_cache(maxsize=256)
+def _moment(text: str) -> str | None:
+    try:
+        moment = datetime.fromisoformat(text)
+        if moment.tzinfo:
+            moment = moment.astimezone(UTC).replace(tzinfo=None)
+    except (ValueError, OverflowError):
+        return None
+    written = moment.isoformat()
+    return f"{written.rstrip('0') if moment.microsecond else written}Z"
 
 
 def clean_bound(raw: object) -> str | None:

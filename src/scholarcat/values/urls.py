@@ -9,6 +9,7 @@ from scholarcat.base.secrets import holds_secret
 from scholarcat.values.cleaning import BadValueError, stated
 
 _PARTS = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://([^/?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
+_PLAIN_URL = re.compile(r"https?://[a-z0-9.-]+(?:/[\w./?=~-]*)?", re.ASCII)
 # Some forms put `http://` before an address that has a scheme already.
 _DOUBLED_SCHEME = re.compile(r"^(?:https?://)+(?=[a-z][a-z0-9]{1,9}://)", re.IGNORECASE)
 _SECOND_URL = re.compile(r"\s\S{0,3}(?:https?|ftp)://|\swww\.", re.IGNORECASE)
@@ -29,6 +30,8 @@ def percent_encode(match: re.Match[str]) -> str:
 
 
 def clean_url(raw: object) -> str | None:
+    if isinstance(raw, str) and _PLAIN_URL.fullmatch(raw):
+        return raw
     text = stated(raw)
     if not text:
         return None

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import chain, combinations, groupby, pairwise, product
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
@@ -196,12 +196,13 @@ def _join_namesakes(
 ) -> tuple[list[bytes], list[Candidate]]:
     people: list[bytes] = []
     doubts: list[Candidate] = []
+    decode_work = cache(_WORK.decode)
     for block in blocks:
         rows: dict[str, list[Authorship]] = defaultdict(list)
         works, same = {}, []
         for main, authorship, work in block:
             row = _AUTHORSHIP.decode(authorship)
-            works[row.work] = _WORK.decode(work)
+            works[row.work] = decode_work(work)
             if main != row.person and row.person.startswith(MINTED_PERSON):
                 same.append((row.person, main))
             elif main != row.person:

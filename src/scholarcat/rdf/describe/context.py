@@ -21,7 +21,7 @@ class Context:
         self.directory = directory
         self.left_out = left_out
         """The IRIs of the nodes that violate the shapes."""
-        self._shared: dict[tuple[object, Hashable], Node | None] = {}
+        self._shared: dict[tuple[object, Hashable], Node] = {}
 
     def iri(self, reference: str) -> str:
         return absolute(reference, self.base_iri)
@@ -36,13 +36,12 @@ class Context:
         if value is None:
             return None
         key = describe, value
-        if key not in self._shared:
-            node = describe(self, value)
+        if not (node := self._shared.get(key)):
+            node = self._shared[key] = describe(self, value)
             node.is_shared = node.is_dispensable = True
-            self._shared[key] = None if node.iri in self.left_out else node
             if complete:
                 complete(self, value, node)
-        return self._shared[key]
+        return None if node.iri in self.left_out else node
 
 
 class Subject:

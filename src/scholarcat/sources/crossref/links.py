@@ -190,4 +190,5 @@ def map_references(work: Fields) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def _composed(reference: Fields) -> str:
-    return ", ".join(filter(None, (reference.one(key, plain_text) for key in _REFERENCE_PARTS)))
+    parts = [reference.one(key, plain_text) for key in _REFERENCE_PARTS if key in reference.data]
+    return ", ".join(filter(None, parts))

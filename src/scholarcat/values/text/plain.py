@@ -56,8 +56,8 @@ def plain_text(raw: object) -> str | None:
     text = raw.strip() if isinstance(raw, str) else stripped(raw)
     if "<" in text or "&" in text:
         text = strip_markup(text, keep_lines=False)
-    elif text.isascii() and text.isprintable() and "  " not in text:
-        return text or None
+    elif text.isprintable() and "  " not in text:
+        return unicodedata.normalize("NFC", text) or None
     return " ".join(_writable(text).split()) or None
 
 
@@ -91,7 +91,7 @@ def clean_paragraphs(raw: object) -> str | None:
 def _paragraphs(text: str) -> str | None:
     text = _writable(text)
     if text.isprintable():
-        text = " ".join(text.split())
+        text = " ".join(text.split()) if "  " in text else text.strip()
         return None if is_placeholder(text) else text
     lines = (" ".join(line.split()) for line in _LINE_END.split(text))
     text = _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
