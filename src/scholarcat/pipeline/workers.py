@@ -1,20 +1,25 @@
 """Running batches in order on several processes, and telling that all have the same program."""
 
+import atexit
 import gc
 import hashlib
 import multiprocessing
 import os
+import pickle
 import signal
+import socket
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import entry_points, version
-from itertools import chain, islice
+from itertools import chain, pairwise
+from multiprocessing import resource_tracker
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.base.files import bundled
@@ -42,6 +47,11 @@ _Out = TypeVar("_Out")
 
 _BATCH_BYTES = 2**20
 _BATCH_ITEMS = 1000
+# A worker has its next batch at hand, and nobody waits while one starts or has a slow batch.
+_BACKLOG = 2
+_AHEAD = 4
+_LENGTH_BYTES = 8
+_END = object()
 
 
 def batches(items: Iterable[_In], size: Callable[[_In], int]) -> Iterator[list[_In]]:
@@ -59,67 +69,141 @@ def batches(items: Iterable[_In], size: Callable[[_In], int]) -> Iterator[list[_
 
 def collect_garbage_rarely() -> None:
     """A batch makes many short-lived objects and hardly a cycle, so searching for one is waste."""
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(500_000, 20, 20)
+    # Nor is it worth taking all the modules apart at the end.
+    atexit.register(gc.freeze)
 
 
 class Workers:
+    """This process is one of the jobs: it takes a batch whenever the others have enough to do."""
+
     def __init__(self, jobs: int | None) -> None:
         usable = (
             len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         )
         self._jobs = jobs or usable or 1
-        # One pool of several processes can hang if one dies while the next is being started.
-        self._pending: dict[ProcessPoolExecutor, list[Future[Any]]] = {}
+        self._started: list[_Worker] = []
 
     def map(self, function: Callable[[_In], _Out], inputs: Iterable[_In]) -> Iterator[_Out]:
         """Like the built-in `map`. It reads only a few inputs ahead, to keep memory level."""
-        rest = iter(inputs)
-        opening = list(islice(rest, 2))
-        if self._jobs == 1 or len(opening) < 2:
-            yield from map(function, chain(opening, rest))
+        if self._jobs == 1:
+            yield from map(function, inputs)
             return
-        running: deque[Future[_Out]] = deque()
-        try:
-            for item in chain(opening, rest):
-                running.append(self._submit(function, item))
-                if len(running) > 2 * self._jobs:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
-        except BrokenProcessPool:
-            raise ScholarcatError(
-                "a worker process ended abruptly, perhaps for lack of memory; try --jobs 1"
-            ) from None
+        results: deque[Future[bytearray] | tuple[_Out]] = deque()
+        for item, following in pairwise(chain(inputs, [_END])):
+            # With the last input there is nothing else left to do here.
+            if following is not _END and (worker := self._free_worker()):
+                results.append(worker.submit(function, item))
+            else:
+                results.append((function(cast(_In, item)),))
+            while results and (
+                len(results) > _BACKLOG * self._jobs + _AHEAD or _is_ready(results[0])
+            ):
+                yield _value(results.popleft())
+        while results:
+            yield _value(results.popleft())
 
-    def _submit(self, function: Callable[[_In], _Out], item: _In) -> Future[_Out]:
-        worker = self._least_busy()
-        # A worker inherits the mask, and so is deaf to Ctrl-C from its very start.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            future = worker.submit(function, item)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        self._pending[worker].append(future)
-        return future
-
-    def _least_busy(self) -> ProcessPoolExecutor:
-        for futures in self._pending.values():
-            futures[:] = (future for future in futures if not future.done())
-        if len(self._pending) < self._jobs and all(self._pending.values()):
-            # Forked workers would inherit the workspace's lock and open databases.
-            context = multiprocessing.get_context("spawn")
-            self._pending[ProcessPoolExecutor(1, context, _prepare_worker)] = []
-        return min(self._pending, key=lambda worker: len(self._pending[worker]))
+    def _free_worker(self) -> "_Worker | None":
+        if len(self._started) < self._jobs - 1 and all(one.backlog() for one in self._started):
+            self._started.append(_Worker())
+        free = (one for one in self._started if one.backlog() < _BACKLOG)
+        return min(free, key=_Worker.backlog, default=None)
 
     def close(self) -> None:
-        with ThreadPoolExecutor(self._jobs) as threads:
-            for worker in self._pending:
-                threads.submit(worker.shutdown, cancel_futures=True)
+        while self._started:
+            self._started.pop().end()
 
 
-def _prepare_worker() -> None:
+def _is_ready(result: Future[bytearray] | tuple[_Out]) -> bool:
+    return isinstance(result, tuple) or result.done()
+
+
+def _value(result: Future[bytearray] | tuple[_Out]) -> _Out:
+    if isinstance(result, tuple):
+        return result[0]
+    try:
+        value, error = pickle.loads(result.result())
+    except (EOFError, ConnectionError):
+        raise ScholarcatError(
+            "a worker process ended abruptly, perhaps for lack of memory; try --jobs 1"
+        ) from None
+    if error:
+        raise error
+    return cast(_Out, value)
+
+
+class _Worker:
+    """A process pool reads a result in small pieces, each of which waits for the global lock."""
+
+    def __init__(self) -> None:
+        self._channel, theirs = socket.socketpair()
+        self._channel.setblocking(True)
+        # A forked worker would inherit the workspace's lock and open databases.
+        self._process = multiprocessing.get_context("spawn").Process(
+            target=_serve, args=(theirs,), daemon=True
+        )
+        # A worker inherits the mask, and so is deaf to Ctrl-C from its very start. Starting the
+        # tracker would lift the mask.
+        resource_tracker.ensure_running()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            with theirs:
+                self._process.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        self._sending, self._receiving = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._replies: list[Future[bytearray]] = []
+
+    def backlog(self) -> int:
+        self._replies = [reply for reply in self._replies if not reply.done()]
+        return len(self._replies)
+
+    def submit(self, function: Callable[[_In], object], item: object) -> Future[bytearray]:
+        self._sending.submit(self._channel.sendall, _message(function, item))
+        self._replies.append(self._receiving.submit(_receive, self._channel))
+        return self._replies[-1]
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._sending.shutdown()
+        self._receiving.shutdown()
+        self._channel.close()
+
+
+def _serve(channel: socket.socket) -> None:
     collect_garbage_rarely()
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    channel.setblocking(True)
+    with suppress(EOFError, ConnectionError), ThreadPoolExecutor(1) as sending:
+        while True:
+            sending.submit(channel.sendall, _reply(_receive(channel)))
+
+
+def _reply(request: bytearray) -> bytes:
+    try:
+        function, item = pickle.loads(request)
+        return _message(function(item), None)
+    except Exception as error:
+        error.add_note(f"In a worker: {traceback.format_exc()}")
+        return _message(None, error)
+
+
+def _message(*values: object) -> bytes:
+    content = pickle.dumps(values, pickle.HIGHEST_PROTOCOL)
+    return len(content).to_bytes(_LENGTH_BYTES) + content
+
+
+def _receive(channel: socket.socket) -> bytearray:
+    def read(size: int) -> bytearray:
+        rest = memoryview(content := bytearray(size))
+        while rest:
+            if not (count := channel.recv_into(rest, 0, socket.MSG_WAITALL)):
+                raise EOFError
+            rest = rest[count:]
+        return content
+
+    return read(int.from_bytes(read(_LENGTH_BYTES)))
 
 
 def _end_with_parent() -> None:
