@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import random
 import shutil
 from collections import Counter
 
@@ -12,111 +11,14 @@ from pyoxigraph import parse
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.release.files import download_name
 from scholarcat.release.reader import REPORT
+from scholarcat.release.selection import FACETS, Selection
 from scholarcat.release.write import downloads, store
-from scholarcat.workspace.switching import release_names
-from tests.standins.records import (
-    ORCID,
-    ROR,
-    authorship,
-    crossref_work,
-    doi,
-    openalex_work,
-    package,
-    uuid,
-)
-from tests.workspace.build.catalogues import (
-    Catalogue,
-    author,
-    day,
-    download,
-    downloads_of,
-    stored_triples,
-)
+from scholarcat.workspace.switching import CURRENT, RELEASES, release_names
+from tests.standins.records import authorship, crossref_work, doi, openalex_work, package
+from tests.workspace.build.catalogues import Catalogue, day, download, downloads_of, stored_triples
+from tests.workspace.build.histories import History
 
-FAMILIES = "Velten Oduya Marsh Ibarra Søgaard".split()
-INSTITUTES = [None, {"name": "Lake Survey"}, {"id": [{"id": ROR, "id-type": "ROR"}]}]
-ISSNS = [["0028-0836"], ["1476-4687"], ["0028-0836", "1476-4687"], []]
-
-
-class History:
-    """Random changes to records that share people, venues and DOIs, and that cite each other."""
-
-    def __init__(self, catalogue, seed):
-        self._catalogue, self._chance = catalogue, random.Random(seed)
-        self._today, self._held = 0, {}
-        makers = self._crossref, self._openalex, self._package
-        self._add(*((make, n) for n in range(50) for make in makers if self._chance.random() < 0.6))
-
-    def _add(self, *wanted):
-        self._today += 1
-        records = {(make, number): make(number) for make, number in wanted}
-        self._held |= records
-        self._catalogue.add(*records.values())
-
-    def _some(self, count=60, most=3):
-        return self._chance.sample(range(count), self._chance.randint(0, most))
-
-    def _title(self):
-        return self._chance.choice(["Tides", "Ice <i>&amp;</i> snow", 'A "long" winter', "潮汐"])
-
-    def _crossref(self, number):
-        pick = self._chance.choice
-        people = [
-            author("Mira", FAMILIES[n], pick([None, ORCID]) if n == 0 else None, pick(INSTITUTES))
-            for n in self._some(len(FAMILIES))
-        ]
-        fields = {"title": [self._title()], "author": people, "ISSN": pick(ISSNS)}
-        fields |= {"container-title": ["Limnology"], "is-referenced-by-count": pick([0, 7])}
-        fields |= {"reference": [{"DOI": doi(n)} for n in self._some()]}
-        return crossref_work(number, day(self._today), **fields)
-
-    def _openalex(self, number):
-        pick = self._chance.choice
-        fields = {"title": pick([self._title()] * 5 + [None])}
-        fields |= {"doi": pick([None, doi(number), doi(number), doi(number + 1)])}
-        fields |= {"authorships": [authorship(n + 1) for n in self._some(20)]}
-        fields |= {"referenced_works": [f"https://openalex.org/W{n}" for n in self._some()]}
-        return openalex_work(number, day(self._today), **fields)
-
-    def _package(self, number):
-        pick = self._chance.choice
-        files = [
-            {"id": uuid(500 + n), "url": f"https://files.example/{n}.csv", "size": pick([1, 2048])}
-            for n in self._some()
-        ]
-        fields = {"title": self._title(), "resources": files, "private": pick([0] * 7 + [1]) == 1}
-        fields |= {"doi": pick([None, None, doi(number), doi(200)]), "defined_in": doi(number + 2)}
-        # A page that is another resource at the same time.
-        fields |= {"url": pick([None, f"https://doi.org/{doi(number + 3)}"])}
-        return package(number, day(self._today), **fields)
-
-    def _any_held(self):
-        return self._chance.choice(list(self._held))
-
-    def addition(self):
-        make = self._chance.choice([self._crossref, self._openalex, self._package])
-        self._add((make, self._chance.randrange(45, 60)))
-
-    def edit(self):
-        self._add(self._any_held())
-
-    def merge_of_works(self):
-        key = self._chance.choice([key for key in self._held if key[0] == self._openalex])
-        self._today += 1
-        twin = {"doi": doi(self._chance.randrange(50)), "updated_date": day(self._today)}
-        self._catalogue.add(self._held[key] | twin)
-
-    def merge_of_authors(self):
-        self._catalogue.merge_upstream(*(f"A{n}" for n in self._chance.sample(range(1, 21), 2)))
-
-    def withdrawal(self):
-        record = self._held.pop(self._any_held())
-        self._catalogue.remove(record.get("DOI") or record["id"])
-
-    def advance(self):
-        kinds = [self.addition, self.edit, self.merge_of_works, self.merge_of_authors]
-        for change in self._chance.sample([*kinds, self.withdrawal], 3):
-            change()
+STEPS = 50
 
 
 @pytest.fixture
@@ -138,45 +40,58 @@ def work(monkeypatch):
     return counts
 
 
+def searched(release):
+    everything = release.select(Selection(all_versions=True))
+    counts = {facet: everything.counts(facet) for facet in FACETS}
+    words = "tides", "snow", "velten", "oduya", "limnology", "gazette", "tarn", "mended"
+    found = {word: set(release.select(Selection(word)).iris()) for word in words}
+    return sorted(everything.cards(0, 1000)), counts, found
+
+
 def facts(release):
-    tables = "units", "block", "chunks", "catalogue", "member", "usage", "published", "attribution"
-    nodes = [Counter(release.rows(f"SELECT * FROM {table}")) for table in tables]
+    tables = "units block chunks catalogue member usage published attribution inferences candidates"
     manifest = release.manifest
-    totals = manifest.digest, manifest.resources, manifest.triples, manifest.inputs
-    report = json.loads((release.path / REPORT).read_bytes())
-    return downloads_of(release), stored_triples(release), totals, report, nodes
+    return {
+        "downloads": downloads_of(release),
+        "store": stored_triples(release),
+        "search": searched(release),
+        "report": json.loads((release.path / REPORT).read_bytes()),
+        "dashboard": release.note("dashboard"),
+        "totals": (manifest.digest, manifest.resources, manifest.triples, manifest.inputs),
+        **{table: Counter(release.rows(f"SELECT * FROM {table}")) for table in tables.split()},
+    }
 
 
 def built_afresh(catalogue, folder):
     shutil.rmtree(folder, ignore_errors=True)
-    fresh = Catalogue(folder)
-    for name in "ledger.sqlite", "scholarcat.toml":
-        shutil.copy(catalogue.path / name, folder)
+    shutil.copytree(catalogue.path, folder, ignore=shutil.ignore_patterns(RELEASES, CURRENT))
+    fresh = Catalogue(folder, None)
     fresh.build()
     return fresh.release
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_incremental_equals_full(catalogue, tmp_path, work, seed):
-    history = History(catalogue, seed)
+def test_after_each_random_step_a_rebuild_equals_a_fresh_build(catalogue, tmp_path, work):
+    history = History(catalogue, seed=0)
     everything = catalogue.build()
-    patches = 0
-    for _ in range(5):
-        history.advance()
-        work.clear()
+    validated = 0
+    for number, step in enumerate(history.steps(STEPS)):
+        step()
         built = catalogue.build()
-        assert built.mapped <= 3
-        assert built.validated < everything.validated
-        assert work["_copy"] > 0
-        patches += work["_patch"]
-        assert facts(catalogue.release) == facts(built_afresh(catalogue, tmp_path / "fresh"))
-    assert patches >= 4
+        validated += built.validated
+        assert built.mapped <= 2
+        ours, fresh = facts(catalogue.release), facts(built_afresh(catalogue, tmp_path / "fresh"))
+        for name in fresh:
+            assert ours[name] == fresh[name], f"{name} after step {number}, {step.__name__}"
+    # Otherwise full builds would have been compared with full builds.
+    assert validated < 0.3 * STEPS * everything.validated
+    assert work["_patch"] > STEPS / 2
+    assert work["_copy"] > STEPS
 
 
 def test_every_download_holds_the_same_triples_after_a_rebuild(catalogue, work):
     history = History(catalogue, "formats")
     catalogue.build()
-    history.advance()
+    history.edit()
     catalogue.build()
     assert work["_copy"] > 5 * len(FORMATS)
     release, graphs = catalogue.release, []
