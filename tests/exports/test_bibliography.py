@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -60,6 +61,22 @@ def test_apa_is_as_pandoc_has_it_and_needs_no_pandoc(works, monkeypatch):
     assert "Marrow, I. (2018b)" in expected
     with pytest.raises(StyleError, match="apt install pandoc"):
         formatted(named_style("ieee"), *listed)
+
+
+@pytest.mark.parametrize(
+    ("name", "cited"),
+    [
+        ("Ada B. van Lund", "van Lund, A. B."),
+        ("Ada Berg-Lund", "Berg-Lund, A."),
+        ("Ada Berg Lund", "Ada Berg Lund."),
+        ("Zoë-Marie Müller", "Müller, Z.-M."),
+        ("Lakes Survey", "Lakes Survey."),
+    ],
+)
+def test_a_whole_name_is_inverted_where_its_parts_are_plain(works, name, cited):
+    author = works["whales"].authors[0]._replace(name=name, given="", family="")
+    work = replace(works["whales"], roles={"author": [author]})
+    assert formatted(named_style("apa"), work).startswith(f"{cited} (2015)")
 
 
 def test_a_style_is_followed_whatever_name_it_goes_by(works):

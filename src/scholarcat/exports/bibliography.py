@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from base64 import b64encode
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
 from html import escape
@@ -21,7 +22,8 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
 from scholarcat.exports.apa import apa_list
 from scholarcat.exports.citations import csl_item
-from scholarcat.release.views import Work
+from scholarcat.release.views import Contributor, Work
+from scholarcat.sources.names import looks_personal, split_particles
 
 DEFAULT_STYLE = "apa"
 USUAL_STYLES = {
@@ -126,8 +128,28 @@ def _spelled_out(style: Style) -> bytes:
     return bytes(ElementTree.tostring(root))
 
 
+def _in_parts(one: Contributor) -> Contributor:
+    """A style needs the family name. `Ada B. van Lund` shows it, and `Ada Berg Lund` does not."""
+    if one.family or not one.is_person:
+        return one
+    given, family = one.node.value("foaf:givenName"), one.node.value("foaf:familyName")
+    if one.name == f"{given} {family}":
+        return one._replace(given=given, family=family)
+    start, _, last = one.name.rpartition(" ")
+    given, particles = split_particles(start)
+    names = [word for word in given.split() if not (word[1:].endswith(".") or len(word) == 1)]
+    if names[1:] or last.isupper() or re.search("[.,]", last) or "," in given:
+        return one
+    family = f"{particles} {last}".lstrip()
+    return one._replace(given=given, family=family) if given and looks_personal(one.name) else one
+
+
 def reference(work: Work) -> dict[str, Any]:
-    item = csl_item(work)
+    roles = {role: list(map(_in_parts, people)) for role, people in work.roles.items()}
+    item = csl_item(replace(work, roles=roles))
+    # The address of a preview leads a reader nowhere.
+    if re.match(r"https?://(localhost|127\.0\.0\.1)[:/]", item["URL"]):
+        del item["URL"]
     # A repository is cited as the publisher, and not as a book that the work is in.
     if item["type"] in ("article", "dataset", "software") and "container-title" in item:
         item["publisher"] = item.pop("container-title")
