@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-import zipfile
+import subprocess
 
 import feedparser
 import jsonschema_rs
@@ -56,8 +56,8 @@ def from_prose(text):
 
 
 def from_docx(content):
-    text = zipfile.ZipFile(io.BytesIO(content)).read("word/document.xml").decode()
-    return from_prose(LexborHTMLParser(text).text(separator=" "))
+    command = [program("pandoc"), "--from=docx", "--to=plain", "--wrap=none"]
+    return from_prose(subprocess.check_output(command, input=content).decode())
 
 
 def from_html(content):
@@ -216,3 +216,5 @@ def test_a_work_is_cited_on_its_page_and_in_another_style(server):
     assert page.css_first(".reference").text().startswith("Carberry, J., & Müller, Z.-M. (2020).")
     other = server.get("doi/10.5555/ebb", format="bibliography", style="Vancouver")
     assert "Carberry J, Müller ZM." in LexborHTMLParser(other.text).css_first(".reference").text()
+    mistyped = server.get("doi/10.5555/ebb", format="bibliography", style="Vancover")
+    assert "try vancouver" in LexborHTMLParser(mistyped.text).css_first(".notice").text()

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache
@@ -16,12 +16,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
 from scholarcat.exports.apa import apa_list
 from scholarcat.exports.citations import csl_item
+from scholarcat.exports.spreadsheets import office_file
 from scholarcat.release.views import Contributor, Work
 from scholarcat.sources.names import looks_personal, split_particles
 
@@ -46,6 +47,18 @@ _NEWER_TERMS = {
     "song": "audio recording",
 }
 _CSL = "{http://purl.org/net/xbiblio/csl}"
+
+DOCX_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+_HANGING = '<w:pPr><w:spacing w:after="160"/><w:ind w:left="720" w:hanging="720"/></w:pPr>'
+# In the order that Word demands.
+_WORD_LOOKS = {
+    "strong": "<w:b/>",
+    "em": "<w:i/>",
+    "smallcaps": "<w:smallCaps/>",
+    "u": '<w:u w:val="single"/>',
+    "sup": '<w:vertAlign w:val="superscript"/>',
+}
 
 
 @cache
@@ -146,10 +159,12 @@ def _in_parts(one: Contributor) -> Contributor:
 
 def reference(work: Work) -> dict[str, Any]:
     roles = {role: list(map(_in_parts, people)) for role, people in work.roles.items()}
-    item = csl_item(replace(work, roles=roles))
-    # The address of a preview leads a reader nowhere.
+    item = {"title": "", **csl_item(replace(work, roles=roles))}
+    # A preview's address, or a publisher's bare identifier, tells a reader nothing.
     if re.match(r"https?://(localhost|127\.0\.0\.1)[:/]", item["URL"]):
         del item["URL"]
+    if item.get("publisher") == work.publisher.iri:
+        del item["publisher"]
     # A repository is cited as the publisher, and not as a book that the work is in.
     if item["type"] in ("article", "dataset", "software") and "container-title" in item:
         item["publisher"] = item.pop("container-title")
@@ -184,7 +199,7 @@ def has_pandoc() -> bool:
 def _pandoc(options: str, text: str = "", seconds: float = 30) -> bytes:
     if not has_pandoc():
         raise StyleError(
-            "Word files and styles other than APA need the program Pandoc, which is not "
+            "styles other than APA need the program Pandoc, which is not "
             "installed (on Debian or Ubuntu: apt install pandoc)"
         )
     command = ["pandoc", *options.split()]
@@ -238,8 +253,21 @@ def as_text(references: Sequence[dict[str, Any]], style: Style) -> bytes:
 
 
 def as_docx(references: Sequence[dict[str, Any]], style: Style) -> bytes:
-    paragraphs = "".join(f"<p>{entry}</p>" for _, entry in entries(references, style))
-    return _pandoc("--from=html --to=docx --output=-", paragraphs, 300)
+    def runs(parent: LexborNode, looks: frozenset[str]) -> Iterator[str]:
+        for node in parent.iter(include_text=True):
+            if node.tag != "-text":
+                yield from runs(node, looks | {node.attributes.get("class") or node.tag or ""})
+                continue
+            look = "".join(xml for name, xml in _WORD_LOOKS.items() if name in looks)
+            text = escape(node.text())
+            yield f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+    bodies = (LexborHTMLParser(entry).body for _, entry in entries(references, style))
+    paragraphs = (
+        f"<w:p>{_HANGING}{''.join(runs(one, frozenset()))}</w:p>" for one in bodies if one
+    )
+    xml = f'<w:document xmlns:w="{_WORD}"><w:body>{"".join(paragraphs)}<w:p/></w:body></w:document>'
+    return office_file("word/document.xml", f"{DOCX_TYPE}.main+xml", xml)
 
 
 def by_year(references: Sequence[dict[str, Any]], style: Style) -> str:

@@ -237,7 +237,7 @@ def csl_item(work: Work, key: str = "") -> dict[str, Any]:
         "translator": list(map(_csl_name, work.translators)),
         "container-title": readable(work.container_title),
         "collection-title": readable(work.series_title),
-        "issued": work.cited_date and {"date-parts": [date_parts(work.cited_date)]},
+        "issued": (date := date_parts(work.cited_date)) and {"date-parts": [date]},
         "volume": node.value("prism:volume"),
         "issue": node.value("prism:issueIdentifier"),
         # Few styles print the number of an article, and all print its page.

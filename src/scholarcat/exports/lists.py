@@ -13,7 +13,7 @@ from pyoxigraph import NamedNode, Quad
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.exports import bibliography
-from scholarcat.exports.bibliography import Style
+from scholarcat.exports.bibliography import DOCX_TYPE, Style
 from scholarcat.exports.citations import bibtex, citation_key, csl_item, ris
 from scholarcat.exports.spreadsheets import (
     CELL_LIMIT,
@@ -206,7 +206,6 @@ class ListFormat(NamedTuple):
     """Small pieces, of which some may be empty."""
 
 
-_DOCX_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 TABLES_AND_REFERENCES = (
     ListFormat("xlsx", "Excel", "xlsx", XLSX_TYPE, _xlsx),
     ListFormat("csv", "CSV", "csv", "text/csv", lambda listing: csv_chunks(_rows(listing))),
@@ -220,7 +219,7 @@ GRAPHS = tuple(
 )
 BIBLIOGRAPHIES = (
     ListFormat("text", "Text", "txt", "text/plain", partial(_formatted, "text")),
-    ListFormat("docx", "Word", "docx", _DOCX_TYPE, partial(_formatted, "docx")),
+    ListFormat("docx", "Word", "docx", DOCX_TYPE, partial(_formatted, "docx")),
     ListFormat("html", "HTML", "html", "text/html", partial(_formatted, "html")),
 )
 FORMATS = {one.name: one for one in (*TABLES_AND_REFERENCES, *BIBLIOGRAPHIES, *GRAPHS)}

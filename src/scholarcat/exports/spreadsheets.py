@@ -118,9 +118,13 @@ class _Outlet(io.RawIOBase):
 
 def xlsx_chunks(sheets: Iterable[Sheet]) -> Iterator[bytes]:
     """The libraries give the first byte only after the last row, and keep the rows in files."""
+    return _package(_workbook(sheets))
+
+
+def _package(parts: Iterable[tuple[str, Iterable[str]]]) -> Iterator[bytes]:
     outlet = _Outlet()
     with ZipFile(outlet, "w") as archive:
-        for name, texts in _workbook(sheets):
+        for name, texts in parts:
             # An entry has a fixed date, so the same rows give the same bytes.
             entry = ZipInfo(name)
             entry.compress_type = ZIP_DEFLATED
@@ -129,6 +133,13 @@ def xlsx_chunks(sheets: Iterable[Sheet]) -> Iterator[bytes]:
                     part.write(text.encode())
                     yield outlet.take()
     yield outlet.take()
+
+
+def office_file(path: str, media_type: str, xml: str) -> bytes:
+    """Word's files are packed like Excel's. This one has a single part."""
+    types = _CONTENT_TYPES.format(f'<Override PartName="/{path}" ContentType="{media_type}"/>')
+    parts = {"[Content_Types].xml": [types], "_rels/.rels": _relations([("officeDocument", path)])}
+    return b"".join(_package((*parts.items(), (path, [xml]))))
 
 
 def _workbook(sheets: Iterable[Sheet]) -> Iterator[tuple[str, Iterable[str]]]:

@@ -50,7 +50,7 @@ def everything(site):
         path, _, query = url.partition("?")
         filters = [name for name, _ in parse_qsl(query) if name in FACETS]
         # Each style but the default starts a program.
-        if dict(parse_qsl(query)).get("style", "apa") != "apa" or "format=docx" in query:
+        if dict(parse_qsl(query)).get("style", "apa") != "apa":
             return path.endswith(ORCID) and query.endswith("ieee")
         if path.endswith("/statistics"):
             return query in ("", "year=2020", f"person={quote_plus(f'https://orcid.org/{ORCID}')}")

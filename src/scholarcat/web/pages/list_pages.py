@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from markupsafe import Markup
 
+from scholarcat.base.errors import InputError
 from scholarcat.exports import bibliography
 from scholarcat.exports.apa import apa
-from scholarcat.exports.bibliography import PAGE_CSS, Style
+from scholarcat.exports.bibliography import DEFAULT_STYLE, PAGE_CSS, Style, named_style
 from scholarcat.release.selection import Selection
 from scholarcat.release.views import Work, date_parts
 from scholarcat.values.text.plain import verbatim
@@ -49,8 +50,12 @@ def _site_title(visit: Visit) -> str:
     return visit.look.settings.title or visit.release.manifest.title
 
 
-def bibliography_page(visit: Visit, asked: Asked, style: Style) -> bytes:
+def bibliography_page(visit: Visit, asked: Asked) -> bytes:
     """Of a selection, or of the work that is asked for."""
+    try:
+        style, fault = named_style(asked.style), ""
+    except InputError as error:
+        style, fault, asked = named_style(""), str(error), asked._replace(style=DEFAULT_STYLE)
     if asked.node and visit.views.node(asked.node).is_work:
         selected, works = None, [visit.views.work(asked.node)]
     else:
@@ -70,6 +75,7 @@ def bibliography_page(visit: Visit, asked: Asked, style: Style) -> bytes:
         most=MOST_FORMATTED,
         newest=NEWEST,
         style=style,
+        fault=fault,
         style_name=asked.style,
         address=here,
         embedded=asked.address(visit, format="embed", style=asked.style),

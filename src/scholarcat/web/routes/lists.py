@@ -158,9 +158,9 @@ async def _take_away(request: Request, asked: Asked, offer: Offer) -> Response:
 
 async def _formatted(request: Request, asked: Asked, offer: Offer) -> Response:
     def write(visit: Visit) -> bytes:
-        style = named_style(asked.style)
         if offer is _BIBLIOGRAPHY:
-            return list_pages.bibliography_page(visit, asked, style)
+            return list_pages.bibliography_page(visit, asked)
+        style = named_style(asked.style)
         if offer is _EMBED:
             return list_pages.embedded_list(visit, asked, style)
         check_length(selected := visit.release.select(asked.selection), MOST_FORMATTED)
