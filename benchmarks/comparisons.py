@@ -87,7 +87,8 @@ class Comparisons:
         yield from affiliations.aims()
         yield from people_and_versions.aims(self.corpus.records)
         self.notes.append(
-            "Matching is scored as precision / recall: see [Identity](identity.md#scores). "
+            "Matching is scored as precision / recall: see "
+            "[Identity](explanation/identity.md#scores). "
             "The peers' figures are published ones, measured by others on their own samples."
         )
 

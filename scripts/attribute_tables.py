@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scholarcat.model.attributes import ATTRIBUTES, CORRECTABLE, FILE_KEYS
 
-DOCS = Path(__file__).parents[1] / "docs"
+DOCS = Path(__file__).parents[1] / "docs/reference"
 MARK = "<!-- This table is written by scripts/attribute_tables.py. -->\n"
 
 

@@ -1,4 +1,4 @@
-"""Rewrite the tables of docs/mapping.md from the `fields.toml` of each source."""
+"""Rewrite the tables of docs/reference/mapping.md from the `fields.toml` of each source."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from scholarcat.sources.declarations import read_declarations
 from scholarcat.sources.source import installed_sources
 
-PAGE = Path(__file__).parents[1] / "docs" / "mapping.md"
+PAGE = Path(__file__).parents[1] / "docs/reference/mapping.md"
 MARK = "<!-- The rest is written by scripts/mapping_page.py from each source's fields.toml. -->\n"
 SOURCES = [name for name, source in installed_sources().items() if source.noun]
 HEADINGS = {"mapped": "Becomes", "ignored": "Is left out, because"}

@@ -10,7 +10,7 @@ import typer.main
 from scholarcat.cli import create_app
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def commands(group, path=()):
@@ -27,7 +27,7 @@ def anchors(page):
 
 
 def test_every_command_and_option_is_in_the_manual():
-    overview = (ROOT / "docs" / "commands.md").read_text()
+    overview = (ROOT / "docs/reference/commands.md").read_text()
     manual = "".join(page.read_text() for page in PAGES)
     missing = []
     for name, command in commands(typer.main.get_command(create_app())):
@@ -50,11 +50,11 @@ def test_links_within_the_manual_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
 
 
 def test_the_python_example_runs():
-    manual = (ROOT / "docs" / "commands.md").read_text()
+    manual = (ROOT / "docs/reference/commands.md").read_text()
     (code,) = re.findall(r"```python\n(import scholarcat.*?)```", manual, re.S)
     result = subprocess.run(
         [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=False

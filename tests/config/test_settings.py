@@ -12,7 +12,7 @@ from tests.support import ROOT
 
 CKAN = '[[sources]]\nkind = "ckan"\n'
 OPENALEX = '[[sources]]\nkind = "openalex"\n'
-MANUAL = ROOT / "docs" / "configuration.md"
+MANUAL = ROOT / "docs/reference/configuration.md"
 
 
 def test_defaults():

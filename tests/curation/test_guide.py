@@ -12,7 +12,7 @@ def lines_of(text):
 def test_the_guide_leads_from_a_finding_to_its_correction(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(EXAMPLES)
-    guide = (ROOT / "docs/curation.md").read_text(encoding="utf-8").split("## Every work")[0]
+    guide = (ROOT / "docs/guides/curation.md").read_text(encoding="utf-8").split("## Every work")[0]
     blocks = re.findall(r"(?s)```(\w+)\n(.*?)```", guide)
     assert blocks[-1][0] == "text"
     for kind, block in blocks:

@@ -13,7 +13,7 @@ from tests.support import ROOT
 
 pytest_plugins = ["tests.standins.fixtures"]
 
-MANUAL = (ROOT / "docs" / "extending.md").read_text()
+MANUAL = (ROOT / "docs/guides/extending.md").read_text()
 BLOCKS = re.findall(r"```python\n(.*?)```", MANUAL, re.S)
 WITH_A_DOI = """
 def map_with_doi(thesis, record):

@@ -11,7 +11,7 @@ SANDBOX = "https://sandbox.orkg.org"
 
 def commands(standin):
     """The manual's commands, with the stand-in for the sandbox. The workspace exists already."""
-    page = (ROOT / "docs/orkg.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guides/orkg.md").read_text(encoding="utf-8")
     blocks = "".join(re.findall(r"```sh(.*?)```", page, re.DOTALL))
     for line in re.findall(r"^scholarcat (?!init)(.*)", blocks, re.MULTILINE):
         line = line.replace(SANDBOX, f"{standin.url} --auth-host {standin.url}")

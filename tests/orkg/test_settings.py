@@ -62,7 +62,7 @@ def test_a_login_never_travels_unencrypted(hosts):
 
 
 @pytest.mark.parametrize(
-    "page", [lambda: shared("services/orkg.md"), lambda: ROOT / "docs/orkg.md"]
+    "page", [lambda: shared("services/orkg.md"), lambda: ROOT / "docs/guides/orkg.md"]
 )
 def test_the_research_fields_are_those_of_the_contract_and_the_manual(page):
     listed = re.findall(r"\| (\d\d) [^|]+\| ~?(R\d+) ", page().read_text(encoding="utf-8"))

@@ -1,4 +1,4 @@
-"""Each source's fields.toml says what its mapper does, and docs/mapping.md says the same."""
+"""Each source's fields.toml says what its mapper does, and the manual says the same."""
 
 import copy
 import re

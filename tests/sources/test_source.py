@@ -122,7 +122,7 @@ def test_the_users_rules_apply_only_if_it_says_how(cards, monkeypatch):
 
 
 def test_the_manuals_source_gives_all_parts_of_a_work(monkeypatch, tmp_path):
-    manual = (ROOT / "docs" / "extending.md").read_text()
+    manual = (ROOT / "docs/guides/extending.md").read_text()
     code, records = (re.findall(rf"```{one}\n(.*?)```", manual, re.S) for one in ("python", "json"))
     theses = {"__file__": str(tmp_path / "theses.py")}
     exec("".join(code[:2]), theses)

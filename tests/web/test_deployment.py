@@ -33,7 +33,7 @@ http {{
 
 
 def documented(language, replacements=()):
-    page = (ROOT / "docs/deployment.md").read_text()
+    page = (ROOT / "docs/guides/deployment.md").read_text()
     (text,) = re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
     for old, new in dict(replacements).items():
         assert old in text

@@ -239,7 +239,7 @@ def test_a_mistake_in_the_file_is_named(text, message):
 
 
 def test_the_examples_of_the_manual_are_sound():
-    manual = (ROOT / "docs" / "corrections.md").read_text()
+    manual = (ROOT / "docs/reference/corrections.md").read_text()
     examples = [one for one in re.findall(r"```toml\n(.*?)```", manual, re.S) if "[[" in one]
     actions = {one.action for one in parse_corrections("".join(examples), "urn:").listed}
     assert actions == {"set", "rename", "drop", "same", "different", "hide", "hide-contact"}

@@ -12,7 +12,7 @@ from tests.support import ROOT, run, shared
 
 pytest_plugins = ["tests.standins.fixtures"]
 
-MANUAL = (ROOT / "docs" / "extending.md").read_text()
+MANUAL = (ROOT / "docs/guides/extending.md").read_text()
 FILE = {"id": "r1", "url": "https://data.example/rain", "format": "Rain Grid", "rows": "12"}
 
 

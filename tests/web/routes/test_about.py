@@ -52,7 +52,7 @@ def test_health_tells_what_is_served(examples):
 
 
 def test_every_route_and_setting_is_documented(numbers):
-    manual = (ROOT / "docs/http.md").read_text()
+    manual = (ROOT / "docs/reference/http.md").read_text()
     api_page = page_of(numbers, "docs").text()
     for path in numbers.get("openapi.json").json()["paths"]:
         assert f"GET {path}" in api_page

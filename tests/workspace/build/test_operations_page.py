@@ -1,4 +1,4 @@
-"""What docs/operations.md tells an operator to type."""
+"""What docs/guides/operations.md tells an operator to type."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from tests.standins.records import crossref_work, doi
 from tests.support import ROOT, program
 from tests.workspace.build.catalogues import Catalogue, downloads_of
 
-PAGE = (ROOT / "docs/operations.md").read_text()
+PAGE = (ROOT / "docs/guides/operations.md").read_text()
 PROGRAMS = Path(sys.executable).parent
 
 
