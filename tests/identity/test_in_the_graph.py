@@ -163,6 +163,14 @@ def test_a_thesis_counts_as_written_at_its_university(tmp_path):
     assert {"name-and-evidence", "staff-list"} <= rules
 
 
+def test_without_a_registry_our_own_spelling_names_us():
+    result = converted(
+        work(1, at("Bog Lab, Oberau")), institution={"ror": WSL, "spellings": "Bog Lab"}
+    )
+    assert result.value(result.roles(paper(1))[0], "pro:relatesToOrganization") == WSL
+    assert result.value(WSL, "foaf:name") == "Bog Lab"
+
+
 def test_the_curator_says_what_an_affiliation_means(tmp_path):
     text = f'[[affiliation]]\ntext = "Dept. of Bogs, Fen College"\nror = "{WSL}"'
     result = corrected(tmp_path, BODIES[3:5], text)

@@ -72,7 +72,8 @@ class _Texts:
 
     def agent(self, ror: str) -> Agent:
         record = self.registry and self.registry.get(ror)
-        return Agent((ror,), record.name if record else "")
+        spellings = (spelling for owner, spelling in self._spellings if owner == ror)
+        return Agent((ror,), record.name if record else next(spellings, ""))
 
     def _lineage(self, ror: str) -> list[Agent]:
         """The body and all that are above it or have succeeded it."""
@@ -137,7 +138,7 @@ class OrganisationFinder:
         sightings.listed.update(self._ours.units.values())
         for ror in self._ours.ids:
             self._sight(Agent((ror,), ""))
-            sightings.listed.add(self._texts.agent(ror))
+            sightings.listed.add(Agent((ror,), ""))
         for correction in corrections.of("same"):
             for ror in (one for one in correction.references if one.startswith(ROR)):
                 sightings.listed.update(self._texts.lineage(ror))
