@@ -72,6 +72,8 @@ def test_a_corrected_value_leaves_its_finding_and_the_others_stay(tmp_path):
     causes = as_json("report", "-w", folder)["causes"]
     lines = [one["correction"] for cause in causes for one in cause["findings"]]
     assert any('issued = "1999-01-02"' in one for one in lines)
+    pasted = output("report", "-w", folder, "--only", "disagreement")
+    assert re.search(r'# Crossref says "\d{4}.*\n\[\[set\]\]\n.*\nissued = "1999-01-02"', pasted)
     chosen = [one for one in lines if 'file = "c"' not in one and '0002"' not in one]
     report = corrected(folder, filled_in("\n".join(chosen)))
     left = [one for cause in report["causes"] for one in cause["findings"]]

@@ -93,6 +93,9 @@ def _print_corrections(report: Report) -> None:
         show(f"# {_named(cause)}\n# To do: {cause.advice}\n")
         for one in cause.findings:
             show(f"# {finding_line(one)}")
+            if one.correction and cause.code == "disagreement":
+                # It quotes the value that the lines would replace.
+                show(f"# {one_line(one.message)}")
             show(f"{one.correction or '# ' + one_line(f'{one.work} {one.message}')}\n")
 
 
