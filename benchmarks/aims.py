@@ -1,7 +1,7 @@
 """Run scholarcat beside its peers, and print the table of docs/performance.md row by row.
 
-The peers are installed under .peers/ when a row needs them. `plain`, `scale` and `namesakes`
-take most of the time, and `scale` needs about 15 GB in the folder for temporary files.
+The peers are installed under .peers/ when a row needs them. `scale`, `endpoint` and `namesakes`
+take most of the time. The first two share a build, which needs about 15 GB of temporary files.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from table import HEADER, hardware
 import scholarcat
 
 ROWS = "plain", "ckanext", "commonmeta", "datacite", "jobs", "build", "scale", "help", "matching"
-ROWS += "identity", "namesakes", "citations"
+ROWS += "identity", "namesakes", "citations", "endpoint"
 
 
 def print_table(comparisons: Comparisons, rows: list[str], rounds: int) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from shutil import rmtree
 
 import affiliations
+import endpoint
 import people_and_versions
 import search
 from inflate import CORPUS
@@ -19,6 +20,8 @@ from workload import Workload
 
 _HELP_ROUNDS = 11
 _SCALE = 10
+_SAMPLE = 3000
+_PLAIN_BATCH = 200
 _DATACITE = CORPUS.parents[1] / "datacite/records.jsonl.gz"
 _REGISTRY = CORPUS.parents[1] / "identity/ror.json.gz"
 _INSTITUTION = "https://ror.org/04bs5yc70"
@@ -33,15 +36,19 @@ class Comparisons:
         self.notes: list[str] = []
 
     def plain(self) -> Iterator[Row]:
-        ours, folder = self._converts[0].cpu, self.corpus.folder
-        files = folder / "graph.ttl", folder / "plain.ttl"
+        sample = self.corpus.sample(_SAMPLE)
+        parts = sample.split(_PLAIN_BATCH)
+        for part in parts:
+            part.convert()
+        files = sample.folder / "plain.ttl", *(part.folder / "graph.ttl" for part in parts)
         cost = measure(sys.executable, PROGRAMS / "plain_stack.py", *files)
-        theirs = cost.cpu - float(cost.output)
-        name = "`convert --jobs 1` against the plain stack, CPU"
-        yield _faster(name, ours, theirs, 20)
+        (ours,) = in_turn(self._rounds, sample.convert)
+        name = f"`convert --jobs 1` against the plain stack: {sample.size:,} records, CPU"
+        yield _faster(name, ours.cpu, cost.cpu - float(cost.output), 20)
         self.notes.append(
-            "The plain stack ran once. It is handed our finished triples, "
-            "and the time to read them is not counted."
+            "The plain stack ran once, and both sides had the same random sample. It is handed our "
+            f"finished triples for {_PLAIN_BATCH} records at a time, and the time to read them is "
+            "not counted."
         )
 
     def ckanext(self) -> Iterator[Row]:
@@ -50,7 +57,7 @@ class Comparisons:
 
     def commonmeta(self) -> Iterator[Row]:
         works = self.corpus.part("works", {"crossref", "openalex"})
-        yield self._race("commonmeta-py", works, "works to JSON-LD", "jsonld", 1)
+        yield self._race("commonmeta-py", works, "works to JSON-LD", "jsonld", 1.3)
 
     def datacite(self) -> Iterator[Row]:
         """The few real records are inflated, or start-up would be most of the time."""
@@ -129,7 +136,7 @@ class Comparisons:
         yield from search.citations(self.corpus.workspace)
 
     def scale(self) -> Iterator[Row]:
-        large = Workload.inflated(self._folder / "large", self.corpus.records, _SCALE)
+        large = self._large
         name = "Ten times the records: `convert --jobs 1`"
         cost = large.convert()
         yield _longer(f"{name}, CPU", cost.cpu, self._converts[0].cpu, 11)
@@ -145,11 +152,27 @@ class Comparisons:
             f"{cost.cpu / small.cpu:.2f} times as much."
         )
 
+    def endpoint(self) -> Iterator[Row]:
+        large = self._large
+        if not large.workspace.exists():
+            large.first_build()
+        ours, bare = endpoint.beside_oxigraph(large.workspace, self._rounds)
+        name = f"Ten times the records: the endpoint against {titled('oxigraph')}'s server"
+        yield _longer(f"{name}, {len(endpoint.QUERIES)} queries, wall", ours, bare, 1)
+        self.notes.append(
+            "The endpoint's figure is the sum of the queries' medians, with its cache off. "
+            "Oxigraph serves a copy of the release's store that it has optimised."
+        )
+
     def help(self) -> Iterator[Row]:
         commands = (*SCHOLARCAT, "--help"), (sys.executable, "-c", "import pyshacl")
         ours, theirs = in_turn(_HELP_ROUNDS, *(partial(measure, *one) for one in commands))
         name = '`scholarcat --help` against `python -c "import pyshacl"`, wall'
         yield _faster(name, ours.wall, theirs.wall, 1)
+
+    @cached_property
+    def _large(self) -> Workload:
+        return Workload.inflated(self._folder / "large", self.corpus.records, _SCALE)
 
     @cached_property
     def _converts(self) -> list[Cost]:
@@ -178,7 +201,7 @@ class Comparisons:
     def _race(self, peer: str, workload: Workload, job: str, extension: str, aim: float) -> Row:
         program = installed(peer) / "python", "-P", PROGRAMS / f"{peer.replace('-', '_')}.py"
         runs = []
-        for one in workload, workload.first_record():
+        for one in workload, workload.lines("first", {0}):
             runs.append(partial(one.convert, f"ours.{extension}"))
             runs.append(partial(measure, *program, one.records, one.folder / f"peer.{extension}"))
         ours, theirs, our_start, their_start = in_turn(self._rounds, *runs)

@@ -16,18 +16,23 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
+from shutil import copytree
 from urllib.parse import urlencode
 
 import psutil
 from inflate import CORPUS
+from measuring import SCHOLARCAT
+from measuring import measure as run
 from peers import installed
 from pyoxigraph import RdfFormat, parse
 
 from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.workspace.switching import required_release
 
 HOST = "127.0.0.1"
+ADDRESS = "--host", HOST, "--port", "{port}"
 PATIENCE_SECONDS = 1800
 IDLE_SHARE = 0.05
 
@@ -167,25 +172,44 @@ def peer(name: str) -> Path:
     return installed(name) / name
 
 
+def start_ours(*what: object) -> AbstractContextManager[Endpoint]:
+    return serving("/sparql", *SCHOLARCAT, "serve", *what, "--cache-mb", 0, *ADDRESS)
+
+
+def start_oxigraph(store: Path) -> AbstractContextManager[Endpoint]:
+    run(peer("oxigraph"), "optimize", "--location", store)
+    address = "--bind", f"{HOST}:{{port}}"
+    return serving("/query", peer("oxigraph"), "serve-read-only", "--location", store, *address)
+
+
 def start_all(records: Path, stack: ExitStack) -> dict[str, Endpoint]:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    graph, store = folder / "graph.nt", ("--location", folder / "store")
-    address = ("--host", HOST, "--port", "{port}")
-    command = (sys.executable, "-m", "scholarcat", "serve", records, "--cache-mb", 0, *address)
-    ours = stack.enter_context(serving("/sparql", *command))
+    graph, store = folder / "graph.nt", folder / "store"
+    ours = stack.enter_context(start_ours(records))
     graph.write_bytes(ours.get("/dump.nt")[1])
-    rdflib = stack.enter_context(serving("/", peer("rdflib-endpoint"), "serve", *address, graph))
-    for step in (("load", "--file", graph), ("optimize",)):
-        subprocess.run([peer("oxigraph"), *step, *store], check=True, capture_output=True)
-    bare = (peer("oxigraph"), "serve-read-only", *store, "--bind", f"{HOST}:{{port}}")
-    oxigraph = stack.enter_context(serving("/query", *bare))
-    endpoints = {"scholarcat": ours, "oxigraph": oxigraph, "rdflib-endpoint": rdflib}
+    rdflib = stack.enter_context(serving("/", peer("rdflib-endpoint"), "serve", *ADDRESS, graph))
+    run(peer("oxigraph"), "load", "--file", graph, "--location", store)
+    oxigraph = stack.enter_context(start_oxigraph(store))
+    return settled({"scholarcat": ours, "oxigraph": oxigraph, "rdflib-endpoint": rdflib})
+
+
+def settled(endpoints: dict[str, Endpoint]) -> dict[str, Endpoint]:
     for endpoint in endpoints.values():
         for query in FIRST_QUERIES:
             endpoint.ask(query)
     for endpoint in endpoints.values():
         endpoint.wait_until_idle()
     return endpoints
+
+
+def beside_oxigraph(workspace: Path, rounds: int) -> list[float]:
+    """The sum of the queries' medians for a workspace's server, and for Oxigraph's own."""
+    with tempfile.TemporaryDirectory() as folder:
+        store = copytree(required_release(workspace).store_path, Path(folder, "store"))
+        with start_oxigraph(store) as oxigraph, start_ours("--workspace", workspace) as ours:
+            endpoints = settled({"scholarcat": ours, "oxigraph": oxigraph})
+            medians = [measure(endpoints, one, rounds)[1] for one in with_subjects(ours).values()]
+    return [sum(column) for column in zip(*medians, strict=True)]
 
 
 def with_subjects(endpoint: Endpoint) -> dict[str, str]:

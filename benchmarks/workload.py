@@ -43,11 +43,19 @@ class Workload:
                     print(json.dumps(record.data, separators=(",", ":")), file=file)
         return part
 
-    def first_record(self) -> "Workload":
-        part = Workload(self.folder / "first")
-        with self.records.open("rb") as lines:
-            part.records.write_bytes(lines.readline())
+    def lines(self, name: str, wanted: Container[int]) -> "Workload":
+        """The records at these positions, in their order."""
+        part = Workload(self.folder / name)
+        with self.records.open("rb") as lines, part.records.open("wb") as file:
+            file.writelines(line for number, line in enumerate(lines) if number in wanted)
         return part
+
+    def sample(self, size: int) -> "Workload":
+        drawn = random.Random(0).sample(range(self.size), min(size, self.size))
+        return self.lines("sample", set(drawn))
+
+    def split(self, size: int) -> list["Workload"]:
+        return [self.lines(f"from-{n}", range(n, n + size)) for n in range(0, self.size, size)]
 
     @cached_property
     def size(self) -> int:

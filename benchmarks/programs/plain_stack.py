@@ -1,5 +1,6 @@
-"""Our finished triples through rdflib and pySHACL with our shapes, to Turtle: GRAPH OUTPUT.
+"""Our finished triples through rdflib and pySHACL with our shapes, to Turtle: OUTPUT GRAPH...
 
+Each graph is checked and written on its own, as it slows down on a large one.
 Prints the CPU seconds that went into reading the triples, which is no part of its job.
 """
 
@@ -22,19 +23,25 @@ def term(one: pyoxigraph.NamedNode | pyoxigraph.Literal) -> rdflib.term.Identifi
     return rdflib.Literal(one.value, datatype=one.datatype.value, normalize=False)
 
 
-def main(finished: Path, output: Path) -> None:
-    started = time.process_time()
-    triples = [tuple(map(term, quad.triple)) for quad in pyoxigraph.parse(path=finished)]
-    print(time.process_time() - started)
-    shapes, graph = rdflib.Graph(), rdflib.Graph()
+def main(output: Path, *graphs: Path) -> None:
+    shapes, reading = rdflib.Graph(), 0.0
     for path in sorted(SHAPES.glob("*.ttl")):
         shapes.parse(path)
-    for triple in triples:
-        graph.add(triple)
-    conforms, _, report = pyshacl.validate(graph, shacl_graph=shapes, inplace=True)
-    if not conforms:
-        sys.exit(report[:2000])
-    graph.serialize(output, "turtle")
+    with output.open("wb") as file:
+        for path in graphs:
+            started = time.process_time()
+            triples = [tuple(map(term, quad.triple)) for quad in pyoxigraph.parse(path=path)]
+            reading += time.process_time() - started
+            graph = rdflib.Graph()
+            for triple in triples:
+                graph.add(triple)
+            conforms, _, report = pyshacl.validate(
+                graph, shacl_graph=shapes, inplace=True, allow_warnings=True
+            )
+            if not conforms:
+                sys.exit(report[:2000])
+            graph.serialize(file, "turtle")
+    print(reading)
 
 
 if __name__ == "__main__":

@@ -140,8 +140,8 @@ class WorkerProcess:
 
 
 def _environment() -> dict[str, str]:
-    """Queries jump all over the heap, and run faster on huge pages. The operator's choice wins."""
-    return {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1", **os.environ}
+    """Queries run faster on huge pages and with more spare blocks. The operator's choice wins."""
+    return {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=1024", **os.environ}
 
 
 logger = logging.getLogger(__name__)
