@@ -1,4 +1,4 @@
-"""Run scholarcat beside its peers, and print the table of docs/performance.md row by row.
+"""Run scholarcat beside its peers, and print the figures for docs/performance.md row by row.
 
 The peers are installed under .peers/ when a row needs them. `scale`, `endpoint` and `namesakes`
 take most of the time. The first two share a build, which needs about 15 GB of temporary files.

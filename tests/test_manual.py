@@ -10,7 +10,8 @@ import typer.main
 from scholarcat.cli import create_app
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def commands(group, path=()):
@@ -27,7 +28,7 @@ def anchors(page):
 
 
 def test_every_command_and_option_is_in_the_manual():
-    overview = (ROOT / "docs/reference/commands.md").read_text()
+    overview = (DOCS / "reference/commands.md").read_text()
     manual = "".join(page.read_text() for page in PAGES)
     missing = []
     for name, command in commands(typer.main.get_command(create_app())):
@@ -48,13 +49,14 @@ def test_links_within_the_manual_lead_somewhere(page):
     assert broken == []
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
+def test_the_index_lists_every_page():
+    index = DOCS / "README.md"
+    pages = [page.relative_to(DOCS) for page in DOCS.rglob("*.md") if page != index]
+    assert [page for page in pages if f"({page})" not in index.read_text()] == []
 
 
 def test_the_python_example_runs():
-    manual = (ROOT / "docs/reference/commands.md").read_text()
+    manual = (DOCS / "reference/python.md").read_text()
     (code,) = re.findall(r"```python\n(import scholarcat.*?)```", manual, re.S)
     result = subprocess.run(
         [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=False

@@ -1,4 +1,4 @@
-"""Each source's fields.toml says what its mapper does, and the manual says the same."""
+"""Each source's fields.toml says what its mapper does."""
 
 import copy
 import re
@@ -11,10 +11,10 @@ from scholarcat.sources.declarations import known_fields, read_declarations
 from scholarcat.sources.envelopes import unwrap
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.source import installed_sources
-from scripts.mapping_page import PAGE, SOURCES, current_page
 from tests.sources.samples import ckan, crossref, extras, mapped, openalex, spread
 from tests.support import ROOT
 
+SOURCES = [name for name, source in installed_sources().items() if source.noun]
 URL = "https://a.example/b"
 # The fields that must be there for a mapper to look at those beside them.
 COMPANY = {
@@ -140,13 +140,10 @@ def test_every_term_that_a_declaration_names_is_one_that_we_write():
     package = ROOT / "src" / "scholarcat"
     files = [package / "model" / "attributes.py", *(package / "rdf").rglob("*.py")]
     code = "".join(path.read_text("utf-8") for path in files)
-    terms = set(re.findall(r"`([a-z0-9]+:[a-z][\w-]+)`", current_page()))
+    tables = (installed_sources()[name].declarations.read_text("utf-8") for name in SOURCES)
+    terms = set(re.findall(r"`([a-z0-9]+:[a-z][\w-]+)`", "".join(tables)))
     assert len(terms) > 60
     assert {term for term in terms if term not in code} == set()
-
-
-def test_the_page_is_current():
-    assert PAGE.read_text("utf-8") == current_page(), "run: python scripts/mapping_page.py"
 
 
 @pytest.mark.parametrize(

@@ -138,4 +138,4 @@ def test_a_workspaces_own_questions(tmp_path):
 
 def test_the_manual_lists_each_shipped_question():
     manual = (ROOT / "docs/guides/queries.md").read_text(encoding="utf-8")
-    assert [path.stem for path in SHIPPED.iterdir() if f"| `{path.stem}` |" not in manual] == []
+    assert [path.stem for path in SHIPPED.iterdir() if f"`{path.stem}`" not in manual] == []

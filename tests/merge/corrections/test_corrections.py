@@ -242,7 +242,8 @@ def test_the_examples_of_the_manual_are_sound():
     manual = (ROOT / "docs/reference/corrections.md").read_text()
     examples = [one for one in re.findall(r"```toml\n(.*?)```", manual, re.S) if "[[" in one]
     actions = {one.action for one in parse_corrections("".join(examples), "urn:").listed}
-    assert actions == {"set", "rename", "drop", "same", "different", "hide", "hide-contact"}
+    joins = {"same", "different", "versions", "affiliation"}
+    assert actions == {"set", "rename", "drop", "hide", "hide-contact", *joins}
 
 
 def test_corrections_outlast_a_newer_record_and_count_as_a_change(site):

@@ -19,7 +19,7 @@ def opened(catalogue):
 
 
 def test_the_example_in_the_manual_runs(catalogue, monkeypatch, capsys):
-    manual = (ROOT / "docs/reference/commands.md").read_text()
+    manual = (ROOT / "docs/reference/python.md").read_text()
     (code,) = re.findall(r"```python\n(import pandas.*?)```", manual, re.S)
     monkeypatch.chdir(catalogue)
     exec(code, {})
