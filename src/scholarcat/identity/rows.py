@@ -43,6 +43,7 @@ _BODY = re.compile(
     r"univ|instit|istit|hospi|hopital|klinik|clinic|college|cent(?:er|re|ro)|zentrum|academy"
     r"|laborator|museum|council|agency|survey|foundation|hochschule|politec|polytec|observator"
 )
+_BETWEEN_PARTS = re.compile(r"[,;()]")
 # Parts that many bodies have.
 _UNIT = re.compile(r"(?:dep|dip|div|facul|school|section|unit\b)")
 _PART_OF_ANY_BODY = re.compile(r"(?:instit\w+|college|laborator\w+|cent\w+) (?:of|for|fur|de|di) ")
@@ -94,7 +95,8 @@ class Authorship(Struct, frozen=True, array_like=True, gc=False):
     @property
     def block(self) -> str:
         """Equal for all names that may agree: the two initials, in whichever order they came."""
-        return "".join(sorted(word[0] for word in (self.name.family, *self.name.given[:1])))
+        family, given, _ = self.name
+        return "".join(sorted(family[0] + given[0][0])) if given else family[0]
 
 
 def fingerprint(reference: str) -> int:
@@ -118,8 +120,8 @@ def rows_of(resource: Resource, minted: Sequence[str | None] = ()) -> tuple[Work
     authorships = []
     for place, contribution in enumerate(resource.contributions):
         agent = contribution.agent
-        name = read_name(agent.name, agent.given, agent.family)
-        if not (agent.is_person and contribution.is_listed and name.family):
+        is_person = agent.is_person and contribution.is_listed
+        if not is_person or not (name := read_name(agent.name, agent.given, agent.family)).family:
             continue
         is_identified = bool(agent.ids) and not agent.ids[0].startswith("/")
         own = (minted[place] if minted else None) or f"{resource.ids[0]}#{place}"
@@ -209,7 +211,7 @@ def _bodies(bodies: tuple[Agent, ...], printed: tuple[str, ...]) -> tuple[str, .
 @lru_cache(maxsize=4096)
 def _bodies_in(affiliation: str) -> tuple[str, ...]:
     """The parts that name a body, which outlast changes in the department and the address."""
-    parts = (fold(part) for part in re.split(r"[,;()]", affiliation))
+    parts = map(fold, _BETWEEN_PARTS.split(affiliation))
     names = (
         [word for word in content_words(part) if not word.isdigit()]
         for part in parts

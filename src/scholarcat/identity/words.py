@@ -43,7 +43,7 @@ _PLAIN_LETTERS = str.maketrans(
 _ELISION = re.compile(r"\b(?:d|l|dell)['’](?=\w)", re.IGNORECASE)
 _APOSTROPHE = re.compile("['’‘`´ʼʻ\u00ad\u0300-\u036f]")
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}(?:[A-Z]\b)?")
-_RUN_TOGETHER = re.compile(r"(?<=[a-z]{6})(?=[A-Z][A-Za-z])")  # "of PhysicsKyoto University"
+_RUN_TOGETHER = re.compile(r"([A-Z])(?<=[a-z]{6}.)(?=[A-Za-z])")  # "of PhysicsKyoto University"
 # The vowel signs of Indic and Thai scripts are no letters to `re`, yet part of a word.
 _TOKEN = re.compile(
     r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0e7f])*|\d+|[,;:()\[\]/|\n，；、（）—]|\s[-–]+\s"
@@ -68,9 +68,11 @@ _TRANSLATED = _table(_TRANSLATIONS)
 
 
 def _tokens(text: str) -> list[str]:
-    text = _DOTTED.sub(lambda initials: initials[0].replace(".", "") + " ", text)
-    text = _APOSTROPHE.sub("", _ELISION.sub("de ", unicodedata.normalize("NFC", text)))
-    return _TOKEN.findall(_RUN_TOGETHER.sub(" ", text).replace("&", " and "))
+    if "." in text:
+        text = _DOTTED.sub(lambda initials: initials[0].replace(".", "") + " ", text)
+    if "'" in text or "`" in text or not text.isascii():
+        text = _APOSTROPHE.sub("", _ELISION.sub("de ", unicodedata.normalize("NFC", text)))
+    return _TOKEN.findall(_RUN_TOGETHER.sub(r" \1", text).replace("&", " and "))
 
 
 @lru_cache(maxsize=32768)

@@ -18,6 +18,7 @@ TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 
 _AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+_ESCAPED_MARK = re.compile(rb'\\[\\"]')
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
 
 
@@ -56,7 +57,7 @@ def parse_json_values(raw: bytes) -> list[Any]:
 
 def _check_depth(raw: bytes) -> None:
     if b"\\" in raw:
-        raw = raw.replace(b"\\\\", b"").replace(b'\\"', b"")
+        raw = _ESCAPED_MARK.sub(b"", raw)
     structure = raw.translate(_AS_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
     brackets = b"".join(structure.split(b'"')[::2])
     # Each round removes the innermost level.

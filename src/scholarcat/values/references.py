@@ -6,6 +6,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 _WORDS = re.compile(r"\w+")
+_ASCII_WORDS = bytes(code if _WORDS.match(chr(code)) else 32 for code in range(256))
 _SLUG_WORDS = re.compile(r"[a-z0-9]+")
 
 
@@ -17,8 +18,9 @@ def digest(*parts: str) -> str:
 @lru_cache(maxsize=16384)
 def fold(name: str) -> str:
     """Reduce a name to what matters in a comparison: no case, accents or punctuation."""
-    if not name.isascii():
-        name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    if name.isascii():
+        return b" ".join(name.encode().lower().translate(_ASCII_WORDS).split()).decode() or name
+    name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
     return " ".join(_WORDS.findall(name.casefold())) or name
 
 
