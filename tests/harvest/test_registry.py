@@ -65,7 +65,7 @@ def test_a_failed_fetch_keeps_the_copy_and_fails_no_update(site, zenodo, when, f
     zenodo.releases.append(SECOND)
     zenodo.intercept(fault, when, times=9)
     warning = update(site, days_later=31)
-    assert "so the copy held is used" in warning
+    assert "so the last copy is used" in warning
     assert cause in warning
     assert held_name(site) == "Lake Institute"
 

@@ -26,7 +26,7 @@ _TASKS = {
         "remove": "Withdraw records for good.",
         "harvest": "Fetch what is new at the sources.",
         "build": "Make a release, and switch to it.",
-        "status": "Show what is held, and what is not yet built.",
+        "status": "Show the records, and what is not yet built.",
     },
     "Ask": {
         "list": "List works, as a spreadsheet or for a reference manager.",

@@ -40,7 +40,7 @@ RecordsArgument = Annotated[
 BaseIriOption = Annotated[
     str | None,
     typer.Option(
-        "--base-iri", metavar="IRI", help="What the IRIs that scholarcat mints start with."
+        "--base-iri", metavar="IRI", help="The catalogue's address; new IRIs start with it."
     ),
 ]
 PortalOption = Annotated[

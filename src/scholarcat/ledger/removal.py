@@ -136,7 +136,7 @@ class _Finder:
                     f"remove them by their ids: {', '.join(target.spared)}"
                 )
         raise InputError(
-            f"the ledger holds nothing under {shown_address(text)}; give a DOI, a record's id, "
+            f"the workspace has nothing under {shown_address(text)}; give a DOI, a record's id, "
             "or a dataset's name or address. Nothing was removed"
         )
 

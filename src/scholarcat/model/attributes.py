@@ -26,7 +26,7 @@ from scholarcat.values.urls import clean_url, find_emails, is_url
 class Merge(Enum):
     """How several records give one value. The texts are the manual's."""
 
-    LEADING = "the leading record's"
+    LEADING = "the preferred record's"
     FIRST = "the first that is stated"
     DATE = "the first, or a fuller date within it"
     UNION = "all, each once"

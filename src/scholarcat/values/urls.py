@@ -77,7 +77,7 @@ def clean_base_iri(raw: object) -> str:
     """The address under which IRIs are minted, with a final slash."""
     if holds_secret(str(raw)):
         # A plain ValueError, whose callers do not repeat the value.
-        raise ValueError("give the address without a password or `?`: it is in every minted IRI")
+        raise ValueError("give the address without a password or `?`: it becomes part of the IRIs")
     return f"{clean_portal(raw)}/"
 
 

@@ -50,7 +50,7 @@ def test_any_spelling_of_an_id(tides, identifier, iri):
 
 @pytest.mark.parametrize("identifier", ["10.5555/moon", VELTEN, "", "x y", "\udcff", "a:\\"])
 def test_an_unknown_id(tides, identifier):
-    with pytest.raises(InputError, match="holds no paper or dataset"):
+    with pytest.raises(InputError, match="has no paper or dataset"):
         explained(tides, identifier)
 
 
@@ -194,7 +194,7 @@ def test_history_in_words_whatever_the_order_of_arrival(tmp_path):
     ]
     folder = workspace(tmp_path, versions[::-1], built=False)
     assert ["; ".join(one["what"]) for one in explained(folder, GAUGES_ID)["history"]] == [
-        "the earliest version that is held",
+        "the earliest stored version",
         "the record became public",
         'the title changed from "Rain" to "Rainfall"; one contact was added; 2 keywords were '
         'added; one keyword was removed; the licence was set to "CC0 1.0"',

@@ -47,7 +47,7 @@ def print_explanation(explanation: Explanation) -> None:
         show(f"{NOT_BUILT} What follows is by its present records and corrections.")
     if not explanation.records:
         return
-    show("\nRecords, the leading one first")
+    show("\nRecords, the preferred one first")
     for one in explanation.records:
         show("  " + one_line(f"{one.source} {one.record} {one.url or one.file or ''}"))
     _print_values(explanation)

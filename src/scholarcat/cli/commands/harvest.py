@@ -20,7 +20,7 @@ _WORDS = {
     Outcome.NEW: "new",
     Outcome.CHANGED: "changed",
     Outcome.UNCHANGED: "unchanged",
-    Outcome.OUTDATED: "older than the copy held",
+    Outcome.OUTDATED: "older than the stored copy",
     Outcome.REMOVED: "left out as removed",
     Outcome.WITHHELD: "left out as private, deleted or merged at the source",
     Outcome.UNIDENTIFIED: "set aside for lack of an id",

@@ -156,7 +156,7 @@ def _print_causes(heading: str, causes: list[Cause]) -> None:
 
 
 def _print_missing_papers(papers: list[MissingPaper]) -> None:
-    _heading("Papers that datasets point to, but that are not held", len(papers))
+    _heading("Papers that datasets point to, but that the catalogue lacks", len(papers))
     for one in _first(papers, "paper"):
         others = f" and {len(one.datasets) - 1:,} more" if len(one.datasets) > 1 else ""
         show(f"  {one.paper}, from {one.datasets[0]}{others}")
@@ -241,7 +241,7 @@ def _gaps(report: Report) -> Iterator[_Row]:
                 code="missing-paper",
                 record=dataset,
                 value=missing.paper,
-                message="The dataset points to this paper, which is not held.",
+                message="The dataset points to this paper, which the catalogue lacks.",
                 advice="Fetch it with `scholarcat add DOI`.",
                 total=len(missing.datasets),
             )

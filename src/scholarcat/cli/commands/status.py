@@ -18,7 +18,7 @@ _UNCONFIGURED = {FILE: "added from files", REQUEST: "added by id", LINK: "reache
 
 
 def status(workspace: WorkspaceOption = Path()) -> None:
-    """Show what is held, when each source last succeeded, and what is not yet built."""
+    """Count the records, and show when each source last succeeded and what is not yet built."""
     for line in _lines(Workspace(workspace)):
         # Names and errors can hold letters that the locale lacks.
         sys.stdout.buffer.write(f"{printable(line)}\n".encode(sys.stdout.encoding, "replace"))
@@ -45,7 +45,7 @@ def _holdings(ledger: Ledger, configured: list[str]) -> Iterator[str]:
     held = counted(sum(by_source.values()), "record")
     shares = ", ".join(f"{count:,} {source}" for source, count in by_source.items())
     versions = counted(ledger.count_versions(), "version")
-    yield f"Held: {held}{f' ({shares})' if shares else ''}; {versions} kept"
+    yield f"Stored: {held}{f' ({shares})' if shares else ''}; {versions} kept"
     counts = harvests.counts_by_holder()
     for name in configured:
         yield f"  {name}: {counted(counts.pop(name, 0), 'record')}"

@@ -61,5 +61,5 @@ def _refresh_registry(workspace: Workspace, *, full: bool) -> None:
         if fetch_registry(workspace.config, dump):
             say("ROR registry: fetched the newest dump")
     except (ScholarcatError, OSError) as error:
-        meanwhile = "the copy held is used" if dump.exists() else "names are not matched to ROR ids"
+        meanwhile = "the last copy is used" if dump.exists() else "names are not matched to ROR ids"
         say(f"warning: the ROR registry was not fetched, so {meanwhile}: {error}")

@@ -93,7 +93,7 @@ def explain(workspace: Workspace, identifier: str) -> Explanation:
         if not any(map(holdings.is_current, work.keys)):
             explanation = _withdrawn(explanation)
         elif explanation.status == "published" and not holdings.values(explanation.iri, "rdf:type"):
-            explanation.status, explanation.reason = "not built", "no release holds it yet"
+            explanation.status, explanation.reason = "not built", "it is in no release yet"
         elif explanation.status == "published" and release:
             explanation.inferred = inferred_from(release, explanation.iri, is_public=False)
         shown = [(one.source, one.record) for one in explanation.records]
@@ -130,7 +130,7 @@ def _find_work(holdings: Holdings, release: Release | None, identifier: str) -> 
         raise InputError(f"the record {keys[0][1]} cannot be mapped; `scholarcat report` says why")
     if not works:
         raise InputError(
-            f"the ledger holds no paper or dataset under {identifier}; give its DOI, its IRI, or "
+            f"the workspace has no paper or dataset under {identifier}; give its DOI, its IRI, or "
             "its id at the source. For a person, use `scholarcat query --saved works-by-person`"
         )
     return works[0]
@@ -226,7 +226,7 @@ def _with_precedence(located: Located, work: Work) -> Located:
         return located
     labels = list(dict.fromkeys(origin.label for origin in origins))
     rules = [f"{' comes before '.join(labels)}."] if len(labels) > 1 else []
-    rules += ["Of one source's records, the newest leads."] if len(labels) < len(origins) else []
+    rules += ["Of one source's records, the newest wins."] if len(labels) < len(origins) else []
     return replace(located, message=" ".join([located.message, *rules]))
 
 

@@ -47,7 +47,7 @@ def history(holdings: Holdings, key: Key, *, is_discreet: bool) -> Iterator[Chan
         traced = trace(record, holdings.options.mapping)
         newer = _Mapped(record.data, traced.resource if traced else None)
         if older is None:
-            what = ["the earliest version that is held"]
+            what = ["the earliest stored version"]
         else:
             what = ["the record changed"] if is_discreet else _differences(older, newer)
         date = modified or stored

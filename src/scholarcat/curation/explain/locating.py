@@ -133,7 +133,7 @@ def _in_merge(finding: Finding, work: Work) -> Located:
     for one in work.corrections:
         if one.field == finding.field and finding.winning_value:
             said = f'{finding.winner} says "{finding.winning_value}"'
-            return replace(located, message=f"{said}, and that leads, but {one.place} corrects it.")
+            return replace(located, message=f"{said}, and that wins, but {one.place} corrects it.")
     return located
 
 
