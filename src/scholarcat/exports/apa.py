@@ -92,7 +92,7 @@ def apa(item: dict[str, Any], letter: str = "") -> Markup:
         _within("{} ed.", _edition(get("edition", ""))),
         _within("Vol. {}", get("volume")),
         _within("Issue {}", get("issue")),
-        _within("pp. {}" if "–" in pages else "p. {}", pages),
+        _within("pp. {}" if re.search("[-–,]", pages) else "p. {}", pages),
     )
     title = escape(item["title"]) if container else _within("<em>{}</em>", item["title"])
     publisher, description = get("publisher"), _DESCRIPTIONS.get(kind) or get("genre")
@@ -100,7 +100,8 @@ def apa(item: dict[str, Any], letter: str = "") -> Markup:
         publisher, description = "", _joined(", ", description, publisher)
     if is_serial:
         volume = _within("<em>{}</em>", get("volume")) + _within("({})", get("issue"))
-        source = _joined(", ", _within("<em>{}</em>", container), volume, pages)
+        place = _within("Article {}", get("number")) or pages
+        source = _joined(", ", _within("<em>{}</em>", container), volume, place)
         publisher = ""
     elif container:
         by = editors and get("author") and f"{_names(editors, inverted=False)} ({eds}),"
