@@ -16,6 +16,7 @@ from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.node_pages import node_page
 from scholarcat.web.pages.visit import Visit
 from scholarcat.workspace.switching import required_release
+from tests.pipeline.conversions import ORCIDS
 from tests.standins.zenodo import ror_record, ror_zip
 
 pytest_plugins = ["tests.standins.fixtures"]
@@ -132,6 +133,22 @@ def test_one_bad_row_saves_nothing_and_text_is_no_formula(desk):
     assert tomllib.loads((desk.path / "corrections.toml").read_text())["affiliation"][0]["ror"] == [
         LAKE
     ]
+
+
+def test_a_yes_to_two_rivals_does_not_join_two_orcid_ids(site):
+    records = [paper(name, name, ("J.", "Doe"), *TEAM) for name in "abc"]
+    for record, orcid in zip(records, ORCIDS[:2], strict=False):
+        record["author"][0]["ORCID"] = orcid
+    site.run("add", site.write("records.jsonl", records))
+    site.run("build", "--jobs", 1)
+    header, *rows = site.run("review", "-f", "csv").out.splitlines()
+    sheet = site.write("review.csv", "\n".join([header, *(f"yes{row}" for row in rows)]))
+    assert "makes one person of" in site.run("review", "--answers", sheet, status=2).err
+    assert len(cases(site)) == 2
+    site.monkeypatch.setattr("sys.stdin", io.StringIO("yes\nyes\nno\n"))
+    assert "makes one person of" in site.run("review", "--ask").err
+    saved = tomllib.loads((site.path / "corrections.toml").read_text())
+    assert len(saved["same"]) == len(saved["different"]) == 1
 
 
 def test_explain_gives_each_inferred_link_with_its_evidence(desk):

@@ -53,6 +53,9 @@ RECORDS = [
     record(13, "Natural Energy Research Council", "Lowick", "GB", "funder", funder="503"),
     record(14, "Glacier Optics Laboratory", "Mürren", "CH", "facility", parent=2),
     record(15, "青山大学院", "Kiso", "JP"),
+    record(16, "Weir University", "Weir on Sea", "GB"),
+    record(17, "Southern Sluice University", "Weir", "AU", alias="Weir University"),
+    record(18, "Kiso Sports Academy", "Kiso", "JP", alias="University of Rowing"),
 ]  # fmt: skip
 DUMP = json.dumps(RECORDS).encode()
 VERSION_1 = json.dumps([{"id": ror(1), "name": "University of Mürren"}]).encode()
@@ -149,6 +152,8 @@ def test_the_registry_answers_for_ids_and_funders(registry):
         ("Mürren University", [1]),
         ("Tarn University, Mürren, Switzerland", [2]),
         ("Tarn University and Lichen Observatory Grauberg", [2, 4]),
+        ("University of Tarn, Mürren", [2]),
+        ("Weir University, Australia", [17]),
         ("Heron University, Lowick", [6]),
         ("Heron University, Dayton, OH 45402", [7]),
         ("Alder Polytechnic, UK", [6]),
@@ -173,6 +178,10 @@ def test_matches(registry, text, numbers):
     ("text", "numbers", "doubt"),
     [
         ("Heron University", [6, 7], Doubt.NAMESAKES),
+        ("Weir University", [17, 16], Doubt.NAMESAKES),
+        ("University of Tarn", [2], Doubt.OTHER_WORDING),
+        ("Ada Lund University of Rowing", [18], Doubt.OTHER_WORDING),
+        ("FMR, Bog University, Oberau", [3], Doubt.ACRONYM_ALONE),
         ("FMR", [3, 5], Doubt.NAMESAKES),
         ("LOG", [4], Doubt.ACRONYM_ALONE),
         ("Institute of Physics, Switzerland", [8], Doubt.COMMON_NAME),

@@ -9,6 +9,7 @@ import rdflib
 from msgspec.structs import replace
 
 import scholarcat
+from scholarcat.config.corrections import load_corrections
 from scholarcat.identity.registry import index_registry
 from scholarcat.identity.settings import Identity, Institution, StaffMember
 from scholarcat.pipeline.options import Options
@@ -25,7 +26,8 @@ from tests.pipeline.conversions import (
     write_lines,
     write_shapes,
 )
-from tests.standins.records import crossref_work, doi
+from tests.standins import datacite
+from tests.standins.records import crossref_work, doi, openalex_work
 from tests.support import shared
 from tests.workspace.build.catalogues import Catalogue, author, download
 
@@ -126,6 +128,30 @@ def test_an_employer_and_a_funder_are_one_node_with_one_grant(bodies):
     assert bodies.value(ror(1), "owl:sameAs") == f"https://doi.org/{FUNDER_DOI}"
     assert bodies.value(ror(1), "foaf:name") == "University of Mürren"
     assert len(bodies.having("rdf:type", "frapo:Grant")) == 1
+
+
+def test_a_funder_is_dropped_by_the_ror_id_that_it_was_given(tmp_path):
+    drop = '[[drop]]\nid = "{}"\nfield = "funder"\nvalue = "{}"\n'
+    (tmp_path / "corrections.toml").write_text(
+        "".join(drop.format(doi(number), ror(1)) for number in (1, 2))
+    )
+    options = Options(
+        corrections=load_corrections(tmp_path, BASE), identity=identity_in(tmp_path), jobs=1
+    )
+    with temporary_release([write_lines(tmp_path / "a.jsonl", BODIES)], options) as (release, _):
+        assert b"hasFundingAgency" not in download(release, "dump.nt")
+
+
+def test_a_university_that_was_published_as_a_venue_redirects(tmp_path):
+    names = "University of Mürren", "Fen College"
+    theses = [
+        openalex_work(n, type="dissertation", primary_location={"raw_source_name": name})
+        for n, name in enumerate(names)
+    ]
+    options = Options(identity=identity_in(tmp_path), jobs=1)
+    with temporary_release([write_lines(tmp_path / "a.jsonl", theses)], options) as (release, _):
+        moved = [release.retired(BASE + named_reference("venue", one, "")[1:]) for one in names]
+    assert moved == [(ror(1),), (BASE + named_reference("organization", names[1])[1:],)]
 
 
 def test_parents_and_successors_are_described(bodies):
@@ -264,6 +290,15 @@ def test_versions_count_once_and_an_open_one_makes_the_work_green(tmp_path):
     assert sorted(works) == [paper(2), paper(3)]
     rules = {one.rule for one in catalogue.release.inferences(paper(1))}
     assert rules == {"title-and-authors"}
+
+
+def test_the_versions_of_a_concept_doi_count_once_without_inference(tmp_path):
+    link = {"relationType": "IsVersionOf", "relatedIdentifierType": "DOI"}
+    links = [link | {"relatedIdentifier": datacite.doi(9)}]
+    records = [datacite.resource(number, relatedIdentifiers=links) for number in (1, 2)]
+    options = Options(identity=Identity(infer=False), jobs=1)
+    with temporary_release([write_lines(tmp_path / "a.jsonl", records)], options) as (release, _):
+        assert download(release, "dump.nt").count(b"countedAs") == 1
 
 
 def test_the_curator_joins_and_parts_versions(tmp_path):

@@ -110,3 +110,10 @@ def test_a_personal_name(raw, expected):
 )
 def test_an_affiliation_loses_its_e_mail_address(raw):
     assert clean_affiliation(raw).rstrip(".") == "Lake Institute"
+
+
+@pytest.mark.parametrize(
+    "raw", ["e-mail: [email\u00a0protected]", "E-mail: \n E-mail Address:", ", [email protected]"]
+)
+def test_a_masked_e_mail_address_is_no_affiliation(raw):
+    assert clean_affiliation(raw) is None

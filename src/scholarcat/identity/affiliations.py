@@ -32,6 +32,7 @@ class Doubt(StrEnum):
     COMMON_NAME = "common-name"
     LONGER_NAME = "part-of-a-longer-name"
     ACRONYM_ALONE = "acronym-alone"
+    OTHER_WORDING = "other-wording"
     NO_CAMPUS = "campus-not-named"
     PATRON = "patron"
     UNIT = "unit-of-a-matched-body"
@@ -213,6 +214,9 @@ class _Reading:
             return [Match(term.means, mention.rule, term.text, term.text) for term in mention.terms]
         top = max(bearer.rank for bearer in bearers)
         best = [bearer for bearer in bearers if bearer.rank == top]
+        # The town within a name is no address: there is more than one Newcastle.
+        if best[0].term.kind == Kind.ALIAS and not self.address.countries_of_cities:
+            best += (b for b in bearers if b.term.kind == Kind.NAME and b.record.status == "active")
         # A company's branches differ in their place alone, however each spells the name.
         if "company" in best[0].record.types and not best[0].city:
             best = [bearer for bearer in bearers if bearer.place_rank == best[0].place_rank]
@@ -308,7 +312,17 @@ class _Reading:
             return Doubt.LONGER_NAME
         if not bearer.relative and self._is_common(mention, bearer):
             return Doubt.COMMON_NAME
+        if not bearer.is_ours and self._is_worded_otherwise(mention, bearer):
+            return Doubt.OTHER_WORDING
         return None
+
+    def _is_worded_otherwise(self, mention: Mention, bearer: _Bearer) -> bool:
+        """Whether it is not the official name as it stands, and too little else speaks for it."""
+        if mention.rule == Rule.WORD_ORDER:
+            return not bearer.city  # "Washington University" is no "University of Washington".
+        if bearer.city or bearer.country or bearer.relative or self._stands_alone(mention):
+            return False
+        return bearer.term.kind == Kind.ALIAS and len({*mention.key.split()} - GENERIC) <= 1
 
     def _acronym_holds(self, mention: Mention, bearer: _Bearer) -> bool:
         if bearer.is_ours and (bearer.country or self._is_among_known_words(mention)):
@@ -317,12 +331,17 @@ class _Reading:
             return False
         if bearer.is_spelled_out:
             return True
-        if not self.words[mention.start].opens_part:
+        if not self.words[mention.start].opens_part or self._names_unknown_university():
             return False
         if bearer.city:
             return self._stands_alone(mention)
         is_unique = len(bearer.term.text) > 3 and len({term.means for term in mention.terms}) == 1
         return is_unique and not bearer.is_in_other_city and self._is_all_but_address(mention)
+
+    def _names_unknown_university(self) -> bool:
+        """An acronym beside one is mostly that of its unit."""
+        named = {at for mention in self.mentions for at in mention.positions}
+        return any(w.key == "university" and at not in named for at, w in enumerate(self.words))
 
     def _is_spelled_out(self, mention: Mention, record: Organisation) -> bool:
         if mention.rule != Rule.ACRONYM:

@@ -24,6 +24,7 @@ from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.model.resource import Agent, Contribution, Funding, Resource
 from scholarcat.values.identifiers import DOI, FUNDER_PREFIX, ROR
 from scholarcat.values.languages import find_country
+from scholarcat.values.references import named_reference
 from scholarcat.values.tables import dcmi_type
 
 _MINTED = "/organization/"
@@ -145,6 +146,7 @@ class OrganisationFinder:
 
     def identify(self, resource: Resource) -> tuple[Resource, list[Placed]]:
         self._inferences, self._doubts = [], set()
+        institution = resource.institution
         if self._can_match:
             affiliated = starmap(self._affiliated, enumerate(resource.contributions))
             funding = (new for old in resource.funding for new in self._funded(old, resource))
@@ -152,12 +154,23 @@ class OrganisationFinder:
                 resource, contributions=tuple(affiliated), funding=tuple(dict.fromkeys(funding))
             )
             resource = self._with_responsible_bodies(resource)
+        if institution and resource.institution and not resource.venue:
+            # A thesis's university has been published as its venue.
+            venue = named_reference("venue", institution.name, "")
+            self._sightings.moved.add((venue, resource.institution.ids[0]))
         self._sightings.doubts.update(self._doubts)
         for agent in resource.entities():
             if isinstance(agent, Agent) and not agent.is_person and agent not in self._seen:
                 self._seen.add(agent)
                 self._sight(agent)
         return resource, self._inferences
+
+    def ror_ids(self, agent: Agent, is_funder: bool) -> set[str]:
+        """Those that the graph will give a funder or publisher, for a correction that names one."""
+        registry, found = self._texts.registry, self._bodies(agent, is_funder=is_funder)
+        dois = (one for one in agent.ids if one.startswith(DOI + FUNDER_PREFIX))
+        of_dois = filter(None, map(registry.of_funder, dois)) if registry else ()
+        return {*map(self._texts.valid, (*of_dois, *agent.ids)), *(body.ror for body in found)}
 
     def _affiliated(self, place: int, contribution: Contribution) -> Contribution:
         if not (contribution.affiliations or contribution.printed_affiliations):

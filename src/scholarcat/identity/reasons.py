@@ -10,6 +10,7 @@ DOUBTS = {
     "common-name": "Bodies that the registry lacks may have this name too",
     "part-of-a-longer-name": "The name may be part of another body's",
     "acronym-alone": "Only an acronym agrees",
+    "other-wording": "It is not the official name, and no place bears it out",
     "campus-not-named": "The text names no campus of this university",
     "patron": "It may only sponsor another body that the text names",
     "unit-of-a-matched-body": "It may be only a unit of another body that the text names",

@@ -99,12 +99,12 @@ def merge_groups(
 ) -> MergedBatch:
     batch = MergedBatch()
     votes: Counter[Entity] = Counter()
+    finder = OrganisationFinder(identity, corrections, batch.organisations, batch.matched)
     corrector = (
-        Corrector(corrections, batch.findings, batch.matched, is_survey=is_survey)
+        Corrector(corrections, batch.findings, batch.matched, finder.ror_ids, is_survey=is_survey)
         if corrections
         else None
     )
-    finder = OrganisationFinder(identity, corrections, batch.organisations, batch.matched)
     for group in groups:
         for merged in _merge_group(group, batch, corrector):
             merged.resource, merged.matches = finder.identify(merged.resource)
@@ -131,7 +131,7 @@ def _add_rows(
     reference = resource.ids[0]
     named = corrections and corrections.concerning(resource, "versions", "different", "disown")
     batch.works_named += ((correction, reference) for correction in named or ())
-    if not (infer or named):
+    if not (infer or named or resource.realizes):
         return
     work, authorships = rows_of(resource, minted_people(resource))
     batch.works.append((reference, msgpack.encode(work)))
@@ -141,6 +141,8 @@ def _add_rows(
         batch.version_blocks += ((one, reference, is_version) for one in version_blocks(work))
         # The pass names the shared work, if other versions are held and not kept apart.
         resource.realizes = None
+    elif resource.realizes:
+        batch.version_blocks.append((resource.realizes, reference, True))
 
 
 def _merge_group(

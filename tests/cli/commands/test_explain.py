@@ -141,10 +141,12 @@ def test_corrections(tmp_path):
     ]
 
 
-def test_people_who_are_declared_the_same(tmp_path, tides):
-    [group] = as_json("report", "-w", tides)["namesakes"]
-    iris = [one["iri"] for one in group["people"]]
-    folder = workspace(tmp_path, tide_records(), corrections=f"[[same]]\nids = {iris}")
+def test_people_who_are_declared_the_same(tmp_path, tmp_path_factory):
+    settings = "identity.infer = false"
+    apart = workspace(tmp_path_factory.mktemp("apart"), tide_records(), settings=settings)
+    [group] = as_json("report", "-w", apart)["namesakes"]
+    same = f"[[same]]\nids = {[one['iri'] for one in group['people']]}"
+    folder = workspace(tmp_path, tide_records(), settings=settings, corrections=same)
     assert as_json("report", "-w", folder)["namesakes"] == []
     for work in (TIDES, WAVES):
         found = explained(folder, work)

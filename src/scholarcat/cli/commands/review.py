@@ -157,13 +157,12 @@ def _ask(cases: list[Case], folder: Path, base_iri: str) -> None:
             for label, side in zip(suggested(case), case.suggestions, strict=True):
                 show("  " + one_line(f"{label} {side.id}"))
             show(f"  For: {one_line(case.evidence)}\n  But: {one_line(case.doubt)}")
-            if answer := _prompt(case):
-                save_answers([answer], folder, base_iri)
-                saved += 1
+            saved += _prompt(case, folder, base_iri)
     _conclude(saved)
 
 
-def _prompt(case: Case) -> Answer | None:
+def _prompt(case: Case, folder: Path, base_iri: str) -> bool:
+    """Whether an answer was saved."""
     choices = "yes, no" if len(case.suggestions) == 1 else "its number, no"
     choices += ", a ROR id" if case.kind == "organisation" else ""
     sys.stdout.flush()
@@ -172,7 +171,9 @@ def _prompt(case: Case) -> Answer | None:
         if typed.strip().lower() in ("q", "quit"):
             raise EOFError
         try:
-            return read_answer(case, typed)
+            if answer := read_answer(case, typed):
+                save_answers([answer], folder, base_iri)
+            return bool(answer)
         except InputError as error:
             say(str(error))
 

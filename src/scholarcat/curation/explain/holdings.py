@@ -11,9 +11,10 @@ from pyoxigraph import NamedNode, Store
 
 from scholarcat.curation.explain.leaves import Copies, Leaf, general, leaves
 from scholarcat.curation.explain.tracing import TracedRecord, trace
+from scholarcat.identity.organisations import OrganisationFinder, Sightings
 from scholarcat.ledger import names
 from scholarcat.ledger.ledger import Key, Ledger
-from scholarcat.merge.corrections.rules import CORRECTIONS, Correction, Corrections
+from scholarcat.merge.corrections.rules import CORRECTIONS, Correction
 from scholarcat.merge.corrections.works import Corrector
 from scholarcat.merge.records import merge_records
 from scholarcat.model.findings import Finding
@@ -101,13 +102,15 @@ def _keys(leaf: Leaf) -> Iterator[Hashable]:
         yield id(leaf.value)
 
 
-def _merge_works(records: list[TracedRecord], corrections: Corrections) -> list[Work]:
+def _merge_works(records: list[TracedRecord], options: Options) -> list[Work]:
     """The works that a group of records makes."""
     findings = [one.resource.finding(remark) for one in records for remark in one.remarks]
     matched: set[Correction] = set()
     resources = [one.resource for one in records]
     public = [one for one in resources if not (one.withheld or one.orkg)]
-    corrector = Corrector(corrections, findings, matched)
+    corrections = options.corrections
+    finder = OrganisationFinder(options.identity, corrections, Sightings(), set())
+    corrector = Corrector(corrections, findings, matched, finder.ror_ids)
     merged = merge_records(public, findings, corrector)
     findings = corrector.discreet(findings)
     by_origin = {record.origin: record for record in records}
@@ -191,7 +194,7 @@ class Holdings:
     def _merge(self, group: frozenset[Key]) -> list[Work]:
         records = list(filter(None, map(self._traced, sorted(group))))
         try:
-            return _merge_works(records, self.options.corrections)
+            return _merge_works(records, self.options)
         except Exception:
             # The build has set these records aside, with the error as the reason.
             return []

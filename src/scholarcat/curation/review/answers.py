@@ -14,7 +14,9 @@ from scholarcat.curation.review.cases import QUESTIONS, Case, decided, is_decide
 from scholarcat.exports.spreadsheets import Link, Row, Sheet
 from scholarcat.identity.inferences import CandidateKind, Side
 from scholarcat.inputs.tables import Table, read_table_file
-from scholarcat.values.identifiers import ROR, identifier_iri
+from scholarcat.merge.corrections.rules import Corrections
+from scholarcat.rdf.minting import relative
+from scholarcat.values.identifiers import ORCID, ROR, identifier_iri
 from scholarcat.values.text.plain import verbatim
 
 _YES = frozenset("yes y true 1 x same ja j oui wahr vrai".split())
@@ -122,6 +124,7 @@ def new_answers(answers: Iterable[Answer], folder: Path, base_iri: str) -> list[
 
 def save_answers(answers: list[Answer], folder: Path, base_iri: str) -> None:
     """Add them below what the file holds, whose every byte stays. All are saved, or none."""
+    _check_orcid_ids(answers, load_corrections(folder, base_iri), base_iri)
     path = folder / CORRECTIONS_FILE
     held = path.read_bytes() if path.exists() else b""
     # TOML lets no [[same]] follow the user's own [same], but names in capitals mean the same.
@@ -135,6 +138,31 @@ def save_answers(answers: list[Answer], folder: Path, base_iri: str) -> None:
                 file.write(content)
             return
     raise InputError(f"the answers cannot be added to {display_name(path)}; were their ids edited?")
+
+
+def _check_orcid_ids(answers: list[Answer], corrections: Corrections, base_iri: str) -> None:
+    """A yes to each of two rivals would make one person of them."""
+    groups: dict[str, set[str]] = {}
+
+    def join(references: Iterable[str]) -> None:
+        group = {member for one in references for member in groups.get(one, {one})}
+        groups.update(dict.fromkeys(group, group))
+
+    for correction in corrections.of("same"):
+        join(correction.references)
+    for case, accepted in answers:
+        if case.kind == "person" and accepted:
+            ends = [relative(one, base_iri) for one in case.key]
+            ours, theirs = (
+                {one for one in groups.get(end, {end}) if one.startswith(ORCID)} for end in ends
+            )
+            if ours and theirs and ours.isdisjoint(theirs):
+                raise InputError(
+                    f"with another answer, a yes for {case.subject.label!r} makes one person of "
+                    f"{min(ours)} and {min(theirs)}. Say yes to one only or, if both iDs are one "
+                    f"person's, list them under [[same]] in {CORRECTIONS_FILE}"
+                )
+            join(ends)
 
 
 def _table(answer: Answer) -> tuple[str, str]:

@@ -59,11 +59,13 @@ class Corrector:
         corrections: Corrections,
         findings: list[Finding],
         matched: set[Correction],
+        ror_ids: Callable[[Agent, bool], set[str]],
         *,
         is_survey: bool = False,
     ) -> None:
         """A survey leaves names and people as they are, to learn which ids belong together."""
         self._is_survey = is_survey
+        self._ror_ids = ror_ids
         self._corrections = corrections
         self._findings = findings
         self._matched = matched
@@ -242,14 +244,20 @@ class Corrector:
                 resource = _as_printed(resource, place)
         return resource
 
-    @staticmethod
     def _values(
-        correction: Correction, resource: Resource, records: list[Resource]
+        self, correction: Correction, resource: Resource, records: list[Resource]
     ) -> tuple[str, ...]:
-        """A value to drop stays dropped when a record spells the author's name otherwise."""
-        if (correction.action, correction.field) != ("drop", "author") or not correction.values:
+        """A value to drop may be named as the graph has it, whatever the records call it."""
+        if correction.action != "drop" or not correction.values:
             return correction.values
         typed = correction.values[-1]
+        if correction.field in ("funder", "publisher"):
+            is_funder = correction.field == "funder"
+            bodies = [one.funder for one in resource.funding] if is_funder else [resource.publisher]
+            meant = (one for one in bodies if one and typed in self._ror_ids(one, is_funder))
+            return (*correction.values, *(one.ids[0] for one in meant))
+        if correction.field != "author":
+            return correction.values
         place = find_person(typed, resource, records) if typed.startswith(MINTED_PERSON) else None
         if place is not None:
             return (*correction.values, resource.contributions[place].agent.name)

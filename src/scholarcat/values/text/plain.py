@@ -35,6 +35,8 @@ _NOT_OF_AFFILIATION = re.compile(
     r"[(<]?(?:\{[^{}]{1,200}\}|(?<![\w.+-])[\w.+-]{1,64})@[\w-]+(?:\.[\w-]+)+[)>]?\.?",
     re.IGNORECASE,
 )
+# What is left of an address that a publisher's site has masked or removed.
+_MASKED_ADDRESS = re.compile(r"(?:[ ,;:.]|e-?mail|address|\[email protected\])+", re.IGNORECASE)
 
 _SEPARATORS = " :;,–—"
 _ENDS = (".", "?", "!", "…", "：", "？", "！", "。")
@@ -79,8 +81,8 @@ def clean_affiliation(raw: object) -> str | None:
     """An affiliation as printed, without the e-mail address that often ends it."""
     name = clean_name(raw)
     if name and ("@" in name or "#" in name):
-        return clean_name(_NOT_OF_AFFILIATION.sub(" ", name).strip(" ,;"))
-    return name
+        name = clean_name(_NOT_OF_AFFILIATION.sub(" ", name).strip(" ,;"))
+    return None if name and _MASKED_ADDRESS.fullmatch(name) else name
 
 
 def clean_paragraphs(raw: object) -> str | None:
