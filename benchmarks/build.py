@@ -1,57 +1,38 @@
-"""Time a full build, a rebuild after 1% of the records changed, and a build without changes.
+"""Build a catalogue of N times the corpus, serve it, change 1% of its records and build again.
 
-It also gives what each release adds to the disk. The records are N times the corpus.
-CPU time and peak memory include the workers.
+It tells what machine that takes. CPU time and peak memory include the workers. Forty times the
+corpus are 304,000 records, and need about 40 GB in the folder for temporary files.
 """
 
 import argparse
-import json
-import random
+import re
 import tempfile
-from collections.abc import Iterable
-from datetime import UTC, datetime
+import time
 from pathlib import Path
-from typing import Any
 
+import httpx
+import psutil
 from inflate import CORPUS
 from measuring import Cost
-from workload import Workload
+from pages import PAGES, serving
+from workload import Workload, described
 
-from scholarcat.ledger.intake import store
-from scholarcat.model.resource import Record
-from scholarcat.workspace.folder import Workspace
+from scholarcat.sparql.questions import SHIPPED, read_question
 
-CHANGED_SHARE = 0.01
-# The ledger takes no date from the future for a later one.
-LATER = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S")
-
-
-def add(workspace: Path, records: Iterable[Record]) -> None:
-    with Workspace(workspace).ledger() as ledger, ledger.transaction():
-        for record in records:
-            store(ledger, record)
-
-
-def revisions(workspace: Path, seed: int) -> list[Record]:
-    with Workspace(workspace).ledger() as ledger:
-        held = list(ledger.current())
-        chosen = random.Random(seed).sample(held, round(CHANGED_SHARE * len(held)))
-        return [Record(one.source, revised(ledger.record(one))) for one in chosen]
-
-
-def revised(record: Record) -> dict[str, Any]:
-    """A later version with another title; a work also has a new citation count and author less."""
-    data = record.data
-    title = f"Revised: {json.dumps(data.get('title'))[2:60]}"
-    if record.source == "ckan":
-        return data | {"title": title, "metadata_modified": LATER}
-    if record.source == "openalex":
-        authors = (data.get("authorships") or [])[1:]
-        changed = {"title": title, "authorships": authors, "cited_by_count": 1234}
-        return data | changed | {"updated_date": LATER}
-    authors = (data.get("author") or [])[1:]
-    changed = {"title": [title], "author": authors, "is-referenced-by-count": 1234}
-    return data | changed | {"indexed": {"date-time": f"{LATER}Z"}}
+_REGISTRY = CORPUS.parents[1] / "identity/ror.json.gz"
+_INSTITUTION = "04bs5yc70"
+_PAGES = {name: PAGES[name] for name in ("home", "paper", "search, two words", "person")}
+_PAGES["organisation"] = f"ror/{_INSTITUTION}"
+# For the parameters that the saved questions need.
+_VALUES = {
+    "work": "10.1101/097196",
+    "dataset": "10.16904/envidat.56",
+    "person": "0000-0001-8457-9889",
+    "organisation": f"https://ror.org/{_INSTITUTION}",
+    "name": "muller",
+    "topic": "climate",
+    "problem": "climate",
+}
 
 
 def kilobytes(folder: Path) -> float:
@@ -64,28 +45,52 @@ def run(folder: Path, arguments: argparse.Namespace) -> None:
     workload = Workload.inflated(folder, arguments.records, arguments.times, arguments.seed)
     workspace = workload.workspace
     jobs = ("--jobs", arguments.jobs) if arguments.jobs else ()
-
-    full = show("full build", workload.first_build(*jobs))
-    first = kilobytes(workspace / "releases")
-    add(workspace, revisions(workspace, arguments.seed))
-    rebuild = show("rebuild", workload.build(*jobs))
-    if workload.release.name == "1":
-        raise SystemExit("the revised records made no new release")
-    show("no change", workload.build(*jobs))
-
+    registry = "false" if arguments.no_registry else f"'{_REGISTRY.absolute()}'"
+    show("add", workload.add(f"identity.registry = {registry}\ninstitution.ror = '{_INSTITUTION}'"))
+    full = show("full build", workload.build(*jobs))
+    first, manifest = kilobytes(workspace / "releases"), workload.release.manifest
+    print(
+        f"{workload.size:,} records, {manifest.resources:,} resources, {manifest.triples:,} triples"
+    )
+    show_sizes(
+        workload,
+        {
+            "ledger": kilobytes(workspace / "ledger.sqlite"),
+            "first release": first,
+            **{f"  {one.name}": kilobytes(one) for one in sorted(workload.release.path.iterdir())},
+        },
+    )
+    with serving(workspace, ()) as client:
+        ask_everything(client)
+    rebuild = show("rebuild", workload.rebuild(*jobs))
     print(
         f"rebuild / full   {rebuild.wall / full.wall:8.2f} wall {rebuild.cpu / full.cpu:10.2f} CPU"
+        f" {described(rebuild) / manifest.resources:10.1%} of the resources"
     )
-    release = workload.release
-    print(f"{release.manifest.resources:,} resources, {release.manifest.triples:,} triples")
-    sizes = {
-        "first release": first,
-        "second release": kilobytes(workspace / "releases") - first,
-        **{f"  {path.name}": kilobytes(path) for path in sorted(release.path.iterdir())},
-        "ledger": kilobytes(workspace / "ledger.sqlite"),
-    }
+    show_sizes(workload, {"second release": kilobytes(workspace / "releases") - first})
+    show("no change", workload.build(*jobs))
+
+
+def ask_everything(client: httpx.Client) -> None:
+    """Once each, within the server's default limits. No other endpoint is asked."""
+    paths = dict(_PAGES)
+    for question in map(read_question, sorted(SHIPPED.glob("*.rq"))):
+        if not re.search(r"\bSERVICE\b", question.text):
+            needed = (one.name for one in question.parameters if one.is_required)
+            asked = {"question": question.name, **{f"p.{one}": _VALUES[one] for one in needed}}
+            paths[question.name] = f"query?format=csv&{httpx.QueryParams(asked)}"
+    for name, path in paths.items():
+        started = time.perf_counter()
+        answer = client.get(path)
+        seconds, size = time.perf_counter() - started, len(answer.content) / 1000
+        print(f"{name:26} {seconds:8.2f} s {size:8,.0f} kB   HTTP {answer.status_code}", flush=True)
+    held = sum(one.memory_info().rss for one in psutil.Process().children(recursive=True))
+    print(f"The server then held {held / 1e6:,.0f} MB.")
+
+
+def show_sizes(workload: Workload, sizes: dict[str, float]) -> None:
     for part, size in sizes.items():
-        print(f"{part:16} {size / workload.size:8.1f} kB a record")
+        print(f"{part:16} {size / 1000:8,.0f} MB {size / workload.size:8.1f} kB a record")
 
 
 def show(step: str, cost: Cost) -> Cost:
@@ -100,6 +105,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, help="default: one per core")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--records", type=Path, default=CORPUS, help="another corpus")
+    parser.add_argument("--no-registry", action="store_true", help="match no affiliations")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="scholarcat-benchmark-") as folder:
         run(Path(folder, "records"), arguments)

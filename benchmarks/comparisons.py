@@ -16,7 +16,7 @@ from measuring import SCHOLARCAT, Cost, in_turn, measure
 from peers import PROGRAMS, installed, titled
 from pyoxigraph import parse
 from table import Accuracy, Aim, Row
-from workload import Workload
+from workload import Workload, described
 
 _HELP_ROUNDS = 11
 _SCALE = 10
@@ -89,6 +89,17 @@ class Comparisons:
             f"`build` and `oxigraph load` may use every core. The {triples:,} triples took "
             f"{_seconds(ours.cpu)} and {_seconds(bare.cpu)} of CPU, {ours.cpu / bare.cpu:.2f} to 1."
         )
+        yield from self._rebuild()
+
+    def _rebuild(self) -> Iterator[Row]:
+        corpus, one_job = self.corpus, ("--jobs", 1)
+        runs = partial(corpus.build, "--full", *one_job), partial(corpus.rebuild, *one_job)
+        full, ours = in_turn(self._rounds, *runs)
+        name = "A rebuild after 1% changed against a full build, `--jobs 1`, CPU"
+        yield _longer(name, ours.cpu, full.cpu, 0.25)
+        again, every = described(ours), described(full)
+        aim = Aim("at most", 0.03, "as many")
+        yield Row("Resources described again in it", f"{again:,}", f"{every:,}", again / every, aim)
 
     def matching(self) -> Iterator[Accuracy]:
         yield from affiliations.aims()
@@ -144,7 +155,7 @@ class Comparisons:
         name = "Ten times the records: `build`"
         cost, small = large.first_build(), self._builds[0]
         yield _longer(f"{name}, wall", cost.wall, small.wall, 11)
-        yield _memory(f"{name}, peak memory of all processes", cost.total_mb, 3000)
+        yield _memory(f"{name}, peak memory of all processes", cost.total_mb, 1500)
         yield search.slowest_search(large.workspace)
         self.notes.append(
             f"Ten times the records are {large.size:,}, with {large.release.manifest.triples:,} "

@@ -27,6 +27,7 @@ class Cost(NamedTuple):
     total_mb: float
     """The peak of all processes together."""
     output: str
+    messages: str = ""
 
 
 def measure(*command: object) -> Cost:
@@ -46,7 +47,8 @@ def measure(*command: object) -> Cost:
             sys.exit(f"{' '.join(words)} failed:\n{messages.read()[-4000:]}")
         largest = usage.ru_maxrss * _BYTES_PER_MAXRSS
         cpu = usage.ru_utime + usage.ru_stime
-        return Cost(wall, cpu, largest / 1e6, max(largest, *totals) / 1e6, output.read())
+        total = max(largest, *totals)
+        return Cost(wall, cpu, largest / 1e6, total / 1e6, output.read(), messages.read())
 
 
 def _sample(pid: int, totals: list[int], ended: threading.Event) -> None:
@@ -64,6 +66,6 @@ def in_turn(rounds: int, *runs: Callable[[], Cost]) -> list[Cost]:
 
 
 def _typical(*costs: Cost) -> Cost:
-    wall, cpu, largest, total, outputs = zip(*costs, strict=True)
+    wall, cpu, largest, total, outputs, messages = zip(*costs, strict=True)
     median = statistics.median
-    return Cost(median(wall), median(cpu), max(largest), max(total), outputs[0])
+    return Cost(median(wall), median(cpu), max(largest), max(total), outputs[0], messages[0])

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from measuring import SCHOLARCAT
 from workload import Workload
 
 MOST_RATIO = 2
+_UNAIDED = "--workers 1 --cache-mb 0 --memory-copy-mb 0".split()
 
 # The larger catalogue holds the corpus too, so every address is in both.
 PAGES = {
@@ -50,8 +51,8 @@ def built(folder: Path, copies: int) -> Path:
 
 
 @contextmanager
-def serving(workspace: Path) -> Iterator[httpx.Client]:
-    options = "--port 0 --workers 1 --cache-mb 0 --memory-copy-mb 0".split()
+def serving(workspace: Path, settings: Sequence[str] = _UNAIDED) -> Iterator[httpx.Client]:
+    options = "--port", "0", *settings
     with tempfile.NamedTemporaryFile("r") as log, Path(log.name).open("w") as output:
         server = subprocess.Popen([*SCHOLARCAT, "serve", *options], cwd=workspace, stderr=output)
         try:

@@ -2,20 +2,25 @@
 
 import json
 import random
+import re
 import sys
 from collections.abc import Container
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from shutil import rmtree
-from typing import Self
+from typing import Any, Self
 
 from measuring import SCHOLARCAT, Cost, measure
 
+from scholarcat.ledger.intake import store
 from scholarcat.model.resource import Record
 from scholarcat.release.reader import Release
 from scholarcat.sources.reading import read_records
+from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.switching import required_release
 
+_CHANGED_SHARE = 0.01
 _PLACES = "Bath", "Bergen", "Bern", "Bonn", "Leeds", "Macau", "Oslo", "Oulu", "Tartu", "Turku"
 _FAMILIES = "Chen", "Li", "Liu", "Lund", "Okafor", "Rossi", "Zhang", "Zhao"
 
@@ -85,11 +90,27 @@ class Workload:
 
     def first_build(self, *options: object) -> Cost:
         """Build in a new workspace. Adding the records to it is not counted."""
+        self.add()
+        return self.build(*options)
+
+    def add(self, settings: str = "") -> Cost:
+        """Put the records into a new workspace."""
         rmtree(self.workspace, ignore_errors=True)
         self.workspace.mkdir()
-        (self.workspace / "scholarcat.toml").write_text("[harvest]\nfollow_links = false\n")
-        measure(*SCHOLARCAT, "add", self.records, "--workspace", self.workspace)
-        return self.build(*options)
+        (self.workspace / "scholarcat.toml").write_text(f"harvest.follow_links = false\n{settings}")
+        return measure(*SCHOLARCAT, "add", self.records, "--workspace", self.workspace)
+
+    def rebuild(self, *options: object) -> Cost:
+        """Build after 1% of the records have changed, which are others for each release."""
+        before = self.release.name
+        with Workspace(self.workspace).ledger() as ledger, ledger.transaction():
+            held = list(ledger.current())
+            for one in random.Random(before).sample(held, round(_CHANGED_SHARE * len(held))):
+                store(ledger, Record(one.source, _revised(ledger.record(one))))
+        cost = self.build(*options)
+        if self.release.name == before:
+            sys.exit("the revised records made no new release")
+        return cost
 
     def build(self, *options: object) -> Cost:
         return measure(*SCHOLARCAT, "build", "--workspace", self.workspace, *options)
@@ -97,3 +118,24 @@ class Workload:
     @property
     def release(self) -> Release:
         return required_release(self.workspace)
+
+
+def described(build: Cost) -> int:
+    """How many resources a build says it has described and validated."""
+    return int(re.findall(r"validated ([0-9,]+) resource", build.messages)[-1].replace(",", ""))
+
+
+def _revised(record: Record) -> dict[str, Any]:
+    """A later version with another title; a work also has a new citation count and author less."""
+    # The ledger takes no date from the future for a later one.
+    data, later = record.data, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S")
+    title = f"Revised: {json.dumps(data.get('title'))[2:60]}"
+    if record.source == "ckan":
+        return data | {"title": title, "metadata_modified": later}
+    if record.source == "openalex":
+        authors = (data.get("authorships") or [])[1:]
+        changed = {"title": title, "authorships": authors, "cited_by_count": 1234}
+        return data | changed | {"updated_date": later}
+    authors = (data.get("author") or [])[1:]
+    changed = {"title": [title], "author": authors, "is-referenced-by-count": 1234}
+    return data | changed | {"indexed": {"date-time": f"{later}Z"}}

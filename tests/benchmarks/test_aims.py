@@ -35,7 +35,8 @@ def test_a_command_that_fails_gives_no_figure():
 
 def test_runs_take_turns_and_give_the_median_time_and_the_highest_peak():
     costs = (Cost(n, n, n, n, "") for n in (1, 10, 9, 30, 2, 20))
-    assert in_turn(3, costs.__next__, costs.__next__) == [(2, 2, 9, 9, ""), (20, 20, 30, 30, "")]
+    typical = [Cost(2, 2, 9, 9, ""), Cost(20, 20, 30, 30, "")]
+    assert in_turn(3, costs.__next__, costs.__next__) == typical
 
 
 def test_ci_and_the_benchmarks_put_the_same_versions_into_the_peers_folders(monkeypatch):

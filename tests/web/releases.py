@@ -10,7 +10,7 @@ from scholarcat.release.contents import Contents
 from scholarcat.release.reader import MANIFEST, STORE, Manifest
 from scholarcat.release.write.assembly import index_catalogue
 from scholarcat.release.write.downloads import write_downloads
-from scholarcat.release.write.store import count_usage
+from scholarcat.release.write.store import count_usage, index_usage
 
 BASE = "https://catalogue.example/"
 
@@ -52,8 +52,8 @@ def write_release(folder, blocks, named_graphs=None):
     for name, path in (named_graphs or {}).items():
         store.load(path=path, to_graph=NamedNode(name))
     store.flush()
+    index_usage(contents, count_usage(store))
     del store
-    count_usage(contents)
     index_catalogue(contents)
     contents.close()
     manifest = Manifest(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 def create_database(path: Path, schema: str) -> sqlite3.Connection:
     """A database that is of no use after a crash, and so need not survive one."""
-    connection = sqlite3.connect(path)
+    connection = sqlite3.connect(path.absolute().as_uri(), uri=True)
     connection.executescript(f"""
         PRAGMA journal_mode = OFF;
         PRAGMA synchronous = OFF;

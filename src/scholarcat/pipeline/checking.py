@@ -14,7 +14,6 @@ from scholarcat.identity.ours import open_ours
 from scholarcat.model.findings import Finding, Remark
 from scholarcat.pipeline.directory import BatchDirectory, DiskDirectory
 from scholarcat.pipeline.mapping import unforeseen
-from scholarcat.pipeline.memo import Memo
 from scholarcat.pipeline.merging import MERGED, Merged
 from scholarcat.pipeline.options import Options
 from scholarcat.pipeline.shapes import (
@@ -27,6 +26,7 @@ from scholarcat.pipeline.shapes import (
     refusal,
     results_on,
 )
+from scholarcat.pipeline.tracing import Trace, TracingContext
 from scholarcat.quality.score import MAXIMUM, Indicator, Quality, missed_indicators, score
 from scholarcat.rdf.describe.catalog import describe_catalog, with_members
 from scholarcat.rdf.describe.context import Context
@@ -42,7 +42,8 @@ from scholarcat.validation.results import Result
 class Setup:
     options: Options
     directory: Path
-    memo: Path | None
+    is_tracing: bool
+    """Whether a later build is to recall the resources."""
     known_results: Results
     """What the shapes that need the whole graph have found in it."""
     refused: frozenset[str] = frozenset()
@@ -55,13 +56,14 @@ class Published(NamedTuple):
     record: str | None
     blocks: list[tuple[str, str]]
     """The IRI and the Turtle of the resource, and then of each of its parts."""
-    digest: bytes | None
-    """What the next build knows it by, if it drew no result."""
     inputs: list[tuple[str, str]]
     """The source and the id of each record that was read for it."""
     inferences: bytes | None
-    missed: str = ""
+    missed: str
     """The codes of the quality indicators that it does not meet, with spaces between them."""
+    findings: list[Finding]
+    trace: Trace | None
+    """Only if the shapes had nothing to say of it."""
 
     @property
     def turtle(self) -> str:
@@ -81,22 +83,30 @@ class CheckedBatch:
     """The resources that were set aside, and those that were taken to be published."""
     quality: Quality = field(default_factory=Quality)
     validated: int = 0
-    """How many resources the memo did not know."""
+
+    def publish(self, resource: Published, missed: list[Indicator]) -> None:
+        self.published.append(resource)
+        self.findings += resource.findings
+        if resource.is_listed:
+            self.quality.count(missed)
 
 
 def check_resources(setup: Setup, packed: list[bytes]) -> CheckedBatch:
+    if not packed:
+        return CheckedBatch(0)
     resources = list(map(MERGED.decode, packed))
-    with closing(read_database(setup.directory)) as database, closing(Memo(setup.memo)) as memo:
+    with closing(read_database(setup.directory)) as database:
         directory = DiskDirectory(database, setup.refused)
         directory.look_ahead(one for merged in resources for one in merged.resource.references())
-        return Check(setup.options, directory, memo, setup.known_results, resources).run()
+        known, is_tracing = setup.known_results, setup.is_tracing
+        return Check(setup.options, directory, known, resources, is_tracing=is_tracing).run()
 
 
 class _Candidate(NamedTuple):
     merged: Merged
     description: Description
     missed: list[Indicator]
-    digest: bytes | None
+    trace: Trace | None
 
 
 class Check:
@@ -104,37 +114,42 @@ class Check:
         self,
         options: Options,
         directory: BatchDirectory,
-        memo: Memo,
         known_results: Results,
         resources: list[Merged],
+        *,
+        is_tracing: bool = False,
     ) -> None:
         self._options = options
         self._directory = directory
-        self._memo = memo
+        self._surroundings = TracingContext if is_tracing else Context
         self._known_results = known_results
         self._resources = resources
         self._batch = CheckedBatch(len(resources))
         self._shared: set[Node] = set()
+        self._bereft: set[str] = set()
+        """The resources that have lost a node to the shapes, and "" for the catalogue."""
 
     def run(self) -> CheckedBatch:
         options = self._options
         # A resource is judged only once the nodes that it can do without are gone.
         while True:
-            context = Context(options.base_iri, self._directory, self._batch.left_out)
+            context = self._surroundings(options.base_iri, self._directory, self._batch.left_out)
             # The catalogue's score is not known yet, and any one has the same shape.
             catalog = reachable(describe_catalog(options.catalog, context, float(MAXIMUM)))
             candidates = self._describe(context)
-            unchecked = [one for one in candidates if one.digest not in self._memo]
             try:
-                results = self._validate(catalog, unchecked or candidates[:1])
+                results = self._validate(catalog, candidates)
             except SyntaxError:
                 if not self._set_aside_unparsable(candidates):
                     raise
                 continue
             if not results or not self._leave_out(catalog, candidates, results):
                 break
-        self._batch.validated = len(unchecked)
-        self._batch.findings += judge_unowned(results_on(catalog, results))
+        self._batch.validated = len(candidates)
+        self._batch.findings += judge_unowned(on_catalog := results_on(catalog, results))
+        # A build that recalled them all would never look at the catalogue.
+        if on_catalog or "" in self._bereft:
+            candidates = [one._replace(trace=None) for one in candidates]
         for candidate in candidates:
             self._conclude(candidate, results_on(self._judged(candidate, results), results))
         self._batch.linked = self._directory.promised
@@ -149,14 +164,15 @@ class Check:
             missed = missed_indicators(resource)
             try:
                 joins = directory.joins(resource.ids[0])
-                known = identified(resource, merged.matches, joins, ours, directory.main)
+                known = identified(resource, merged.matches, joins, ours, context.directory.main)
                 description = describe(known, context, score(missed))
             except (LookupError, RecursionError, TypeError, ValueError) as error:
                 self._set_aside(merged, unforeseen(error))
                 continue
-            candidates.append(
-                _Candidate(merged, description, missed, self._memo.digest(description))
+            trace = (
+                context.trace(description.shared) if isinstance(context, TracingContext) else None
             )
+            candidates.append(_Candidate(merged, description, missed, trace))
         self._resources = [candidate.merged for candidate in candidates]
         return candidates
 
@@ -212,6 +228,7 @@ class Check:
             dispensable = [node for node in nodes if node.is_dispensable]
             for result in filter(is_violation, results_on(dispensable, results)):
                 self._batch.left_out.add(result.focus)
+                self._bereft.add(resource.ids[0] if resource else "")
                 remark = left_out(result)
                 self._batch.findings.append(
                     resource.finding(remark) if resource else remark.about("", result.focus)
@@ -219,27 +236,24 @@ class Check:
         return len(self._batch.left_out) > before
 
     def _conclude(self, candidate: _Candidate, results: list[Result]) -> None:
-        merged, description, missed, digest = candidate
+        merged, description, missed, trace = candidate
         if violations := list(filter(is_violation, results)):
             self._set_aside(merged, refusal(description.iri, violations))
             return
         remarks = [*description.remarks, *(advice(description.iri, one) for one in results)]
-        self._batch.findings += map(merged.resource.finding, remarks)
         self._shared.update(description.shared)
-        if description.is_listed:
-            self._batch.quality.count(missed)
-        self._batch.published.append(
-            Published(
-                description.iri,
-                description.is_listed,
-                description.record,
-                [(node.iri, node.turtle) for node in description.own],
-                None if results else digest,
-                [(one.source, one.id) for one in merged.inputs],
-                msgpack.encode(description.inferences) if description.inferences else None,
-                " ".join(one.code for one in missed),
-            )
+        published = Published(
+            description.iri,
+            description.is_listed,
+            description.record,
+            [(node.iri, node.turtle) for node in description.own],
+            [(one.source, one.id) for one in merged.inputs],
+            msgpack.encode(description.inferences) if description.inferences else None,
+            " ".join(one.code for one in missed),
+            list(map(merged.resource.finding, remarks)),
+            None if results or merged.resource.ids[0] in self._bereft else trace,
         )
+        self._batch.publish(published, missed)
 
 
 def _turtle(catalog: list[Node], descriptions: list[Description]) -> str:

@@ -4,10 +4,12 @@ import json
 import sqlite3
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache
-from itertools import product
+from itertools import groupby, product
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from msgspec import msgpack
 
@@ -124,6 +126,16 @@ class DiskDirectory(BatchDirectory):
             UNION SELECT reference, NULL FROM held UNION SELECT reference, NULL FROM orkg ORDER BY 1
         """)
 
+    def answers(self) -> Iterator[tuple[str, object]]:
+        """All that describing can learn from it, each piece with the reference that it is about."""
+        yield from self._execute("SELECT alias, main FROM aliases")
+        yield from self._execute("SELECT reference, paper FROM orkg")
+        for (reference,) in self._execute("SELECT reference FROM held"):
+            yield reference, reference not in self._refused
+        rows = self._execute("SELECT entity, votes, reference, kind FROM mentions ORDER BY 3, 4")
+        for (reference, _), mentions in groupby(rows, itemgetter(2, 3)):
+            yield reference, _settled(reference, mentions, self._main)
+
     def look_ahead(self, references: Iterable[str]) -> None:
         """Find many main references in one query, which is several times as fast."""
         asked = sorted(set(references))
@@ -133,9 +145,12 @@ class DiskDirectory(BatchDirectory):
 
     def main(self, reference: str) -> str:
         if reference not in self._mains:
-            row = self._execute("SELECT main FROM aliases WHERE alias = ?", (reference,)).fetchone()
-            self._mains[reference] = row[0] if row else reference
+            self._mains[reference] = self._main(reference)
         return self._mains[reference]
+
+    def _main(self, reference: str) -> str:
+        row = self._execute("SELECT main FROM aliases WHERE alias = ?", (reference,)).fetchone()
+        return str(row[0]) if row else reference
 
     def is_resource(self, reference: str) -> bool:
         return bool(self._execute("SELECT ? IN held", (reference,)).fetchone()[0])
@@ -150,12 +165,9 @@ class DiskDirectory(BatchDirectory):
 
     def entity(self, kind: type[Entity], reference: str) -> Settled:
         if not (settled := self._settled.get((kind, reference))):
-            votes: dict[Entity, int] = {}
             query = "SELECT entity, votes FROM mentions WHERE reference = ? AND kind = ?"
-            for packed, count in self._execute(query, (reference, kind.__name__)):
-                entity = _ENTITY.decode(packed)
-                votes[entity] = votes.get(entity, 0) + count
-            settled = self._settled[kind, reference] = settle(reference, votes, self.main)
+            mentions = self._execute(query, (reference, kind.__name__))
+            settled = self._settled[kind, reference] = _settled(reference, mentions, self.main)
         return settled
 
     def joins(self, reference: str) -> Joins:
@@ -200,6 +212,15 @@ class DiskDirectory(BatchDirectory):
             one = _CANDIDATE.decode(packed)
             if self.main(one.one.id) != self.main(one.other.id):
                 yield one.with_iris(lambda reference: absolute(self.main(reference), base_iri))
+
+
+def _settled(reference: str, mentions: Iterable[Any], main: Callable[[str], str]) -> Settled:
+    """Each row starts with a packed entity and its votes."""
+    votes: dict[Entity, int] = {}
+    for row in mentions:
+        entity = _ENTITY.decode(row[0])
+        votes[entity] = votes.get(entity, 0) + row[1]
+    return settle(reference, votes, main)
 
 
 class DirectoryWriter:

@@ -24,7 +24,7 @@ from typing import TypeVar, cast
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.base.files import bundled
 
-_LIBRARIES = ("msgspec", "pycountry", "pyoxigraph", "python-stdnum", "selectolax")
+_LIBRARIES = ("msgspec", "pycountry", "pyoxigraph", "python-stdnum", "selectolax", "zlib-ng")
 
 
 @cache

@@ -7,7 +7,6 @@ import heapq
 import json
 import sqlite3
 import threading
-import zlib
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
 from itertools import groupby, islice
@@ -15,13 +14,23 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pyoxigraph import Quad, RdfFormat, parse
+from zlib_ng import zlib_ng as zlib
 
 from scholarcat.base.databases import create_database, read_database
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.namespaces import TURTLE_HEADER
 from scholarcat.release import format_1
-from scholarcat.release.files import DOWNLOADS, INDEX, Chunk, chunk_at, download_name, inflate
+from scholarcat.release.files import (
+    DOWNLOADS,
+    INDEX,
+    MEMO,
+    Chunk,
+    InflateError,
+    chunk_at,
+    download_name,
+    inflate,
+)
 
 _SCHEMA = """
     -- Each stretch of the Turtle: the catalogue, a resource with its parts, or a shared node.
@@ -62,6 +71,8 @@ _SCHEMA = """
     CREATE TABLE notes (topic TEXT PRIMARY KEY, value TEXT);
 """
 _KEPT_CHUNKS = 256
+# Beyond this share of changed units, making the store and the search index afresh is faster.
+_FEW = 0.1
 _HEADER = TURTLE_HEADER.encode()
 _CHUNK = "start, size, packed_start, packed_size FROM chunks"
 _AMONG = "iri IN (SELECT value FROM json_each(?))"
@@ -98,25 +109,18 @@ class Contents:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._thread = threading.local()
+        self._few_changes: dict[Path, list[Change] | None] = {}
         self._plain_dump = folder / DOWNLOADS / download_name(TURTLE)
         self._is_inflated = not self._plain_dump.exists()
         # Not a method: a cycle would keep a release from being pruned.
         packed = folder / DOWNLOADS / download_name(TURTLE, packed=True)
         self._inflated = lru_cache(_KEPT_CHUNKS)(partial(_read_chunk, packed))
 
-    def memo_path(self) -> Path:
-        """The database with the caches that `create` made."""
-        return self.folder / INDEX
-
     @staticmethod
-    def create(folder: Path, caches: str = "") -> "Contents":
-        """A draft, which this thread may write to through `db`.
-
-        `caches` makes tables that only the same code will read, as is true of `inputs.mapped`.
-        They can therefore change without a new format.
-        """
+    def create(folder: Path) -> "Contents":
+        """A draft, which this thread may write to through `db`."""
         draft = Contents(folder)
-        draft._thread.db = create_database(folder / INDEX, _SCHEMA + caches)
+        draft._thread.db = create_database(folder / INDEX, _SCHEMA)
         return draft
 
     @property
@@ -161,22 +165,25 @@ class Contents:
     def statements(self, iris: Collection[str]) -> list[Quad]:
         """All about these subjects, in the dump's order, but for the catalogue's member links."""
         query = f"SELECT start, size FROM block WHERE {_AMONG} AND iri != ? ORDER BY start"
-        quads = self._parsed(self.rows(query, json.dumps(list(iris)), self.catalogue))
+        quads = list(self._parsed(self.rows(query, json.dumps(list(iris)), self.catalogue)))
         if self.catalogue not in iris:
             return quads
         return [*parse(self.value("SELECT statements FROM catalogue"), RdfFormat.N_TRIPLES), *quads]
 
     def unit(self, iri: str) -> list[Quad]:
         """All about a resource and its parts, or about a shared node, in the dump's order."""
+        return list(self.unit_in_turn(iri))
+
+    def unit_in_turn(self, iri: str) -> Iterator[Quad]:
         query = "SELECT start, size FROM units WHERE iri = ? ORDER BY start"
         return self._parsed(self.rows(query, iri))
 
-    def _parsed(self, stretches: Iterable[tuple[int, int]]) -> list[Quad]:
+    def _parsed(self, stretches: Iterable[tuple[int, int]]) -> Iterator[Quad]:
         try:
             turtle = b"".join(self._turtle(*stretch) for stretch in stretches)
             # It was parsed strictly when it was validated.
-            return list(parse(_HEADER + turtle, RdfFormat.TURTLE, lenient=True)) if turtle else []
-        except (SyntaxError, zlib.error) as error:
+            yield from parse(_HEADER + turtle, RdfFormat.TURTLE, lenient=True) if turtle else ()
+        except (SyntaxError, InflateError) as error:
             raise DamagedReleaseError(error) from None
 
     def _turtle(self, start: int, size: int) -> bytes:
@@ -237,6 +244,18 @@ class Contents:
 
     def changes_since(self, old: "Contents") -> Iterator[Change]:
         """In the order of the IRIs."""
+        few = self.few_changes_since(old)
+        return self._changes_since(old) if few is None else iter(few)
+
+    def few_changes_since(self, old: "Contents") -> list[Change] | None:
+        """None if there are many. The store, the search index and the redirects share the list."""
+        if old.folder not in self._few_changes:
+            most = int(_FEW * self.value("SELECT count(*) FROM units"))
+            changed = list(islice(self._changes_since(old), most + 1))
+            self._few_changes[old.folder] = changed if len(changed) <= most else None
+        return self._few_changes[old.folder]
+
+    def _changes_since(self, old: "Contents") -> Iterator[Change]:
         sides = (
             ((unit.iri, 0, unit) for unit in old.units()),
             ((unit.iri, 1, unit) for unit in self.units()),
@@ -252,11 +271,18 @@ class Contents:
             was, now = (any(unit.kind == kind for unit in units) for units in (before, after))
             yield Change(iri, kind, "changed" if was and now else "added" if now else "removed")
 
-    def few_changes_since(self, old: "Contents", share: float) -> list[Change] | None:
-        """The changes, or None if there are more than this share of the units."""
-        most = int(share * self.value("SELECT count(*) FROM units"))
-        changed = list(islice(self.changes_since(old), most + 1))
-        return changed if len(changed) <= most else None
+    # What only a build by the same code reads, so that it can change without a new format
+
+    def memo_path(self) -> Path:
+        return self.folder / MEMO
+
+    def resource_turtle(self, iri: str) -> str:
+        rows = self.rows("SELECT start, size FROM units WHERE iri = ? AND kind = 'resource'", iri)
+        return b"".join(self._turtle(*stretch) for stretch in rows).decode()
+
+    def packed_inferences(self, iri: str) -> bytes | None:
+        packed = self.value("SELECT packed FROM inferences WHERE iri = ?", iri)
+        return zlib.decompress(packed) if packed else None
 
     # The catalogue
 

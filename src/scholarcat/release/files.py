@@ -6,11 +6,12 @@ part of the plain one can be read by inflating the chunks that hold it.
 
 import hashlib
 import io
-import zlib
 from bisect import bisect_right
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, cast
+
+from zlib_ng import zlib_ng as zlib
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import Format
@@ -18,8 +19,11 @@ from scholarcat.rdf.formats import Format
 DOWNLOADS = "downloads"
 CHECKSUMS = "SHA256SUMS"
 INDEX = "index.sqlite"
+MEMO = "memo.sqlite"
 SEARCH_INDEX = "search.sqlite"
 STORE = "store"
+
+InflateError = cast(type[Exception], zlib.error)
 
 
 class UnindexedError(ScholarcatError):
@@ -50,7 +54,7 @@ def chunk_at(position: int, chunks: list[Chunk]) -> Chunk:
 def inflate(packed: bytes, size: int) -> bytes:
     plain = zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed)
     if len(plain) != size:
-        raise zlib.error("a chunk is not of its listed size")
+        raise InflateError("a chunk is not of its listed size")
     return plain
 
 

@@ -15,8 +15,8 @@ _CANDIDATE = msgpack.Decoder(Candidate)
 class Inferred(Contents):
     def inferences(self, iri: str) -> list[Inference]:
         """Those about a resource and its authorships."""
-        packed = self.value("SELECT packed FROM inferences WHERE iri = ?", iri)
-        return _unpacked(packed) if packed else []
+        packed = self.packed_inferences(iri)
+        return _INFERENCES.decode(packed) if packed else []
 
     def inferences_to(self, iri: str) -> Iterator[Inference]:
         """Those that lead to a person, an organisation or a `fabio:Work`."""

@@ -1,7 +1,6 @@
 """A worker's copy of the graph in memory, which answers most queries faster than the disk."""
 
 import logging
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -10,7 +9,7 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import TURTLE
-from scholarcat.release.files import download_name
+from scholarcat.release.files import InflateError, download_name
 from scholarcat.release.reader import Release
 from scholarcat.sparql.row_order import Layout
 
@@ -39,7 +38,7 @@ class MemoryCopy:
         before = self._process.memory_info().rss
         try:
             has_more = next(self._steps, False)
-        except (OSError, SyntaxError, zlib.error, ScholarcatError) as error:
+        except (OSError, SyntaxError, InflateError, ScholarcatError) as error:
             logger.warning("Queries read the disk, as the graph could not be copied: %s", error)
             has_more = False
         self.size_bytes = max(0, self.size_bytes + self._process.memory_info().rss - before)

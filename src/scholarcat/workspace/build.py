@@ -1,7 +1,6 @@
 """Building a release from the ledger, and switching to it once it is whole."""
 
 import errno
-import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -12,17 +11,17 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from msgspec import msgpack
+from zlib_ng import zlib_ng as zlib
 
-from scholarcat.base.databases import create_database
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
 from scholarcat.ledger.ledger import Held, Ledger, Stored
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import PURGE_NOTE, scrub
 from scholarcat.model.findings import Finding
+from scholarcat.pipeline.local.memo import Memory
 from scholarcat.pipeline.local.run import Outcome, Run, start_run
 from scholarcat.pipeline.mapping import Entry, map_pieces
-from scholarcat.pipeline.memo import MEMO_SCHEMA
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.pipeline.workers import batches, code_digest
 from scholarcat.release.contents import Contents
@@ -327,7 +326,8 @@ class _Draft:
     def run_on(self, records: Iterable[Held], mapped: Contents | None) -> tuple[Outcome, int]:
         """Also give the number of records that were not among those already mapped."""
         count = feed(self._run, self._ledger, records, self._contents, mapped)
-        return self._run.finish(self._ledger.aliases(), self._memo()), count
+        memory = Memory(self._contents.memo_path(), self.reusable)
+        return self._run.finish(self._ledger.aliases(), memory), count
 
     def finish(self, outcome: Outcome, inputs: str, *, purging: bool) -> None:
         contents, options = self._contents, self._run.options
@@ -336,13 +336,6 @@ class _Draft:
         retirement = Retirement(self._ledger, contents, outcome.directory, options.base_iri)
         retirement.record(self.earlier, purging=purging)
         seal(contents)
-
-    def _memo(self) -> Path:
-        if self.reusable:
-            return self.reusable.memo_path()
-        empty = self._run.folder / "memo.sqlite"
-        create_database(empty, MEMO_SCHEMA).close()
-        return empty
 
 
 def purge_derived(workspace: Workspace) -> None:

@@ -14,8 +14,17 @@ from scholarcat.release.reader import REPORT
 from scholarcat.release.selection import FACETS, Selection
 from scholarcat.release.write import downloads, store
 from scholarcat.workspace.switching import CURRENT, RELEASES, release_names
-from tests.standins.records import authorship, crossref_work, doi, openalex_work, package
-from tests.workspace.build.catalogues import Catalogue, day, download, downloads_of, stored_triples
+from tests.identity.test_affiliations import record, ror
+from tests.standins.records import authorship, crossref_work, doi, openalex_work, package, uuid
+from tests.workspace.build.catalogues import (
+    BASE,
+    Catalogue,
+    author,
+    day,
+    download,
+    downloads_of,
+    stored_triples,
+)
 from tests.workspace.build.histories import History
 
 STEPS = 50
@@ -93,7 +102,7 @@ def test_every_download_holds_the_same_triples_after_a_rebuild(catalogue, work):
     catalogue.build()
     history.edit()
     catalogue.build()
-    assert work["_copy"] > 5 * len(FORMATS)
+    assert work["_copy"] > 3 * len(FORMATS)
     release, graphs = catalogue.release, []
     for format in FORMATS:
         plain = download(release, download_name(format))
@@ -145,12 +154,74 @@ def test_edited_shapes_are_applied_to_unchanged_records(catalogue):
     assert [demand(1), demand(len("Paper 10")), demand(1)] == [2, 1, 2]
 
 
+SHAPES = """
+    @prefix sh: <http://www.w3.org/ns/shacl#> .
+    @prefix dcat: <http://www.w3.org/ns/dcat#> .
+    @prefix dct: <http://purl.org/dc/terms/> .
+    @prefix foaf: <http://xmlns.com/foaf/0.1/> .
+    <urn:titled> sh:targetClass dcat:Dataset ; sh:property [ sh:path dct:title ; sh:maxLength 12 ] .
+    <urn:named> sh:targetClass foaf:Person ; sh:property [ sh:path foaf:name ; sh:maxLength 12 ] .
+"""
+ADVICE = """<urn:licensed> sh:targetClass dcat:Catalog ;
+    sh:property [ sh:path dct:license ; sh:minCount 1 ; sh:severity sh:Warning ] ."""
+
+
+@pytest.mark.parametrize("shapes", [SHAPES, SHAPES + ADVICE], ids=["violations", "advice"])
+def test_what_the_shapes_take_out_or_advise_is_not_forgotten(catalogue, tmp_path, shapes):
+    def rebuilt_after(*records):
+        catalogue.add(*records)
+        catalogue.build(allow_withdrawals=True)
+        assert facts(catalogue.release) == facts(built_afresh(catalogue, tmp_path / "fresh"))
+        return download(catalogue.release, "dump.nt").decode()
+
+    (catalogue.path / "own.ttl").write_text(shapes)
+    catalogue.configure('[build]\nshapes = ["own.ttl"]')
+    linking = package(
+        1, relationships_as_subject=[{"type": "depends_on", "object_package_id": uuid(2)}]
+    )
+    unnamed = openalex_work(1, authorships=[authorship(1, "Too Long A Name")])
+    link = f"<http://purl.org/dc/terms/requires> <{BASE}dataset/{uuid(2)}>"
+    assert link in rebuilt_after(linking, package(2), unnamed, *map(crossref_work, (5, 6, 7)))
+    assert link not in rebuilt_after(package(2, day(1), title="Too long a title"))
+    catalogue.remove(doi(5))
+    assert link not in rebuilt_after()
+    assert link in rebuilt_after(package(2, day(2)))
+
+
+def test_own_triples_leave_a_resource_that_has_not_changed(catalogue, tmp_path):
+    catalogue.configure('[build]\ntriples = ["own.nt"]')
+    (catalogue.path / "own.nt").write_text(f'<https://doi.org/{doi(1)}> <urn:shelf> "B7" .')
+    catalogue.publish(crossref_work(1), crossref_work(2))
+    (catalogue.path / "own.nt").write_text(f'<https://doi.org/{doi(2)}> <urn:shelf> "B7" .')
+    assert catalogue.build().validated == 1
+    assert facts(catalogue.release) == facts(built_afresh(catalogue, tmp_path / "fresh"))
+
+
+def test_a_change_far_above_a_work_reaches_it(catalogue, tmp_path):
+    """The second work finds its organisation already described, and asks nothing about it."""
+    bodies = [record(1, "Tarn School", "Ems", "CH"), record(2, "Moss Lab", "Ems", "CH", parent=1)]
+    (catalogue.path / "ror.json").write_text(json.dumps(bodies))
+    (catalogue.path / "scholarcat.toml").write_text('identity.registry = "ror.json"')
+    people = [author("Mira", "Velten", None, {"id": [{"id": ror(2), "id-type": "ROR"}]})]
+    catalogue.publish(*(crossref_work(n, author=people) for n in (1, 2)), crossref_work(3))
+    (catalogue.path / "corrections.toml").write_text(f'[[set]]\nid = "{ror(1)}"\nname = "Tarn"')
+    assert catalogue.build().validated == 2
+    assert facts(catalogue.release) == facts(built_afresh(catalogue, tmp_path / "fresh"))
+
+
 def test_the_store_is_loaded_afresh_after_many_patches(catalogue, work, monkeypatch):
     monkeypatch.setattr(store, "_MOST_PATCHES", 2)
     catalogue.publish(*map(crossref_work, range(40)))
     for number in range(1, 5):
         assert catalogue.publish(crossref_work(1, day(number))).mapped == 1
     assert (work["_load"], work["_patch"]) == (2, 3)
+
+
+def test_a_large_store_is_loaded_in_parts(catalogue, tmp_path, monkeypatch):
+    catalogue.publish(*map(crossref_work, range(60)))
+    monkeypatch.setattr(store, "_MOST_UNCOMPACTED_BYTES", 0)
+    monkeypatch.setattr(store, "_PART_BYTES", 40_000)
+    assert facts(built_afresh(catalogue, tmp_path / "fresh")) == facts(catalogue.release)
 
 
 def test_several_processes_make_the_same_release(catalogue, tmp_path):

@@ -9,7 +9,6 @@ from threading import Lock
 from scholarcat.pipeline.checking import Check, CheckedBatch
 from scholarcat.pipeline.cluster.lookup import Excerpt
 from scholarcat.pipeline.cluster.task import Job, Receipt, Tables, Task
-from scholarcat.pipeline.memo import Memo
 from scholarcat.pipeline.merging import MERGED
 from scholarcat.pipeline.options import Options
 from scholarcat.pipeline.workers import batches
@@ -30,7 +29,7 @@ def check_partition(refused: frozenset[str], task: Task, tables: Tables) -> None
     for rows in batches(task.earlier("merging", "resources"), lambda row: len(row[1])):
         resources = [MERGED.decode(packed) for _, packed in rows]
         with _VALIDATING:
-            batch = Check(_options(task.job), directory, Memo(None), {}, resources).run()
+            batch = Check(_options(task.job), directory, {}, resources).run()
         _emit_batch(task, batch, catalog[0].iri)
         shared |= batch.shared
         left_out |= batch.left_out

@@ -21,8 +21,7 @@ from scholarcat.validation.results import Result
 from scholarcat.validation.validator import Validator
 
 _GRAPH_SCHEMA = """
-    CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, digest BLOB, missed TEXT,
-        blocks BLOB);
+    CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, missed TEXT, blocks BLOB);
     CREATE TABLE inputs (source TEXT, id TEXT, iri TEXT);
     CREATE TABLE inferences (iri TEXT, packed BLOB);
     CREATE TABLE shared (iri TEXT, node BLOB, PRIMARY KEY (iri, node)) WITHOUT ROWID;
@@ -46,10 +45,10 @@ class Graph:
 
     def add(self, batch: CheckedBatch) -> None:
         rows = (
-            (r.iri, r.is_listed, r.record, r.digest, r.missed, msgpack.encode(r.blocks))
+            (r.iri, r.is_listed, r.record, r.missed, msgpack.encode(r.blocks))
             for r in batch.published
         )
-        self._db.executemany("INSERT INTO resources VALUES (?, ?, ?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO resources VALUES (?, ?, ?, ?, ?)", rows)
         inputs = ((*record, one.iri) for one in batch.published for record in one.inputs)
         self._db.executemany("INSERT INTO inputs VALUES (?, ?, ?)", inputs)
         inferences = ((one.iri, one.inferences) for one in batch.published if one.inferences)
@@ -82,16 +81,20 @@ class Graph:
         yield "catalog", [(catalog.iri, whole), *((part.iri, part.turtle) for part in parts)]
         for (packed,) in self._db.execute("SELECT blocks FROM resources"):
             yield "resource", _BLOCKS.decode(packed)
-        rows = self._db.execute("SELECT iri, node FROM shared ORDER BY iri")
-        for iri, nodes in groupby(rows, itemgetter(0)):
+        for iri, nodes in groupby(self.shared(), itemgetter(0)):
             yield "shared", [(iri, united(iri, map(itemgetter(1), nodes)))]
 
     def turtle(self) -> Iterator[str]:
         """All blocks, a unit at a time, without the prefixes."""
         return ("".join([turtle for _, turtle in blocks]) for _, blocks in self.units())
 
-    def valid_digests(self) -> Iterator[tuple[bytes]]:
-        return self._db.execute("SELECT digest FROM resources WHERE digest NOT NULL")
+    def shared(self) -> Iterator[tuple[str, bytes]]:
+        """The IRI and the packed form of each shared node."""
+        return self._db.execute("SELECT iri, node FROM shared ORDER BY iri")
+
+    def members(self) -> Iterator[tuple[str, str | None]]:
+        """The resources that the catalogue lists, each with its record."""
+        return self._db.execute("SELECT iri, record FROM resources WHERE is_listed")
 
     def inputs(self) -> Iterator[tuple[str, str, str]]:
         """The source and id of each published record, with its resource; the leading one first."""

@@ -20,10 +20,11 @@ from scholarcat.merge.corrections.shared_nodes import (
 )
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.account import Account
-from scholarcat.pipeline.checking import Setup, check_resources
+from scholarcat.pipeline.checking import CheckedBatch, Setup, check_resources
 from scholarcat.pipeline.directory import DirectoryWriter, DiskDirectory
 from scholarcat.pipeline.local.graph import Graph, Rounds
 from scholarcat.pipeline.local.identifying import Identifying
+from scholarcat.pipeline.local.memo import Memo, Memory
 from scholarcat.pipeline.local.own_triples import fitted, read_triples
 from scholarcat.pipeline.local.scratch import Findings, Scratch
 from scholarcat.pipeline.mapping import Entry, map_pieces, piece_size
@@ -46,7 +47,7 @@ class Outcome(Account):
     corrections: Corrections
     """With all the references that their nodes turned out to have."""
     validated: int = 0
-    """How many resources were not known to be valid from an earlier build."""
+    """How many resources were described and validated, and not recalled from an earlier build."""
 
 
 @dataclass
@@ -93,7 +94,7 @@ class Run:
                 self._scratch.add_retired(piece)
 
     def finish(
-        self, merged_upstream: Iterable[tuple[str, str]] = (), memo: Path | None = None
+        self, merged_upstream: Iterable[tuple[str, str]] = (), memory: Memory | None = None
     ) -> Outcome:
         """The stages that need all the records. Each leaves its result on disk for the next.
 
@@ -103,7 +104,7 @@ class Run:
         if needs_survey(self._corrections):
             self._survey()
         resources = self._merge()
-        return self._describe_until_valid(resources, memo)
+        return self._describe_until_valid(resources, memory)
 
     def credits(self) -> Iterator[tuple[str, str, str]]:
         return self._scratch.credits()
@@ -164,14 +165,14 @@ class Run:
         self._findings.add(self.options.mapping.findings(rules))
         return resources
 
-    def _describe_until_valid(self, total: int, memo: Path | None) -> Outcome:
+    def _describe_until_valid(self, total: int, memory: Memory | None) -> Outcome:
         """Leaving something out can call for another round."""
         mark = self._findings.mark()
         validator = self._whole_graph_validator
         rounds = Rounds(validator, self.options.base_iri) if validator else None
-        setup = Setup(self.options, self._directory, memo, {})
+        setup = Setup(self.options, self._directory, memory is not None, {})
         while True:
-            outcome, dangling = self._describe(setup, total)
+            outcome, dangling = self._describe(setup, total, memory)
             if dangling:
                 setup = replace(setup, refused=setup.refused | dangling)
             elif not rounds:
@@ -185,11 +186,14 @@ class Run:
             outcome.graph.close()
             self._findings.forget_since(mark)
 
-    def _describe(self, setup: Setup, total: int) -> tuple[Outcome, set[str]]:
+    def _describe(
+        self, setup: Setup, total: int, memory: Memory | None
+    ) -> tuple[Outcome, set[str]]:
         """Give the outcome, and the references that its links lead to in vain."""
         base_iri = self.options.base_iri
         graph = self.stack.enter_context(closing(Graph(self.folder / "graph.sqlite", base_iri)))
-        directory = DiskDirectory(self.stack.enter_context(closing(read_database(self._directory))))
+        database = self.stack.enter_context(closing(read_database(self._directory)))
+        directory = DiskDirectory(database)
         outcome = Outcome(
             graph=graph,
             directory=directory,
@@ -202,8 +206,7 @@ class Run:
         )
         done = 0
         left_out, refused, linked = set[str](), set[str](), set[str]()
-        check = partial(check_resources, setup)
-        for batch in self.workers.map(check, batches(self._scratch.resources(), len)):
+        for batch in self._checked(setup, memory, database, graph):
             graph.add(batch)
             self._findings.add(batch.findings)
             left_out |= batch.left_out
@@ -221,6 +224,19 @@ class Run:
         if self._triples:
             self._add_own_triples(graph, directory)
         return outcome, linked & refused
+
+    def _checked(
+        self, setup: Setup, memory: Memory | None, directory: sqlite3.Connection, graph: Graph
+    ) -> Iterator[CheckedBatch]:
+        """The caller adds each to the graph."""
+        resources = self._scratch.resources()
+        if not memory:
+            work = batches((merged for _, merged in resources), len)
+            yield from self.workers.map(partial(check_resources, setup), work)
+            return
+        with closing(Memo(memory, setup, DiskDirectory(directory, setup.refused))) as memo:
+            yield from memo.check(resources, self.workers)
+            memo.finish(graph.shared())
 
     def _add_own_triples(self, graph: Graph, directory: DiskDirectory) -> None:
         corrections, units = self._corrections, graph.units_of_records

@@ -177,7 +177,6 @@ class Scratch:
     def credits(self) -> Iterator[tuple[str, str, str]]:
         return self._db.execute("SELECT * FROM credits")
 
-    def resources(self) -> Iterator[bytes]:
+    def resources(self) -> Iterator[tuple[str, bytes]]:
         self._db.execute("CREATE INDEX IF NOT EXISTS by_reference ON resources (reference)")
-        query = "SELECT merged FROM resources ORDER BY reference"
-        return map(itemgetter(0), self._db.execute(query))
+        return self._db.execute("SELECT reference, merged FROM resources ORDER BY reference")

@@ -13,7 +13,6 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, serialize
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.pipeline.account import write_report
 from scholarcat.pipeline.local.run import Outcome, Run, start_run
-from scholarcat.pipeline.memo import MEMO_SCHEMA
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.contents import Contents
@@ -24,10 +23,13 @@ from scholarcat.release.reader import MANIFEST, REPORT, Manifest, Release, check
 from scholarcat.release.write.downloads import write_downloads
 from scholarcat.release.write.redirects import write_moves
 from scholarcat.release.write.search_index import build_search_index
-from scholarcat.release.write.store import count_usage, start_store
+from scholarcat.release.write.store import index_usage, start_store
 from scholarcat.sources.reading import Read, read_pieces
 
-_DATASET, _RECORD = (NamedNode(PREFIXES["dcat"] + name) for name in ("dataset", "record"))
+_LISTINGS = {
+    NamedNode(PREFIXES["dcat"] + "dataset"): "INSERT OR IGNORE INTO member (iri) VALUES (?)",
+    NamedNode(PREFIXES["dcat"] + "record"): "INSERT INTO listed VALUES (?)",
+}
 _TOPIC = NamedNode(PREFIXES["foaf"] + "primaryTopic")
 
 
@@ -35,7 +37,7 @@ def start_draft(run: Run) -> Contents:
     """An empty release in the run's temporary folder."""
     folder = run.folder / "release"
     folder.mkdir()
-    return run.stack.enter_context(closing(Contents.create(folder, MEMO_SCHEMA)))
+    return run.stack.enter_context(closing(Contents.create(folder)))
 
 
 def seal(contents: Contents) -> None:
@@ -60,8 +62,7 @@ def assemble(
         loading = start_store(contents, previous, threads)
         _write_beside_store(run, outcome, contents, previous)
         run.progress("Loading the store", 0, None)
-        triples = loading.result()
-    count_usage(contents)
+        triples = index_usage(contents, loading.result())
     manifest = Manifest(
         digest=digest,
         built=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -80,11 +81,10 @@ def _write_beside_store(
     """All that needs the downloads but not the store, whose load leaves a core free."""
     graph = outcome.graph
     contents.db.executemany("INSERT INTO published VALUES (?, ?, ?)", graph.inputs())
-    contents.db.executemany("INSERT OR IGNORE INTO valid VALUES (?)", graph.valid_digests())
     base_iri = run.options.base_iri
     write_inferred(contents, graph.inferences(), outcome.directory.candidates(base_iri))
     write_moves(contents, outcome.directory, base_iri)
-    index_catalogue(contents)
+    index_catalogue(contents, graph.members())
     run.progress("Indexing for search", 0, None)
     build_search_index(contents, previous, run.options.identity.institution.ids)
     write_dashboard(contents, outcome)
@@ -93,16 +93,26 @@ def _write_beside_store(
         write_report(outcome, file)
 
 
-def index_catalogue(contents: Contents) -> None:
-    """Part the catalogue's members from its other statements, and commit the index so far."""
-    db = contents.db
+def index_catalogue(contents: Contents, known: Iterable[tuple[str, str | None]] = ()) -> None:
+    """Part the catalogue's members from its other statements, and commit the index so far.
+
+    The members that are `known` with their records need not be looked up.
+    """
+    db, own = contents.db, []
+    db.executemany("INSERT OR IGNORE INTO member VALUES (?, ?)", known)
+    db.execute("CREATE TEMP TABLE listed (record TEXT)")
     iri = contents.value("SELECT iri FROM units WHERE kind = 'catalog'")
-    quads = [quad for quad in contents.unit(iri) if quad.subject == NamedNode(iri)]
-    own = [quad for quad in quads if quad.predicate not in (_DATASET, _RECORD)]
+    catalogue = NamedNode(iri)
+    for quad in contents.unit_in_turn(iri):
+        if quad.subject == catalogue and (listing := _LISTINGS.get(quad.predicate)):
+            db.execute(listing, (getattr(quad.object, "value", ""),))
+        elif quad.subject == catalogue:
+            own.append(quad)
     statements = serialize(own, format=RdfFormat.N_TRIPLES)
     db.execute("INSERT INTO catalogue VALUES (?, ?)", (iri, statements))
-    db.executemany("INSERT OR IGNORE INTO member (iri) VALUES (?)", zip(_values(quads, _DATASET)))
-    for record in _values(quads, _RECORD):
+    for record in list(
+        contents.column("SELECT record FROM listed EXCEPT SELECT record FROM member")
+    ):
         for member in _values(contents.statements([record]), _TOPIC):
             db.execute("UPDATE member SET record = ? WHERE iri = ?", (record, member))
     db.execute("INSERT INTO usage SELECT 'subject', '', count(DISTINCT iri) FROM block")

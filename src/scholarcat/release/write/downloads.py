@@ -2,11 +2,12 @@
 
 import hashlib
 import struct
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from itertools import tee
 from typing import BinaryIO, NamedTuple
+
+from zlib_ng import zlib_ng as zlib
 
 from scholarcat.pipeline.local.own_triples import Unit
 from scholarcat.pipeline.options import Progress
@@ -19,7 +20,7 @@ from scholarcat.release.files import DOWNLOADS, Chunk, download_name, inflate, w
 
 # A chunk ends where an IRI's checksum says so, which a change elsewhere does not move.
 _UNITS_PER_CHUNK = {"catalog": 1, "resource": 8, "shared": 48}
-_GZIP_LEVEL = 3
+_GZIP_LEVEL = 4
 _GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 
 _Part = tuple[bytes, bytes]
@@ -30,7 +31,7 @@ class _Run(NamedTuple):
     """The units of one chunk."""
 
     digest: bytes
-    turtle: str
+    turtle: bytes
     is_first: bool
     earlier: list[Chunk]
     """Where it is in each download of the previous release, if that has it."""
@@ -69,26 +70,33 @@ def write_downloads(
     return checksums[download_name(TURTLE)]
 
 
-def _indexed(units: Iterable[Unit], contents: Contents) -> Iterator[list[tuple[bytes, str]]]:
+def _indexed(units: Iterable[Unit], contents: Contents) -> Iterator[list[tuple[bytes, bytes]]]:
     """Note where each unit and node will stand, and give each chunk's digests and Turtle."""
-    position, run = len(TURTLE_HEADER), []
-    for kind, nodes in units:
-        start, blocks, digest = position, [], hashlib.blake2b(digest_size=16)
-        for iri, turtle in nodes:
-            encoded = turtle.encode()
-            digest.update(encoded)
-            blocks.append((iri, position, len(encoded)))
-            position += len(encoded)
-        main = nodes[0][0]
-        unit = main, kind, digest.digest(), start, position - start
-        contents.db.execute("INSERT INTO units VALUES (?, ?, ?, ?, ?)", unit)
+    position = len(TURTLE_HEADER)
+    for chunk in _chunked(units):
+        run, places, blocks = [], [], []
+        for kind, nodes in chunk:
+            start, texts = position, [turtle.encode() for _, turtle in nodes]
+            for (iri, _), text in zip(nodes, texts, strict=True):
+                blocks.append((iri, position, len(text)))
+                position += len(text)
+            digest = hashlib.blake2b(whole := b"".join(texts), digest_size=16).digest()
+            places.append((nodes[0][0], kind, digest, start, position - start))
+            run.append((digest, whole))
+        contents.db.executemany("INSERT INTO units VALUES (?, ?, ?, ?, ?)", places)
         contents.db.executemany("INSERT INTO block VALUES (?, ?, ?)", blocks)
-        run.append((digest.digest(), "".join([turtle for _, turtle in nodes])))
-        if zlib.crc32(main.encode()) % _UNITS_PER_CHUNK[kind] == 0:
-            yield run
-            run = []
-    if run:
         yield run
+
+
+def _chunked(units: Iterable[Unit]) -> Iterator[list[Unit]]:
+    chunk = []
+    for kind, nodes in units:
+        chunk.append((kind, nodes))
+        if zlib.crc32(nodes[0][0].encode()) % _UNITS_PER_CHUNK[kind] == 0:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
 
 
 def _runs(units: Iterable[Unit], contents: Contents, previous: Contents | None) -> Iterator[_Run]:
@@ -97,11 +105,13 @@ def _runs(units: Iterable[Unit], contents: Contents, previous: Contents | None) 
         digest = hashlib.blake2b(b"".join(digests), digest_size=16).digest()
         earlier = previous.chunks_with(digest) if previous else {}
         ordered = [earlier[download_name(format)] for format in FORMATS if earlier]
-        yield _Run(digest, "".join(turtle), number == 0, ordered)
+        yield _Run(digest, b"".join(turtle), number == 0, ordered)
 
 
 def _convert(runs: list[_Run]) -> list[list[_Part]]:
-    documents = (document_parts(run.turtle, FORMATS, is_first=run.is_first) for run in runs)
+    documents = (
+        document_parts(run.turtle.decode(), FORMATS, is_first=run.is_first) for run in runs
+    )
     return [list(map(_deflate, parts)) for parts in documents]
 
 

@@ -46,8 +46,6 @@ _TEXTS_WITH_DATA = """
     WHERE (own.genre = 'Text') != (other.genre = 'Text')
     UNION SELECT id, 'data' FROM link WHERE iri = ''
 """
-# Beyond this share of changed units, indexing everything is the faster way.
-_MOST_CHANGED = 0.2
 _WORKS_PER_BATCH = 2000
 _ENTRY = struct.Struct("<I")
 
@@ -58,7 +56,7 @@ def build_search_index(
     """Index a release whose graph can be read. `institution` has the IRIs of ours."""
     contents.set_note("institution", " ".join(institution))
     is_alike = previous and previous.note("institution") == contents.note("institution")
-    changes = previous and is_alike and contents.few_changes_since(previous, _MOST_CHANGED)
+    changes = previous and is_alike and contents.few_changes_since(previous)
     if not (
         previous
         and isinstance(changes, list)
@@ -79,8 +77,8 @@ def write_index(contents: Contents) -> None:
 def index_findings(contents: Contents, findings: Iterable[tuple[str, str, str]]) -> None:
     """Let works be selected by their findings: each is a value, its label, and the work's IRI."""
     with _writing(contents) as db:
-        query = "SELECT id FROM work WHERE iri = ?"
-        found = ((id, v, label) for v, label, iri in findings for (id,) in db.execute(query, [iri]))
+        ids = dict(db.execute("SELECT iri, id FROM work"))
+        found = ((ids[iri], value, label) for value, label, iri in findings if iri in ids)
         _replace_facet(db, "finding", found)
 
 
@@ -211,8 +209,8 @@ def _change_lists(
 def _replace_facet(
     db: sqlite3.Connection, facet: str, values: Iterable[tuple[int, str, str]]
 ) -> None:
-    lists: dict[Term, bytearray] = defaultdict(bytearray)
+    lists: dict[tuple[str, str], bytearray] = defaultdict(bytearray)
     for id, value, label in values:
-        lists[Term.of(facet, value, label)] += _ENTRY.pack(2 * id)
+        lists[value, label] += _ENTRY.pack(2 * id)
     db.execute(f"DELETE FROM term WHERE {OF_FACET}", of_facet(facet))
-    _change_lists(db, lists)
+    _change_lists(db, {Term.of(facet, *named): works for named, works in lists.items()})

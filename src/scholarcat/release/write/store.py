@@ -1,51 +1,65 @@
 """Making a release's Oxigraph store: from the dump, or from the previous store and the changes."""
 
-import gzip
-import shutil
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import TypeAlias
 
-from pyoxigraph import Literal, Quad, QuerySolutions, RdfFormat, Store
+from pyoxigraph import Literal, NamedNode, Quad, QuerySolutions, RdfFormat, Store
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import TURTLE
+from scholarcat.rdf.namespaces import PREFIXES, TURTLE_HEADER
 from scholarcat.release.contents import Change, Contents
-from scholarcat.release.files import DOWNLOADS, STORE, download_name
+from scholarcat.release.files import DOWNLOADS, STORE, Chunk, download_name, inflate
 
-# Beyond this share of changed units, loading everything is the faster way.
-_MOST_CHANGED = 0.1
 # Each patch adds files that a query must search, and Oxigraph never frees the text of a removed
 # triple. So the store is loaded afresh now and then.
 _MOST_PATCHES = 10
-# A bulk load makes files for each million triples, and a query must search them all. Compacting
-# them makes the store up to half as large again, so it is not done for just two sets of files.
-_MOST_UNCOMPACTED = 2_000_000
+# Each part of a load makes files that a query must search too. Compacting them makes the store up
+# to half as large again, so it is not done for a dump that a server would copy into memory anyway.
+_MOST_UNCOMPACTED_BYTES = 90_000_000
+# A load takes a dozen times the size of its Turtle in memory, so a larger dump goes in parts.
+_PART_BYTES = 40_000_000
+_TYPE = NamedNode(PREFIXES["rdf"] + "type")
+
+Usage: TypeAlias = Counter[tuple[str, str]]
+"""How many triples have each `class` and each `property`."""
 
 
-def start_store(contents: Contents, previous: Contents | None, threads: Executor) -> Future[int]:
-    """Promise the number of triples. A load runs in a thread, outside Python's global lock."""
+def start_store(contents: Contents, previous: Contents | None, threads: Executor) -> Future[Usage]:
+    """A load runs in a thread, outside Python's global lock."""
     path = contents.folder / STORE
     if not previous or (changed := _few_changes(previous, contents)) is None:
         dump = contents.folder / DOWNLOADS / download_name(TURTLE, packed=True)
-        return threads.submit(_writing(path)(_load), path, dump)
+        chunks = contents.chunks_of(download_name(TURTLE))
+        return threads.submit(_writing(path)(_load), path, dump, chunks)
     contents.set_note("patches", str(_patches(previous) + 1))
-    patched: Future[int] = Future()
+    patched: Future[Usage] = Future()
     with _writing(path):
         patched.set_result(_patch(path, previous, contents, changed))
     return patched
 
 
-def count_usage(contents: Contents) -> None:
-    """Index how often each class and property is used, once the store is whole."""
-    store = Store.read_only(str(contents.folder / STORE))
+def count_usage(store: Store) -> Usage:
+    usage: Usage = Counter()
     for kind, pattern in ("class", "?s a ?term"), ("property", "?s ?term ?o"):
         counts = store.query(f"SELECT ?term (COUNT(*) AS ?count) {{ {pattern} }} GROUP BY ?term")
         assert isinstance(counts, QuerySolutions)
-        rows = ((kind, term.value, int(count.value)) for term, count in counts)
-        contents.db.executemany("INSERT INTO usage VALUES (?, ?, ?)", rows)
+        for term, count in counts:
+            usage[kind, term.value] += int(count.value)
+    return usage
+
+
+def index_usage(contents: Contents, usage: Usage) -> int:
+    """Give the number of triples."""
+    rows = ((*term, count) for term, count in usage.items() if count)
+    contents.db.executemany("INSERT INTO usage VALUES (?, ?, ?)", rows)
+    return sum(contents.triples_by_property().values())
 
 
 @contextmanager
@@ -66,25 +80,31 @@ def _patches(contents: Contents) -> int:
 def _few_changes(previous: Contents, contents: Contents) -> list[Change] | None:
     if _patches(previous) >= _MOST_PATCHES:
         return None
-    return contents.few_changes_since(previous, _MOST_CHANGED)
+    return contents.few_changes_since(previous)
 
 
-def _load(path: Path, dump: Path) -> int:
-    store = Store(path)
-    # Reading through Python would have to wait for the global lock again and again.
-    with gzip.open(dump) as packed, NamedTemporaryFile(dir=path.parent) as plain:
-        shutil.copyfileobj(packed, plain, 2**24)
-        plain.flush()
-        # The triples were parsed strictly when they were validated.
-        store.bulk_load(path=plain.name, format=RdfFormat.TURTLE, lenient=True)
+def _load(path: Path, dump: Path, chunks: list[Chunk]) -> Usage:
+    store, is_large = Store(path), chunks[-1].start > _MOST_UNCOMPACTED_BYTES
+    for _, part in groupby(chunks, lambda chunk: is_large and chunk.start // _PART_BYTES):
+        # Reading through Python would have to wait for the global lock again and again.
+        with dump.open("rb") as packed, NamedTemporaryFile(dir=path.parent) as plain:
+            whole = _joined(list(part))
+            plain.writelines([TURTLE_HEADER.encode(), inflate(whole.packed(packed), whole.size)])
+            plain.flush()
+            # The triples were parsed strictly when they were validated.
+            store.bulk_load(path=plain.name, format=RdfFormat.TURTLE, lenient=True)
     store.flush()
-    triples = len(store)
-    if triples > _MOST_UNCOMPACTED:
+    if is_large:
         store.optimize()
-    return triples
+    return count_usage(store)
 
 
-def _patch(path: Path, previous: Contents, contents: Contents, changed: list[Change]) -> int:
+def _joined(chunks: list[Chunk]) -> Chunk:
+    size, packed_size = sum(one.size for one in chunks), sum(one.packed_size for one in chunks)
+    return chunks[0]._replace(size=size, packed_size=packed_size)
+
+
+def _patch(path: Path, previous: Contents, contents: Contents, changed: list[Change]) -> Usage:
     removed: list[Quad] = []
     added: list[Quad] = []
     for change in changed:
@@ -94,14 +114,20 @@ def _patch(path: Path, previous: Contents, contents: Contents, changed: list[Cha
         added += (quad for quad in new if quad not in old or isinstance(quad.object, Literal))
     # The copy shares its unchanging files with the original, by hard links.
     Store.read_only(str(previous.folder / STORE)).backup(path)
-    _apply(path, removed, added)
-    return len(Store.read_only(str(path)))
+    query = "SELECT kind, iri, count FROM usage WHERE kind IN ('class', 'property')"
+    usage = Counter({(kind, iri): count for kind, iri, count in previous.rows(query)})
+    _apply(path, removed, added, usage)
+    return usage
 
 
-def _apply(path: Path, removed: list[Quad], added: list[Quad]) -> None:
+def _apply(path: Path, removed: list[Quad], added: list[Quad], usage: Usage) -> None:
     """Briefly: while a store is open for writing, RocksDB rewrites the files that it shares."""
     store = Store(path)
-    for quad in removed:
-        store.remove(quad)
-    store.extend(added)
+    for quads, change, step in (removed, store.remove, -1), (added, store.add, 1):
+        for quad in quads:
+            if (quad in store) == (step < 0):
+                change(quad)
+                usage["property", quad.predicate.value] += step
+                if quad.predicate == _TYPE:
+                    usage["class", getattr(quad.object, "value", "")] += step
     store.flush()
