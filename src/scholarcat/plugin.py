@@ -16,7 +16,6 @@ from scholarcat.sources import (
     declarations,
     fields,
     harvester,
-    names,
     own_mapping,
     parts,
     portals,
@@ -34,6 +33,7 @@ from scholarcat.values import (
     identifiers,
     languages,
     licences,
+    names,
     pasted_dois,
     references,
     settings,
@@ -49,11 +49,11 @@ from scholarcat.values.urls import clean_url
 __all__ = ["Agent", "Contribution", "Fields", "Identity", "Record", "Resource", "Source", "Text"]
 __all__ += ["Code", "InputError", "clean_date", "clean_doi", "clean_url", "doi_iri", "plain_text"]
 # Reading and mapping
-__all__ += ["declarations", "fields", "findings", "model", "names", "own_mapping", "parse_json"]
+__all__ += ["declarations", "fields", "findings", "model", "own_mapping", "parse_json"]
 __all__ += ["citation", "parsing", "parts", "source", "spreadsheets"]
 # Cleaning values
 __all__ += ["cleaning", "dates", "formats", "geometry", "identifiers", "languages", "licences"]
-__all__ += ["pasted_dois", "references", "tables", "text", "urls"]
+__all__ += ["names", "pasted_dois", "references", "tables", "text", "urls"]
 # Harvesting
 __all__ += ["client", "harvester", "pacing", "portals", "record_ids", "settings"]
 __all__ += ["works_harvester"]

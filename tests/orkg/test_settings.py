@@ -7,7 +7,7 @@ import pytest
 from scholarcat.base.errors import InputError
 from scholarcat.config.settings import parse_config
 from scholarcat.orkg.client import checked_auth_host
-from scholarcat.orkg.research_fields import RESEARCH_FIELDS
+from scholarcat.orkg.selection import RESEARCH_FIELDS
 from scholarcat.orkg.vocabulary import is_trial
 from tests.support import ROOT, shared
 

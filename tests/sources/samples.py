@@ -5,8 +5,8 @@ import json
 from functools import cache
 
 from scholarcat.model.resource import Record
-from scholarcat.sources.envelopes import unwrap
 from scholarcat.sources.mapping import map_record
+from scholarcat.sources.reading import unwrap
 from tests.support import shared
 
 PACKAGE_ID = "0b5f5a3e-7c1d-4e0a-9d55-3f2a1c9b8e77"

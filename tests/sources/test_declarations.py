@@ -8,8 +8,8 @@ import pytest
 
 from scholarcat.model.resource import Record
 from scholarcat.sources.declarations import known_fields, read_declarations
-from scholarcat.sources.envelopes import unwrap
 from scholarcat.sources.fields import Fields
+from scholarcat.sources.reading import unwrap
 from scholarcat.sources.source import installed_sources
 from tests.sources.samples import ckan, crossref, extras, mapped, openalex, spread
 from tests.support import ROOT

@@ -6,8 +6,8 @@ import random
 import pyoxigraph
 
 from scholarcat.model.resource import Record
-from scholarcat.sources.envelopes import unwrap
 from scholarcat.sources.mapping import map_record
+from scholarcat.sources.reading import unwrap
 from tests.sources.samples import PORTAL, spread
 from tests.support import run
 

@@ -8,8 +8,7 @@ import rdflib
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import bundled
 from scholarcat.validation import shapes_files
-from scholarcat.validation.features import is_core
-from scholarcat.validation.shapes import UNNAMED, path_text
+from scholarcat.validation.shapes import UNNAMED, is_core, path_text
 from scholarcat.validation.shapes_files import own_shapes
 from scholarcat.validation.terms import plain, short
 from scholarcat.validation.validator import own_validator, user_validator

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
-from scholarcat.config.identity import IdentitySettings, InstitutionSettings
+from scholarcat.config.staff import read_staff
 from scholarcat.config.tables import (
     MappingSettings,
     OrkgSettings,
@@ -22,11 +22,11 @@ from scholarcat.config.tables import (
 )
 from scholarcat.config.toml import parse_toml, read_with
 from scholarcat.identity.registry import index_registry, user_cache
-from scholarcat.identity.settings import Identity
+from scholarcat.identity.settings import Identity, Institution
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.sources.source import harvested_sources, portal_sources
-from scholarcat.values.identifiers import ROR, identifier_iri
-from scholarcat.values.settings import clean_address, clean_setting
+from scholarcat.values.identifiers import ROR, clean_ror, identifier_iri
+from scholarcat.values.settings import Values, clean_address, clean_setting, clean_value, listed
 from scholarcat.values.tables import find_theme
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.urls import clean_base_iri
@@ -96,6 +96,46 @@ class HarvestSettings(Table, frozen=True, kw_only=True):
     def url_of(self, source: str) -> str | None:
         """The setting `NAME_url`, which `_tables` adds for each source that has one service."""
         return getattr(self, f"{source}_url", None)
+
+
+class IdentitySettings(Table, frozen=True, kw_only=True):
+    registry: str | bool = True
+    """ROR's dump, relative to the workspace; true for the one that `update` fetches."""
+    infer: bool = True
+    """Whether people and versions are joined on evidence."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.registry, str) and self.registry.lower() in ("", "false", "true"):
+            raise ValueError("`registry` must name a file, or be false, without quotes")
+        if "://" in str(self.registry):
+            raise ValueError("`registry` names a file; an address is `registry_url` in [harvest]")
+
+
+class InstitutionSettings(Table, frozen=True, kw_only=True):
+    ror: Values = None
+    spellings: str | tuple[str, ...] | dict[str, str | tuple[str, ...]] = ()
+    """Further names of the first ROR id, or names by ROR id."""
+    staff: str | None = None
+    """A path, relative to the file of settings."""
+
+    def __post_init__(self) -> None:
+        clean_setting(self, "ror", clean_ror)
+        if (self.spellings or self.staff) and not self.ror:
+            raise ValueError("there must be `ror`, the institution's ROR id")
+        self._spellings()
+
+    def _spellings(self) -> tuple[tuple[str, str], ...]:
+        given = self.spellings
+        by_id = given if isinstance(given, dict) else dict.fromkeys(listed(self.ror)[:1], given)
+        return tuple(
+            (clean_value("`spellings`", ror, clean_ror), clean_value("`spellings`", name, verbatim))
+            for ror, names in by_id.items()
+            for name in listed(names)
+        )
+
+    def load(self, folder: Path) -> Institution:
+        staff = read_staff(folder / self.staff) if self.staff else ()
+        return Institution(ids=listed(self.ror), spellings=self._spellings(), staff=staff)
 
 
 class BuildSettings(Table, frozen=True, kw_only=True):

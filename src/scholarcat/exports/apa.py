@@ -13,7 +13,7 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from scholarcat.exports.spreadsheets import letters
-from scholarcat.sources.names import split_particles
+from scholarcat.values.names import split_particles
 from scholarcat.values.references import fold
 
 _DATED_BY_DAY = ("document", "motion_picture", "song", "speech", "webpage")

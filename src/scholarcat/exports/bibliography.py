@@ -24,7 +24,7 @@ from scholarcat.exports.apa import apa_list
 from scholarcat.exports.citations import csl_item
 from scholarcat.exports.spreadsheets import office_file
 from scholarcat.release.views import Contributor, Work
-from scholarcat.sources.names import looks_personal, split_particles
+from scholarcat.values.names import looks_personal, split_particles
 
 DEFAULT_STYLE = "apa"
 USUAL_STYLES = {

@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from scholarcat.release.views import Contributor, Work, date_parts
-from scholarcat.sources.names import split_particles
 from scholarcat.sparql.formats import Offer
+from scholarcat.values.names import split_particles
 from scholarcat.values.references import digest, slug
 from scholarcat.values.text.formulas import SUBSCRIPTS, SUPERSCRIPTS
 from scholarcat.values.text.tex import FORMULA, readable

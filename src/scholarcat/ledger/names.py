@@ -10,8 +10,9 @@ from scholarcat.ledger.ledger import Key, Ledger
 from scholarcat.ledger.packing import unpack_body
 from scholarcat.model.resource import Record
 from scholarcat.sources.portals import is_uuid
-from scholarcat.sources.record_ids import ids_behind, lenient, parse_record_id
+from scholarcat.sources.record_ids import ids_behind, parse_record_id
 from scholarcat.sources.source import installed_sources, portal_sources
+from scholarcat.values.cleaning import lenient
 from scholarcat.values.dates import chronological
 from scholarcat.values.identifiers import clean_doi
 

@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from scholarcat.merge.cited import only_work, told_apart
 from scholarcat.model.attributes import ATTRIBUTES
-from scholarcat.model.citation import is_only_cited
+from scholarcat.model.citation import CITED, could_be_one, is_only_cited, plainly_is
 from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Link, Resource
 from scholarcat.values.dates import chronological
@@ -34,7 +33,7 @@ def _split(group: list[Resource], findings: list[Finding]) -> list[list[Resource
     """Anyone can type a DOI into a portal. It names the package if nothing speaks against that."""
     ranked = leading_first(group)
     if all(map(is_only_cited, ranked)):
-        return told_apart(ranked)
+        return _told_apart(ranked)
     packages = [one for one in ranked if one.doi and one.doi_is_claim]
     if not packages:
         return [ranked]
@@ -47,6 +46,29 @@ def _split(group: list[Resource], findings: list[Finding]) -> list[list[Resource
     packages = [one for one in packages if not titles - {_title(one)}]
     named = [replace(one, ids=(group_key(one), *one.ids)) for one in packages]
     return [records for records in (leading_first(named + works), *apart) if records]
+
+
+def only_work(cited: Resource, candidates: Iterable[tuple[str, Resource]]) -> str | None:
+    """The key of the work that a record plainly is. Of two such works, it is neither."""
+    keys = {key for key, work in candidates if plainly_is(cited, work)}
+    return keys.pop() if len(keys) == 1 else None
+
+
+def _told_apart(records: list[Resource]) -> list[list[Resource]]:
+    """Split the records of one citation into works. If there are several, none gets its IRI."""
+    works: list[list[Resource]] = []
+    for record in records:
+        same = (work for work in works if all(could_be_one(record, one) for one in work))
+        if work := next(same, None):
+            work.append(record)
+        else:
+            works.append([record])
+    if len(works) == 1:
+        return works
+    return [
+        [replace(one, ids=(CITED + one.origins[0].id, *one.ids[1:])) for one in work]
+        for work in works
+    ]
 
 
 def _title(resource: Resource) -> str:

@@ -26,7 +26,7 @@ from scholarcat.orkg import vocabulary as orkg
 from scholarcat.orkg.record import FoundContribution, FoundPaper, Thing
 from scholarcat.pipeline.options import Progress
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.sources.record_ids import lenient
+from scholarcat.values.cleaning import lenient
 from scholarcat.values.identifiers import clean_doi
 
 _LONGEST_LINE = 2**23

@@ -8,11 +8,10 @@ from pyoxigraph import NamedNode
 from scholarcat.base.errors import InputError
 from scholarcat.config.tables import OrkgSettings
 from scholarcat.orkg.export import Author, Dataset, Paper
-from scholarcat.orkg.research_fields import research_field
 from scholarcat.orkg.vocabulary import is_local
 from scholarcat.release.lookup import main_node, subjects, term
 from scholarcat.release.reader import Release
-from scholarcat.release.views import Node, Work, date_parts
+from scholarcat.release.views import Node, Views, Work, date_parts
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, doi_iri
 from scholarcat.values.text.plain import full_title
 
@@ -73,7 +72,7 @@ class Selector:
 
     def papers(self, iris: Iterable[str]) -> Iterator[Paper]:
         for work in map(self._views.work, sorted(set(iris))):
-            field = research_field(work, self._views, self._settings)
+            field = _research_field(work, self._views, self._settings)
             if not field:
                 self.leave_out(work.doi or work.iri, _NO_FIELD)
             elif _has_long_label(paper := self._paper(work, field)):
@@ -149,3 +148,44 @@ def _has_long_label(paper: Paper) -> bool:
     labels += [one.name for one in paper.authors] + [one.title for one in paper.datasets]
     # ORKG counts as Java does, in UTF-16.
     return any(len(label.encode("utf-16-le")) > 2 * _LONGEST_LABEL for label in labels)
+
+
+_FIELDS = f"{OPENALEX}fields/"
+
+RESEARCH_FIELDS = {
+    "11": "R12",
+    "12": "R375",
+    "13": "R13",
+    "14": "R136190",
+    "15": "R214",
+    "16": "R122",
+    "17": "R132",
+    "18": "R272",
+    "19": "R142",
+    "20": "R302",
+    "21": "R267",
+    "22": "R194",
+    "23": "R145",
+    "24": "R40",
+    "25": "R254",
+    "26": "R156",
+    "27": "R136133",
+    "28": "R58",
+    "29": "R65",
+    "30": "R65",
+    "31": "R173",
+    "32": "R343",
+    "33": "R281",
+    "34": "R136174",
+    "35": "R136160",
+    "36": "R31",
+}
+"""By the number of the OpenAlex field. The ids are those of the data that ORKG is set up with."""
+
+
+def _research_field(work: Work, views: Views, settings: OrkgSettings) -> str | None:
+    """A work lists its main topic first."""
+    topics = (one for topic in work.topics for one in views.with_parents([topic]))
+    field = next((one.iri for one in topics if one.iri.startswith(_FIELDS)), "")
+    fields = RESEARCH_FIELDS | settings.research_fields
+    return fields.get(field.removeprefix(_FIELDS), settings.default_field)

@@ -17,9 +17,8 @@ from scholarcat.identity.versions import may_have_versions, version_blocks
 from scholarcat.merge.contributors import minted_people
 from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.merge.corrections.works import Corrector, UnresolvedDrop
-from scholarcat.merge.credits import credits
 from scholarcat.merge.grouping import withhold_twins
-from scholarcat.merge.records import merge_records
+from scholarcat.merge.records import credits, merge_records
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Entity, Origin, Resource, Venue
 from scholarcat.pipeline.mapping import Current, unforeseen

@@ -4,28 +4,29 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, open_input
-from scholarcat.inputs.other_formats import other_format
+from scholarcat.inputs.other_formats import other_format, other_json_format
 from scholarcat.inputs.parsing import parse_json_values, refuse_entities
 from scholarcat.inputs.splitting import Window, split_json
 from scholarcat.model.citation import LISTED_IN
-from scholarcat.model.findings import Code, Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Record
-from scholarcat.sources.envelopes import envelope_keys, unwrap
 from scholarcat.sources.source import (
     Document,
     RetiredId,
     Snapshot,
+    Source,
     Survey,
     Unusable,
     installed_sources,
     one_of,
+    service_error,
 )
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import DOI
@@ -190,7 +191,7 @@ def _read_file(path: Path, file: InputFile, portal: str | None) -> Iterator[Read
             if snapshot := _snapshot_listing_ids(file.address):
                 yield from snapshot.read_id_list(stream, file.name)
             else:
-                yield from _read_window(Window(stream, envelope_keys()), file.name, portal)
+                yield from _read_window(Window(stream, _envelope_keys()), file.name, portal)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"it cannot be read ({cause})") from None
@@ -267,3 +268,53 @@ def _what_it_is(head: bytes, window: Window) -> str:
         return "it is a list of DOIs, whose records `scholarcat add` fetches"
     nouns = one_of([document.noun for document in _documents() if document.noun])
     return f"it holds neither JSON records nor {nouns}; it starts: {start}"
+
+
+# What the services wrap their records in
+
+
+def _envelope_keys() -> tuple[str, ...]:
+    return tuple(key for source in installed_sources().values() for key in source.envelope.keys)
+
+
+def unwrap(value: Any, portal: str | None) -> Iterator[Record | Unusable]:
+    """The records in a parsed value. A list of no results gives nothing."""
+    if isinstance(value, list):
+        for item in value:
+            yield from unwrap(item, portal)
+    elif not isinstance(value, dict):
+        yield _not_a_record(f": {excerpt(value)[:80]}")
+    elif source := _recognise(value):
+        yield Record(source.name, value, portal if source.has_portals else None)
+    elif problem := _problem(value):
+        yield problem
+    elif (contents := _inside(value)) is not None:
+        yield from unwrap(contents, portal)
+    elif named := other_json_format(value):
+        yield Unusable(named)
+    else:
+        yield _not_a_record(f" (its fields: {excerpt(', '.join(list(value)[:6]))})")
+
+
+def _recognise(value: dict[str, Any]) -> Source | None:
+    return next((one for one in installed_sources().values() if one.recognise(value)), None)
+
+
+def _problem(answer: dict[str, Any]) -> Unusable | None:
+    for source in installed_sources().values():
+        if problem := source.envelope.problem(answer):
+            return problem
+    return service_error(answer["error"], answer.get("message")) if answer.get("error") else None
+
+
+def _inside(answer: dict[str, Any]) -> Any:
+    for source in installed_sources().values():
+        if (contents := source.envelope.contents(answer)) is not None:
+            return contents
+    members = map(answer.get, _envelope_keys())
+    return next((member for member in members if isinstance(member, list | dict)), None)
+
+
+def _not_a_record(detail: str) -> Unusable:
+    nouns = [source.noun for source in installed_sources().values() if source.noun]
+    return Unusable(f"is not {one_of(nouns)}{detail}")

@@ -4,7 +4,7 @@ A list may be pasted text, or a table with a column of DOIs.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -13,7 +13,7 @@ from scholarcat.inputs.parsing import decode_text
 from scholarcat.inputs.tables import SEPARATORS, Table, is_workbook, read_sheets, read_tables
 from scholarcat.sources.portals import dataset_reference, is_uuid
 from scholarcat.sources.source import installed_sources
-from scholarcat.values.cleaning import BadValueError
+from scholarcat.values.cleaning import lenient
 from scholarcat.values.identifiers import clean_doi
 from scholarcat.values.pasted_dois import DOI_START, Spellings, pasted_doi, pasted_dois
 
@@ -89,14 +89,6 @@ def ids_behind(reference: str) -> Iterator[tuple[str, str]]:
 
 def dataset_reference_of(key: str) -> str:
     return dataset_reference(key.lower() if is_uuid(key) else key)
-
-
-def lenient(clean: Callable[[str], str | None], raw: object) -> str | None:
-    """Clean a value, or pass over it: reporting bad values is the mappers' job."""
-    try:
-        return clean(raw) if isinstance(raw, str) else None
-    except BadValueError:
-        return None
 
 
 class IdList(NamedTuple):

@@ -225,10 +225,5 @@ def doi_sources() -> list[str]:
     return [name for name, source in installed_sources().items() if source.ids_are_dois]
 
 
-def source_labels() -> str:
-    """For help and messages: the sources whose records users can bring."""
-    return one_of([source.label for source in installed_sources().values() if source.noun])
-
-
 def one_of(names: list[str]) -> str:
     return " or ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from pyoxigraph import NamedNode
 
 from scholarcat.model.attributes import RELATIONS
-from scholarcat.validation.features import is_core, shape_nesting
-from scholarcat.validation.shapes import Shapes, steps
+from scholarcat.validation.shapes import Shapes, is_core, shape_nesting, steps
 from scholarcat.validation.terms import NAMESPACES, Term, short
 
 # Nothing that we write has these classes or properties, so shapes for them never come into play.

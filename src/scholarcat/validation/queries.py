@@ -7,8 +7,7 @@ from pyparsing import ParseBaseException, ParseResults
 from rdflib.plugins.sparql.parser import parseQuery
 from rdflib.plugins.sparql.parserutils import CompValue
 
-from scholarcat.validation.features import QUERIES
-from scholarcat.validation.shapes import Shapes
+from scholarcat.validation.shapes import QUERIES, Shapes
 from scholarcat.validation.terms import Term, lexical
 
 _FETCHING = {"ServiceGraphPattern": "SERVICE", "DatasetClause": "FROM"}

@@ -11,9 +11,8 @@ import rdflib
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 from rdflib.namespace import RDF, SH, XSD
 
-from scholarcat.validation.features import DEEPEST_NESTING, is_core
 from scholarcat.validation.results import Breach, EngineError, preferred
-from scholarcat.validation.shapes import Shapes
+from scholarcat.validation.shapes import DEEPEST_NESTING, Shapes, is_core
 from scholarcat.validation.terms import NAMESPACES, Term, lexical, named, triples_of
 
 _PATTERN = named("sh:pattern")

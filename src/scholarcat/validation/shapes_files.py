@@ -12,10 +12,17 @@ from pyoxigraph import BlankNode, Triple
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import bundled, display_name
-from scholarcat.validation.features import DEEPEST_NESTING, is_core, path_nesting, shape_nesting
 from scholarcat.validation.reading import read_as_turtle
 from scholarcat.validation.results import Breach, in_words
-from scholarcat.validation.shapes import UNNAMED, Shapes, path_text
+from scholarcat.validation.shapes import (
+    DEEPEST_NESTING,
+    UNNAMED,
+    Shapes,
+    is_core,
+    path_nesting,
+    path_text,
+    shape_nesting,
+)
 from scholarcat.validation.terms import Term, lexical, plain, short, triples_of, turtle_of
 
 

@@ -9,10 +9,9 @@ from typing import Protocol
 
 from scholarcat.base.errors import InputError
 from scholarcat.validation import locality, shapes_files
-from scholarcat.validation.features import suits_fast_engine
 from scholarcat.validation.lexical_forms import as_stated, with_datatype_patterns
 from scholarcat.validation.results import Breach, EngineError, Result, in_words
-from scholarcat.validation.shapes import Shapes
+from scholarcat.validation.shapes import Shapes, suits_fast_engine
 from scholarcat.validation.shapes_files import ShapesFiles, own_shapes
 
 FAST, REFERENCE = "shacl", "pyshacl"

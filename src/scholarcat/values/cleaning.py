@@ -53,3 +53,11 @@ def clean_flag(raw: object) -> bool | None:
     if word:
         raise BadValueError("is neither true nor false")
     return None
+
+
+def lenient(clean: Callable[[str], str | None], raw: object) -> str | None:
+    """Clean a value, or pass over it: reporting bad values is the mappers' job."""
+    try:
+        return clean(raw) if isinstance(raw, str) else None
+    except BadValueError:
+        return None

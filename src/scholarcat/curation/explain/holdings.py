@@ -23,7 +23,7 @@ from scholarcat.pipeline.options import Options
 from scholarcat.rdf.minting import absolute
 from scholarcat.release.lookup import main_node, objects, subjects
 from scholarcat.release.reader import Release
-from scholarcat.sources.record_ids import lenient
+from scholarcat.values.cleaning import lenient
 from scholarcat.values.identifiers import clean_doi, doi_iri
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.recipe import inputs_digest, release_options

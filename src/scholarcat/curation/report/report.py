@@ -33,8 +33,8 @@ from scholarcat.release.lookup import objects, select, subjects
 from scholarcat.release.reader import REPORT
 from scholarcat.release.selection import Selection
 from scholarcat.sources.reading import Piece, Read, read_pieces, unpack
-from scholarcat.sources.record_ids import lenient
 from scholarcat.sparql.questions import SHIPPED
+from scholarcat.values.cleaning import lenient
 from scholarcat.workspace.folder import LEDGER_FILE, Workspace
 from scholarcat.workspace.switching import required_release
 

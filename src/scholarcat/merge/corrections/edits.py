@@ -19,10 +19,10 @@ from scholarcat.model.resource import (
     Venue,
 )
 from scholarcat.sources import parts
-from scholarcat.sources.names import names_an_organisation
 from scholarcat.values.formats import IANA, find_format
 from scholarcat.values.identifiers import DOI
 from scholarcat.values.languages import find_country
+from scholarcat.values.names import names_an_organisation
 from scholarcat.values.references import digest, fold, named_reference
 from scholarcat.values.urls import find_emails, is_url
 

@@ -13,7 +13,7 @@ from scholarcat.merge.corrections.minted import are_alike
 from scholarcat.model.attributes import ATTRIBUTES
 from scholarcat.model.findings import Code, Finding
 from scholarcat.model.resource import Agent, Contact, Contribution, File, Resource, Statement, Text
-from scholarcat.sources.names import names_an_organisation, split_name
+from scholarcat.values.names import names_an_organisation, split_name
 from scholarcat.values.references import fold
 
 WITHHELD = "[withheld]"

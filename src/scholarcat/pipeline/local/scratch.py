@@ -10,8 +10,8 @@ from pathlib import Path
 from msgspec import msgpack
 
 from scholarcat.base.databases import create_database
-from scholarcat.merge.cited import only_work
 from scholarcat.merge.corrections.rules import Correction
+from scholarcat.merge.grouping import only_work
 from scholarcat.model.citation import CITED, possible_references
 from scholarcat.model.findings import Finding, Severity
 from scholarcat.model.resource import Resource

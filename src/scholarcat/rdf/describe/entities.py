@@ -16,8 +16,8 @@ from scholarcat.model.resource import (
 from scholarcat.rdf.describe import terms
 from scholarcat.rdf.describe.context import Context
 from scholarcat.rdf.nodes import Node
-from scholarcat.sources.names import split_name
 from scholarcat.values.licences import find_licence
+from scholarcat.values.names import split_name
 
 
 def entity_node(context: Context, entity: Entity | None) -> Node | None:

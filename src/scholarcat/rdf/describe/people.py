@@ -17,8 +17,8 @@ from scholarcat.rdf.describe.entities import (
 )
 from scholarcat.rdf.describe.identity import add_identity
 from scholarcat.rdf.nodes import Node
-from scholarcat.sources.names import are_strangers
 from scholarcat.values.identifiers import ORCID
+from scholarcat.values.names import are_strangers
 from scholarcat.values.references import fold
 
 

@@ -9,11 +9,11 @@ from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contact, Contribution, Funding
 from scholarcat.sources.ckan.extras import is_by_language, one_text
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.names import looks_personal, split_people
 from scholarcat.sources.parts import named_person, organisation, person, without_contested_ids
 from scholarcat.sources.portals import is_uuid
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import clean_orcid, clean_ror
+from scholarcat.values.names import looks_personal, split_people
 from scholarcat.values.references import fold
 from scholarcat.values.text.plain import clean_affiliation, clean_name, verbatim
 from scholarcat.values.urls import clean_url, find_emails, is_url

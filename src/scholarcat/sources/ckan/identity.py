@@ -16,8 +16,8 @@ from scholarcat.sources.portals import (
     site_of,
     without_scheme,
 )
-from scholarcat.sources.record_ids import lenient
 from scholarcat.sources.source import Identity
+from scholarcat.values.cleaning import lenient
 from scholarcat.values.dates import clean_timestamp
 from scholarcat.values.identifiers import clean_doi
 from scholarcat.values.references import digest

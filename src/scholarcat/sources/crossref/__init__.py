@@ -11,8 +11,8 @@ from scholarcat.model.findings import excerpt
 from scholarcat.model.resource import Record
 from scholarcat.sources.crossref.work import indexed, map_work
 from scholarcat.sources.fields import Fields
-from scholarcat.sources.record_ids import lenient
 from scholarcat.sources.source import Document, Envelope, Identity, Source, Unusable, service_error
+from scholarcat.values.cleaning import lenient
 from scholarcat.values.identifiers import clean_doi, doi_iri
 
 _BOOKKEEPING = frozenset({"indexed", "deposited", "member", "prefix", "is-referenced-by-count"})

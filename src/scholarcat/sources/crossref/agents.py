@@ -5,7 +5,6 @@ import re
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.names import names_an_organisation, split_suffix
 from scholarcat.sources.parts import (
     organisation,
     person,
@@ -14,6 +13,7 @@ from scholarcat.sources.parts import (
     without_email,
 )
 from scholarcat.values.identifiers import clean_funder_doi, clean_orcid, clean_ror
+from scholarcat.values.names import names_an_organisation, split_suffix
 from scholarcat.values.text.plain import (
     clean_affiliation,
     clean_name,

@@ -7,12 +7,6 @@ from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
 from scholarcat.sources.datacite.record import clean_value, is_no_value
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.names import (
-    looks_personal,
-    names_an_organisation,
-    split_name,
-    split_people,
-)
 from scholarcat.sources.parts import named_person, organisation, person, without_contested_ids
 from scholarcat.values.cleaning import stated
 from scholarcat.values.identifiers import (
@@ -21,6 +15,12 @@ from scholarcat.values.identifiers import (
     clean_funder_doi,
     clean_orcid,
     clean_ror,
+)
+from scholarcat.values.names import (
+    looks_personal,
+    names_an_organisation,
+    split_name,
+    split_people,
 )
 from scholarcat.values.text.plain import clean_affiliation, clean_personal_name
 

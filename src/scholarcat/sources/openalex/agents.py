@@ -3,7 +3,6 @@
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.names import are_strangers, names_an_organisation
 from scholarcat.sources.openalex.ids import LISTED_AUTHORS, PLACEHOLDER_IDS, clean_real_id
 from scholarcat.sources.parts import (
     named_person,
@@ -15,6 +14,7 @@ from scholarcat.values.cleaning import clean_flag
 from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import clean_openalex_id, clean_orcid, clean_ror
 from scholarcat.values.languages import clean_country
+from scholarcat.values.names import are_strangers, names_an_organisation
 from scholarcat.values.references import fold
 from scholarcat.values.text.plain import clean_affiliation, clean_name, clean_personal_name
 

@@ -4,8 +4,7 @@ import re
 
 from scholarcat.model.resource import Record
 from scholarcat.sources.fields import Fields
-from scholarcat.sources.record_ids import lenient
-from scholarcat.values.cleaning import stated
+from scholarcat.values.cleaning import lenient, stated
 from scholarcat.values.identifiers import DOI, OPENALEX, clean_doi, clean_openalex_id
 
 LISTED_AUTHORS = 100

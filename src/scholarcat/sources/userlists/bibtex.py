@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from scholarcat.inputs.parsing import decode_text
 from scholarcat.model.findings import excerpt
-from scholarcat.sources.names import names_an_organisation
 from scholarcat.sources.source import Unusable
 from scholarcat.sources.userlists import csl
 from scholarcat.sources.userlists.entry import noted_doi
+from scholarcat.values.names import names_an_organisation
 
 if TYPE_CHECKING:
     from bibtexparser.model import Entry

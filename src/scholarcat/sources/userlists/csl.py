@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from scholarcat.sources.names import names_an_organisation, split_name, split_people
+from scholarcat.values.names import names_an_organisation, split_name, split_people
 from scholarcat.values.text.plain import plain_text
 
 Entry: TypeAlias = dict[str, Any]

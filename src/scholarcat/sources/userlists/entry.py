@@ -19,7 +19,6 @@ from scholarcat.model.resource import (
     Venue,
 )
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.names import looks_personal
 from scholarcat.sources.parts import (
     first_and_last_page,
     licence,
@@ -32,9 +31,9 @@ from scholarcat.sources.parts import (
     with_particle,
     without_contested_ids,
 )
-from scholarcat.sources.record_ids import RecordId, lenient, parse_record_id
+from scholarcat.sources.record_ids import RecordId, parse_record_id
 from scholarcat.sources.source import Identity
-from scholarcat.values.cleaning import BadValueError, Cleaner, stated
+from scholarcat.values.cleaning import BadValueError, Cleaner, lenient, stated
 from scholarcat.values.dates import clean_date, clean_date_parts
 from scholarcat.values.identifiers import (
     ARXIV_PREFIX,
@@ -49,6 +48,7 @@ from scholarcat.values.identifiers import (
 )
 from scholarcat.values.languages import clean_language
 from scholarcat.values.licences import find_licence
+from scholarcat.values.names import looks_personal
 from scholarcat.values.pasted_dois import pasted_doi, pasted_dois
 from scholarcat.values.references import digest
 from scholarcat.values.text.plain import clean_abstract, clean_affiliation, clean_name, plain_text

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from scholarcat.base.errors import InputError
 from scholarcat.inputs.tables import Table, find_header, is_workbook, read_tables
-from scholarcat.sources.record_ids import doi_column, lenient, read_list_of_ids
+from scholarcat.sources.record_ids import doi_column, read_list_of_ids
 from scholarcat.sources.source import Unusable
 from scholarcat.sources.userlists import csl
 from scholarcat.sources.userlists.entry import address_with_id, noted_doi
+from scholarcat.values.cleaning import lenient
 from scholarcat.values.dates import clean_date
 from scholarcat.values.pasted_dois import DOI_START
 

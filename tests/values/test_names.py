@@ -1,6 +1,6 @@
 import pytest
 
-from scholarcat.sources.names import looks_personal, names_an_organisation, split_people
+from scholarcat.values.names import looks_personal, names_an_organisation, split_people
 
 
 @pytest.mark.parametrize(
