@@ -160,6 +160,7 @@ def test_explain_gives_each_inferred_link_with_its_evidence(desk):
         assert by_kind["affiliation"]["authors"] == ["Ada Lundqvist"]
         assert "city: Oberau" in by_kind["affiliation"]["evidence"]
     assert "Inferred links" in desk.run("explain", "10.5555/c").out
+    assert "another version: https://doi.org/10.5555/c" in desk.run("explain", "10.5555/d").out
 
 
 def test_pages_show_versions_and_reasons_but_name_no_co_author(desk):

@@ -43,6 +43,8 @@ def explain(
 def print_explanation(explanation: Explanation) -> None:
     show(one_line(explanation.iri))
     show(one_line(": ".join(filter(None, (explanation.status.capitalize(), explanation.reason)))))
+    if explanation.counted_as:
+        show(one_line(f"It is counted as another version: {explanation.counted_as}"))
     if not explanation.is_up_to_date:
         show(f"{NOT_BUILT} What follows is by its present records and corrections.")
     if not explanation.records:

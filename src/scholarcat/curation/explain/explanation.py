@@ -74,6 +74,8 @@ class Explanation(Struct, kw_only=True):
     """False if records, corrections or settings have changed since the release was built."""
     records: list[SourceRecord] = []
     values: list[Value] = []
+    counted_as: str = ""
+    """Another version, which stands for this one in counts."""
     inferred: list[InferredLink] = []
     lost: list[Located] = []
     corrections: list[Located] = []
@@ -96,6 +98,8 @@ def explain(workspace: Workspace, identifier: str) -> Explanation:
             explanation.status, explanation.reason = "not built", "it is in no release yet"
         elif explanation.status == "published" and release:
             explanation.inferred = inferred_from(release, explanation.iri, is_public=False)
+            leading = holdings.values(explanation.iri, "scholarcat:countedAs")
+            explanation.counted_as = next(iter(leading), "")
         shown = [(one.source, one.record) for one in explanation.records]
         is_discreet = not explanation.values
         changes = (one for key in shown for one in history(holdings, key, is_discreet=is_discreet))
