@@ -116,6 +116,7 @@ class DiskDirectory(BatchDirectory):
         super().__init__(refused)
         self._execute = connection.execute
         self._mains: dict[str, str] = {}
+        self._mentions: dict[tuple[str, str], list[Any]] = defaultdict(list)
         self._settled: dict[tuple[type[Entity], str], Settled] = {}
         self._works: dict[str, SharedWork | None] = {}
 
@@ -137,11 +138,16 @@ class DiskDirectory(BatchDirectory):
             yield reference, _settled(reference, mentions, self._main)
 
     def look_ahead(self, references: Iterable[str]) -> None:
-        """Find many main references in one query, which is several times as fast."""
+        """Find many main references and their nodes at once, which is several times as fast."""
         asked = sorted(set(references))
         self._mains.update(zip(asked, asked, strict=True))
         query = "SELECT alias, main FROM json_each(?) CROSS JOIN aliases ON alias = value"
         self._mains.update(self._execute(query, (json.dumps(asked),)))
+        query = """SELECT entity, votes, reference, kind
+            FROM json_each(?) CROSS JOIN mentions ON reference = value"""
+        mains = json.dumps(sorted(dict.fromkeys(self._mains.values())))
+        for row in self._execute(query, (mains,)):
+            self._mentions[row[2:]].append(row)
 
     def main(self, reference: str) -> str:
         if reference not in self._mains:
@@ -166,7 +172,8 @@ class DiskDirectory(BatchDirectory):
     def entity(self, kind: type[Entity], reference: str) -> Settled:
         if not (settled := self._settled.get((kind, reference))):
             query = "SELECT entity, votes FROM mentions WHERE reference = ? AND kind = ?"
-            mentions = self._execute(query, (reference, kind.__name__))
+            key = reference, kind.__name__
+            mentions = self._mentions.pop(key, None) or self._execute(query, key)
             settled = self._settled[kind, reference] = _settled(reference, mentions, self.main)
         return settled
 

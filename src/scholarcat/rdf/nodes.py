@@ -114,6 +114,11 @@ class Node:
         self._turtle = self._turtle or _block(self.iri, self.types, self._statements)
         return self._turtle
 
+    def finish(self) -> None:
+        """Keep only the Turtle. Its pieces are written and freed soonest while they are fresh."""
+        self._turtle = self.turtle
+        self._statements.clear()
+
     def turtle_with(self, further: Mapping[str, list[str]]) -> str:
         return _block(self.iri, self.types, self._statements + _statements(further))
 

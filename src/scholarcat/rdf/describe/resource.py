@@ -129,11 +129,14 @@ def describe(identified: Identified, context: Context, score: int) -> Descriptio
         subject.remarks.append(_UNDATED)
     record = describe_record(subject, is_listed=has_record)
     nodes = reachable(node) + reachable(record)
+    own = [one for one in nodes if not one.is_shared]
+    for one in own:
+        one.finish()
     return Description(
         subject.iri,
         is_listed,
         record.iri if has_record else None,
-        [one for one in nodes if not one.is_shared],
+        own,
         [one for one in nodes if one.is_shared],
         subject.remarks,
         subject.inferences,
