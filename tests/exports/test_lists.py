@@ -17,10 +17,12 @@ from selectolax.lexbor import LexborHTMLParser
 import scholarcat
 from scholarcat.exports import citations, lists
 from tests.exports.shelf import CROWD, FORMULA, WORKS
+from tests.standins.records import package
 from tests.support import program, shared
 from tests.web.pages.records import MARKUP, ORCID
 from tests.web.servers import serving
 from tests.web.workspaces import run_here
+from tests.workspace.build.catalogues import Catalogue
 
 PERSON = f"orcid/{ORCID}"
 OF_PERSON = ["10.5555/tides", "10.5555/ebb", "10.5555/chapter"]
@@ -218,3 +220,12 @@ def test_a_work_is_cited_on_its_page_and_in_another_style(server):
     assert "Carberry J, Müller ZM." in LexborHTMLParser(other.text).css_first(".reference").text()
     mistyped = server.get("doi/10.5555/ebb", format="bibliography", style="Vancover")
     assert "try vancouver" in LexborHTMLParser(mistyped.text).css_first(".notice").text()
+
+
+@pytest.mark.parametrize("format", ["bibtex", "ris", "csl"])
+def test_no_reference_leads_to_the_address_of_a_preview(tmp_path, format):
+    catalogue = Catalogue(tmp_path)
+    catalogue.publish(package(1))
+    scholarcat.open(tmp_path).export(tmp_path / "list", format=format)
+    written = (tmp_path / "list").read_text()
+    assert "Dataset 1" in written and "localhost" not in written

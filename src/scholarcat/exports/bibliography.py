@@ -160,9 +160,7 @@ def _in_parts(one: Contributor) -> Contributor:
 def reference(work: Work) -> dict[str, Any]:
     roles = {role: list(map(_in_parts, people)) for role, people in work.roles.items()}
     item = {"title": "", **csl_item(replace(work, roles=roles))}
-    # A preview's address, or a publisher's bare identifier, tells a reader nothing.
-    if re.match(r"https?://(localhost|127\.0\.0\.1)[:/]", item["URL"]):
-        del item["URL"]
+    # A publisher's bare identifier tells a reader nothing.
     if item.get("publisher") == work.publisher.iri:
         del item["publisher"]
     # A repository is cited as the publisher, and not as a book that the work is in.

@@ -31,6 +31,11 @@ _SCRIPTS = re.compile(f"([{SUBSCRIPTS}]+)|[{SUPERSCRIPTS}]+")
 _NOT_OF_FORMULA = re.compile(r"\^\^|\\\\|(?<!\\)[%#&$]|\\(?:begin|end|href|url)|\\$")
 
 
+def cited_url(work: Work) -> str:
+    """Empty for a work that has only a preview's address, which tells a reader nothing."""
+    return "" if re.match(r"https?://(localhost|127\.0\.0\.1)[:/]", work.url) else work.url
+
+
 def escaped(text: str) -> str:
     """One line, in which no sign means anything to TeX."""
     return _escaped(" ".join(text.split()))
@@ -171,7 +176,7 @@ def bibtex(work: Work, key: str = "") -> str:
         "issn": _first(work.issns),
         "isbn": _first(work.isbns),
         "doi": work.doi.translate(_VERBATIM),
-        "url": work.url.translate(_VERBATIM),
+        "url": cited_url(work).translate(_VERBATIM),
         "note": "Retracted" if work.is_retracted else "",
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
@@ -210,7 +215,7 @@ def _ris_fields(work: Work) -> Iterator[tuple[str, str]]:
     yield "AB", work.summary
     yield from (("KW", keyword) for keyword in work.keywords)
     yield "DO", work.doi
-    yield "UR", work.url
+    yield "UR", cited_url(work)
     yield "N1", "Retracted" if work.is_retracted else ""
 
 
@@ -253,7 +258,7 @@ def csl_item(work: Work, key: str = "") -> dict[str, Any]:
         "abstract": work.summary,
         "keyword": ", ".join(work.keywords),
         "DOI": work.doi,
-        "URL": work.url,
+        "URL": cited_url(work),
         "note": "Retracted" if work.is_retracted else "",
     }
     return {name: value for name, value in item.items() if value}

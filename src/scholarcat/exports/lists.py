@@ -14,7 +14,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.exports import bibliography
 from scholarcat.exports.bibliography import DOCX_TYPE, Style
-from scholarcat.exports.citations import bibtex, citation_key, csl_item, ris
+from scholarcat.exports.citations import bibtex, citation_key, cited_url, csl_item, ris
 from scholarcat.exports.spreadsheets import (
     CELL_LIMIT,
     XLSX_TYPE,
@@ -97,7 +97,7 @@ _COLUMNS: list[tuple[str, int, Callable[[Work], Cell]]] = [
     ("Licence", 20, lambda work: work.licence.label or work.licence.iri),
     ("Funders", 30, lambda work: _labels(work.funders)),
     ("Retracted", 10, lambda work: _yes(work.is_retracted)),
-    ("URL", 30, lambda work: work.url),
+    ("URL", 30, cited_url),
     ("IRI", 30, lambda work: work.iri),
 ]
 _AUTHORS = 1

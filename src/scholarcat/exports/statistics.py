@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from scholarcat.exports.spreadsheets import Cell, Link, Row, Share, Sheet
+from scholarcat.release.files import UnindexedError
 from scholarcat.release.reader import Release
 from scholarcat.release.selection import NONE, Selection, year_range
 
@@ -92,6 +93,18 @@ def _narrowed(selected: Selected, filters: _Filters) -> Selected:
 def _figure(selected: Selected, filters: _Filters, of: _Filters | None = None) -> Figure:
     part = _narrowed(selected, filters)
     return Figure(part.count, part.selection, 0 if of is None else _narrowed(selected, of).count)
+
+
+def _if_indexed(count: Callable[..., Table]) -> Callable[..., Table | None]:
+    """A release of an earlier version lacks some facets, and its report their tables."""
+
+    def counted(*arguments: object) -> Table | None:
+        try:
+            return count(*arguments)
+        except UnindexedError:
+            return None
+
+    return counted
 
 
 class Statistics:
@@ -226,7 +239,7 @@ class Statistics:
     @cached_property
     def tables(self) -> list[Table]:
         """Those that have anything to tell."""
-        tables = [
+        tables: list[Table | None] = [
             self.by_year,
             self._by("type", "Output by type", "A work has the type of its published version."),
             self._by(
@@ -273,10 +286,11 @@ class Statistics:
         ]
         return [
             table
-            for table in tables
+            for table in filter(None, tables)
             if any(map(_has_works, table.lines if table.name == "unit" else table.rows))
         ]
 
+    @_if_indexed
     def _by(
         self, facet: str, heading: str, method: str, unknown: str = "", of: _Filters | None = None
     ) -> Table:
@@ -290,6 +304,7 @@ class Statistics:
         rest = self._rest(unknown, of | {facet: NONE}, of) if unknown else None
         return Table(facet, heading, method, lines, rest, further)
 
+    @_if_indexed
     def _routes(self) -> Table:
         ways = [(label, _OPEN | {"route": route}) for route, label in _ROUTES.items()]
         ways += [
@@ -304,6 +319,7 @@ class Statistics:
             self._rest("Access not stated", _PUBLICATIONS | {"access": "unknown"}, _PUBLICATIONS),
         )
 
+    @_if_indexed
     def _data_and_software(self) -> Table:
         return Table(
             "data",
@@ -323,6 +339,7 @@ class Statistics:
             self._rest("No data or software linked", _PUBLICATIONS | {"has": NONE}, _PUBLICATIONS),
         )
 
+    @_if_indexed
     def _orcid_coverage(self) -> Table:
         labels = {"all": "All authors have an iD", "some": "Some have one", "no": "None has one"}
         return Table(

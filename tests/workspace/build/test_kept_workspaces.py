@@ -47,6 +47,8 @@ def check_served(server, catalogue, titles):
             200,
             True,
         )
+    for path in "statistics", "statistics?year=2020", "statistics?format=xlsx":
+        assert server.get(path, "text/html").status_code == 200
     records = server.get("oai", verb="ListRecords", metadataPrefix="oai_dc", set="openaire")
     assert "Tide tables" in texts(checked(records.content), "title")
     assert "Tide tables" in server.get("catalog.ttl", modified_since=2001, genre="Text").text
@@ -80,6 +82,12 @@ def test_a_kept_workspace_is_opened_served_and_rebuilt(catalogue, command, tmp_p
         command("rollback")
         check_served(server, catalogue, PUBLISHED)
     assert "Withdrew 0 records" in command("remove", doi(3), doi(4)).err
+
+
+def test_a_kept_release_is_exported_as_it_stands(catalogue, command, tmp_path):
+    command("export-site", tmp_path / "public")
+    assert (tmp_path / "public" / "doi" / doi(1) / "index.html").exists()
+    assert "Output by year" in command("statistics").out
 
 
 def test_a_typo_in_its_corrections_delays_no_removal(catalogue, command):
