@@ -30,6 +30,8 @@ class Served(NamedTuple):
     """The digest of the graph that the times are about."""
     pending: str = ""
     """The time that marks the works of a switch which is not yet dated."""
+    is_preview: bool = False
+    """Whether the catalogue has never had a public address."""
 
 
 class Published:
@@ -105,9 +107,13 @@ class Published:
         query = "UPDATE published SET digest = ?2 WHERE iri = ?1 AND digest IS NOT ?2"
         return {row[0] for row in chain(digests, gone) if self._db.execute(query, row).rowcount}
 
-    def mark(self, graph: str, sets: dict[str, str], changed: set[str], pending: str) -> None:
+    def forget_works(self, under: str = "") -> None:
+        """Those whose IRIs start so."""
+        self._db.execute("DELETE FROM works WHERE substr(iri, 1, length(?1)) = ?1", (under,))
+
+    def mark(self, served: Served, sets: dict[str, str], changed: set[str]) -> None:
         """Take all the works of a graph with their sets, and mark those that differ."""
-        new, revised = dict(sets), []
+        new, revised, pending = dict(sets), [], served.pending
         for work in self.works():
             now = new.pop(work.iri, None)
             was = None if work.is_withdrawn else work.sets
@@ -121,10 +127,11 @@ class Published:
         )
         query = "INSERT INTO works (iri, sets, changed) VALUES (?, ?, ?)"
         self._db.executemany(query, ((*work, pending) for work in new.items()))
-        self._ledger.set_note(_SERVED_NOTE, [graph, pending])
+        self._ledger.set_note(_SERVED_NOTE, list(served))
 
     def date_pending(self, time: str) -> None:
-        graph, pending = self.served()
+        served = self.served()
         with self._ledger.transaction():
-            self._db.execute("UPDATE works SET changed = ? WHERE changed = ?", (time, pending))
-            self._ledger.set_note(_SERVED_NOTE, [graph, ""])
+            query = "UPDATE works SET changed = ? WHERE changed = ?"
+            self._db.execute(query, (time, served.pending))
+            self._ledger.set_note(_SERVED_NOTE, list(served._replace(pending="")))

@@ -11,8 +11,9 @@ from pathlib import Path
 from pyoxigraph import NamedNode
 
 from scholarcat.ledger.ledger import Ledger
-from scholarcat.ledger.published import Published
+from scholarcat.ledger.published import Published, Served
 from scholarcat.ledger.schema import timestamp
+from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.release.lookup import subjects
 from scholarcat.release.reader import Release
 from scholarcat.release.timeline import Sets, sets_of, timeline_path, write_timeline
@@ -36,7 +37,7 @@ def switch(workspace: Path, ledger: Ledger, name: str, current: Path | None) -> 
 
 def catch_up(ledger: Ledger, current: Release) -> None:
     """Make up for a switch that was interrupted, or made before the ledger kept times."""
-    graph, pending = Published(ledger).served()
+    graph, pending, _ = Published(ledger).served()
     if pending or graph != current.manifest.digest or not timeline_path(current).exists():
         # Until now it was served with the time of its build.
         built = None if graph else datetime.fromisoformat(current.manifest.built)
@@ -46,17 +47,23 @@ def catch_up(ledger: Ledger, current: Release) -> None:
 
 def _mark(ledger: Ledger, release: Release, earlier: Release | None, time: str) -> Sets:
     published, sets = Published(ledger), sets_of(release)
-    graph, pending = published.served()
+    graph, pending, was_preview = published.served()
+    is_preview = release.manifest.base_iri == DEFAULT_BASE_IRI
     if earlier and earlier.manifest.digest != graph:
         earlier = None
     with ledger.transaction():
+        if not is_preview:
+            # No harvester had what was only previewed, so none is told that it has gone.
+            published.forget_works("" if was_preview else DEFAULT_BASE_IRI)
         differing = published.take_digests(release.digests(), release.unit_iris())
         changed = differing & sets.of_works.keys()
         if len(changed) < len(sets.of_works):
             for iri in differing - changed:
                 if not earlier or _shown(earlier, iri) != _shown(release, iri):
                     changed.update(_showing(release, iri))
-        published.mark(release.manifest.digest, sets.of_works, changed, pending or time)
+        is_private = is_preview and (was_preview or not graph)
+        served = Served(release.manifest.digest, pending or time, is_private)
+        published.mark(served, sets.of_works, changed)
     _publish(published, release, sets)
     return sets
 

@@ -189,6 +189,26 @@ def test_a_catalogue_with_no_work_left_has_no_sets(tmp_path):
     ask(catalogue, "verb=Identify")
 
 
+def test_harvesters_hear_nothing_of_what_was_only_previewed(tmp_path):
+    def deleted():
+        headers = ask(catalogue, "verb=ListIdentifiers&metadataPrefix=oai_dc").iter(f"{OAI}header")
+        return {texts(one, "identifier")[0]: bool(one.get("status")) for one in headers}
+
+    catalogue = Catalogue(tmp_path)
+    catalogue.publish(crossref_work(1), crossref_work(2), package(1))
+    catalogue.remove(doi(1))
+    catalogue.configure(SETTINGS)
+    catalogue.build()
+    listed = {f"{ID}doi/{doi(2)}": False, f"{ID}dataset/{uuid(1)}": False}
+    assert deleted() == listed
+    # Once it has been public, a slip in the settings loses no deletion.
+    catalogue.remove(doi(2))
+    for settings in "", SETTINGS:
+        catalogue.configure(settings)
+        catalogue.build()
+    assert deleted() == listed | {f"{ID}doi/{doi(2)}": True}
+
+
 def test_a_list_misses_and_repeats_nothing_when_the_release_changes(tmp_path, monkeypatch):
     monkeypatch.setattr(protocol, "RECORDS_PER_PAGE", 2)
     catalogue = Catalogue(tmp_path)
