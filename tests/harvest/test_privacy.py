@@ -388,6 +388,28 @@ def test_a_package_takes_no_paper_with_it(site, carriers):
     assert {"W2", doi(2)} < published(site)
 
 
+@pytest.mark.parametrize("options", [[], ["--purge"]])
+def test_a_package_does_not_become_the_removed_paper_whose_doi_it_carries(site, carriers, options):
+    def of_the_package():
+        return {line for line in graph_of(site).splitlines() if uuid(2) in line.split()[0]}
+
+    before = of_the_package()
+    site.run("remove", doi(2), *options)
+    assert of_the_package() == before and f"isDescribedBy> <https://doi.org/{doi(2)}" in str(before)
+
+
+@pytest.mark.parametrize("options", [[], ["--purge"]])
+def test_a_dataset_that_is_removed_by_its_doi_does_not_return_from_a_portal(site, options):
+    site.run("add", site.write("works.jsonl", [TWINS["openalex"], openalex_work(2)]))
+    site.run("remove", doi(1), doi(2), *options)
+    site.portal.hold(package(1, doi=doi(1)), package(2, doi=doi(2)))
+    site.configure(site.ckan)
+    site.run("harvest")
+    assert published(site) == ids(2)
+    site.run("add", f"{site.portal.url}/dataset/dataset-1", "--restore")
+    assert f'{doi(1)}> <http://purl.org/dc/terms/title> "Dataset 1"' in graph_of(site)
+
+
 def test_a_twin_stays_while_the_portal_shows_another_package_with_its_doi(site, carriers):
     site.portal.hold(package(4, identifier=doi(1)))
     site.run("add", site.write("twin.jsonl", [TWINS["openalex"]]))

@@ -12,11 +12,14 @@ import os
 import random
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import filterfalse
 from typing import NamedTuple
 
 import pytest
 
+import scholarcat
+from scholarcat.base.errors import ScholarcatError
 from tests.standins.records import CROSSREF, crossref_work, doi, openalex_work, package, uuid
 from tests.web.servers import serving
 from tests.workspace.build.catalogues import author, day
@@ -37,6 +40,7 @@ LASTING_DATASET, LASTING_PAPER = 7, 16
 LASTING = {LASTING_DATASET, LASTING_PAPER}
 WORKS = DATASETS | PAPERS | LASTING
 TITLES = "SELECT ?title { [] dcat:dataset/dct:title ?title }"
+LISTS = ("csv", "bibtex", "ris", "csl", "atom", "embed", "json")
 LIVES = int(os.environ.get("SCHOLARCAT_TEST_LIVES", 3))
 
 
@@ -316,6 +320,17 @@ class Life:
             for number in allowed.works:
                 assert (self.exported / path_of(number) / "index.html").exists()
 
+    def take_list(self):
+        allowed, file = self.model.allowed_of(self.served), self.exported.with_name("list.nt")
+        is_refused = bool(self.site.run("list", "-o", file, status=None).status)
+        assert is_refused == (allowed != self.served)
+        try:
+            scholarcat.open(self.site.path).export(file)
+        except ScholarcatError:
+            assert is_refused
+        else:
+            assert Published.in_text(file.read_text()) == allowed
+
     def check_served(self):
         server, served = self.server, self.served
         assert Published.in_text(server.get("dump.nt").text) == served
@@ -328,6 +343,14 @@ class Life:
         pages = [server.get(path_of(number), "text/html") for number in WORKS]
         assert Published.in_text("".join(page.text for page in pages)) == served
         assert numbers_in(server.get("search", "text/html").text, "Opus") == served.works
+        oai = partial(server.get, "oai", verb="ListRecords")
+        others = [oai(metadataPrefix=f"oai_{one}") for one in ("dc", "openaire", "datacite")]
+        others += (server.get("search", format=one) for one in LISTS)
+        others.append(server.get("catalog.ttl", modified_since=2000))
+        for answer in others:
+            found = Published.in_text(answer.text)
+            assert found.works == served.works, answer.url
+            assert all(map(frozenset.issubset, found, served)), answer.url
 
 
 def text_of(paths):
@@ -345,6 +368,7 @@ STEPS = [
     *[Life.drop_description, Life.restrict] * 2,
     *[Life.remove, Life.remove, Life.purge],
     *[Life.build, Life.rollback, Life.export] * 6,
+    *[Life.take_list] * 3,
 ]
 
 

@@ -35,6 +35,7 @@ from scholarcat.sparql.local import run_query
 from scholarcat.sparql.questions import Question, find_question, query_text
 from scholarcat.web.linked_data.graphs import with_details
 from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.publishing import refuse_withdrawn
 from scholarcat.workspace.switching import required_release
 
 if TYPE_CHECKING:
@@ -196,6 +197,7 @@ class Catalogue:
     ) -> int:
         """Write a selection as `scholarcat list` does, and give the number of its works."""
         chosen = list_format(format, Path(path))
+        refuse_withdrawn(self._workspace, self._release)
         listing = checked_listing(self._release, self._selected(text, filters), chosen, style)
         with open_output(Path(path)) as file:
             file.writelines(chosen.chunks(listing))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from scholarcat.ledger.harvests import FILE, Claim, Harvests
-from scholarcat.ledger.ledger import Ledger
+from scholarcat.ledger.ledger import DATA_DOI, Ledger
 from scholarcat.ledger.packing import pack_body, pack_remarks, version_digest
 from scholarcat.ledger.schema import timestamp
 from scholarcat.ledger.twins import find_twins, note_doi
@@ -114,10 +114,21 @@ def _was_removed(ledger: Ledger, record: Record, id: str, copies: list[str]) -> 
     source, doi = record.source, registered_doi(record)
     if ledger.is_removed(source, id) or (doi and ledger.is_removed("doi", doi)):
         return True
+    if is_removed_data(ledger, record, id):
+        return True
     # Of what a ledger of format 1 purged, only the id is left. That is too little to take down
     # what is published from another portal.
     removed = (ledger.marks(source, one) for one in copies if ledger.is_removed(source, one))
     return any(one.created or one.name or not ledger.is_current(source, id) for one in removed)
+
+
+def is_removed_data(ledger: Ledger, record: Record, id: str) -> bool:
+    """Whether a portal's dataset would have been removed with its DOI, had it been held then."""
+    source = installed_sources()[record.source]
+    doi = source.own_doi(record) if source.portals else None
+    if not (doi and ledger.is_removed("doi", doi) and ledger.is_removed(DATA_DOI, doi)):
+        return False
+    return not ledger.rows("SELECT 1 FROM ties WHERE work = '' AND id = ?", id)
 
 
 def _follows_a_removal(ledger: Ledger, source: str, id: str, *, is_new: bool) -> bool:

@@ -41,6 +41,10 @@ Key: TypeAlias = tuple[str, str]
 """A record's source, and its id there."""
 
 
+DATA_DOI = "data"
+"""The scheme of a second bar on a DOI, which tells that it names no paper and no collection."""
+
+
 class Held(NamedTuple):
     """A record to publish."""
 
@@ -290,6 +294,14 @@ class Ledger:
 
     def owners_of(self, doi: str) -> list[Key]:
         return self.rows("SELECT source, id FROM marks WHERE doi = ? AND owns_doi", doi)
+
+    def carriers_of_removed_texts(self) -> list[Key]:
+        """The datasets that carry the DOI of a paper that was removed. It outlasts a purge."""
+        return self.rows(
+            "SELECT source, marks.id FROM bars CROSS JOIN marks ON doi = bars.id"
+            " WHERE scheme = 'doi'"
+            " AND NOT EXISTS (SELECT 1 FROM marks WHERE doi = bars.id AND owns_doi)"
+        )
 
     def place_dataset(self, source: str, id: str, site: str) -> None:
         """Note the portal at which a dataset that came without one was found."""

@@ -8,8 +8,8 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.secrets import shown_address
 from scholarcat.ledger.entries import citations_of, entries_named, entries_of
 from scholarcat.ledger.harvests import Harvests
-from scholarcat.ledger.intake import copies_of, registered_doi
-from scholarcat.ledger.ledger import Key, Ledger
+from scholarcat.ledger.intake import copies_of, is_removed_data, registered_doi
+from scholarcat.ledger.ledger import DATA_DOI, Key, Ledger
 from scholarcat.ledger.names import require_one_dataset
 from scholarcat.merge.corrections.rules import Corrections
 from scholarcat.merge.grouping import specific_kind
@@ -110,6 +110,8 @@ def lift_bars(ledger: Ledger, record: Record, id: str) -> None:
         ids |= {*finder.by_doi(doi).ids, *ledger.owners_of(doi)}
     elif ledger.is_removed(record.source, id) and (doi := ledger.owned_doi(record.source, id)):
         ids |= finder.by_doi(doi).ids
+    elif is_removed_data(ledger, record, id):
+        ids |= finder.by_doi(installed_sources()[record.source].own_doi(record) or "").ids
     ledger.connection.executemany("DELETE FROM bars WHERE scheme = ? AND id = ?", ids)
 
 
@@ -163,17 +165,20 @@ class _Finder:
         datasets = {key for key in keys if key[0] in self._portals}
         # A DOI typed into a portal may be a paper's, or that of a whole collection.
         titles = {self._portals[source].title(ledger.read(source, id)) for source, id in datasets}
-        if len(titles) == 1 and not any(map(self._is_text, keys - datasets)):
+        genres = set(filter(None, map(self._genre, keys - datasets)))
+        if len(titles) == 1 and "Text" not in genres:
             datasets = set()
         ids = {("doi", one) for one in dois}
+        if genres and "Text" not in genres and not datasets:
+            ids |= {(DATA_DOI, one) for one in dois}
         ids |= {key for key in keys - datasets if key[0] not in doi_sources()}
         return _Target(keys - datasets, ids, sorted(id for _source, id in datasets))
 
-    def _is_text(self, key: Key) -> bool:
+    def _genre(self, key: Key) -> str | None:
         source = installed_sources().get(key[0])
         resource = source.try_to_map(self._ledger.read(*key)) if source else None
         kind = specific_kind(resource) if resource else None
-        return kind is not None and dcmi_type(kind) == "Text"
+        return kind and dcmi_type(kind)
 
     def _by_id(self, source: str, id: str) -> _Target:
         """The work, in every source: otherwise its DOI would keep it published."""

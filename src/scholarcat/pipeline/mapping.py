@@ -10,8 +10,8 @@ from msgspec import msgpack
 
 from scholarcat.merge.grouping import group_key
 from scholarcat.model.findings import Code, Finding, Remark
-from scholarcat.model.resource import Record
-from scholarcat.sources.mapping import map_record
+from scholarcat.model.resource import Link, Record
+from scholarcat.sources.mapping import Mapped, map_record
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.reading import Piece, unpack
 from scholarcat.values.dates import chronological
@@ -67,6 +67,13 @@ def _entry(record: Record, place: str, own: OwnMapping) -> Entry | Finding:
     return Entry(
         origin.source, origin.id, resource.lineage, origin.modified, precedence, key, place, packed
     )
+
+
+def carrying_a_text(entry: Entry) -> Entry:
+    """For a package whose DOI is known to be a paper's, though no record of that is left."""
+    mapped = msgpack.decode(entry.mapped, type=Mapped)
+    mapped.resource.links += (Link("described-by", entry.key),) if mapped.resource.doi else ()
+    return entry._replace(mapped=msgpack.encode(mapped))
 
 
 def unforeseen(error: Exception) -> Remark:

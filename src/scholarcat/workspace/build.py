@@ -21,7 +21,7 @@ from scholarcat.ledger.removal import PURGE_NOTE, scrub
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.local.memo import Memory
 from scholarcat.pipeline.local.run import Outcome, Run, start_run
-from scholarcat.pipeline.mapping import Entry, map_pieces
+from scholarcat.pipeline.mapping import Entry, carrying_a_text, map_pieces
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.pipeline.workers import batches, code_digest
 from scholarcat.release.contents import Contents
@@ -60,8 +60,11 @@ def feed(
 ) -> int:
     """Give the number of records that had to be mapped."""
     waiting: deque[Held] = deque()
+    carriers = set(ledger.carriers_of_removed_texts())
 
     def take(held: Held, mapped: Entry | Finding, packed: bytes) -> None:
+        if held[:2] in carriers and isinstance(mapped, Entry):
+            mapped = carrying_a_text(mapped)
         run.add([mapped])
         contents.add_input(*held, packed)
 

@@ -92,6 +92,13 @@ def held_release(workspace: Workspace) -> str | None:
 def release_to_export(workspace: Workspace, *, needs_address: bool = True) -> Release:
     """The current release, unless it holds what must not be published."""
     release = required_release(workspace.path)
+    refuse_withdrawn(workspace, release)
+    if needs_address:
+        require_chosen_address(release.manifest.base_iri, workspace.config.catalog)
+    return release
+
+
+def refuse_withdrawn(workspace: Workspace, release: Release) -> None:
     corrections = build_options(workspace).corrections
     with workspace.ledger() as ledger:
         if withdrawn := withdrawn_from(release, ledger, corrections):
@@ -99,9 +106,6 @@ def release_to_export(workspace: Workspace, *, needs_address: bool = True) -> Re
                 f"release {release.name} holds what has been withdrawn since it was built: "
                 f"{withdrawn}; run `scholarcat build` first"
             )
-    if needs_address:
-        require_chosen_address(release.manifest.base_iri, workspace.config.catalog)
-    return release
 
 
 def require_chosen_address(base_iri: str, catalog: CatalogSettings) -> None:

@@ -14,7 +14,7 @@ from scholarcat.cli.selecting import with_selection
 from scholarcat.exports.lists import FORMATS, checked_listing, list_format
 from scholarcat.release.selection import Selection
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.switching import required_release
+from scholarcat.workspace.publishing import release_to_export
 
 _Output = Annotated[
     Path,
@@ -56,7 +56,7 @@ def list_works(
     """
     chosen = list_format(format, output)
     check_targets([output], [])
-    release = required_release(Workspace(workspace).path)
+    release = release_to_export(Workspace(workspace), needs_address=False)
     listing = checked_listing(release, release.select(selection), chosen, style)
     with open_output(output) as file:
         if chosen.name in ("xlsx", "docx") and file.isatty():
