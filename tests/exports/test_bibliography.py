@@ -79,6 +79,21 @@ def test_a_whole_name_is_inverted_where_its_parts_are_plain(works, name, cited):
     assert formatted(named_style("apa"), work).startswith(f"{cited} (2015)")
 
 
+@pytest.mark.parametrize(
+    ("degree", "told"),
+    [
+        ("Ph.D.", "Doctoral dissertation"),
+        ("Master of Science", "Master's thesis"),
+        ("Bachelorarbeit", "Bachelorarbeit"),
+        ("BSc", "BSc thesis"),
+        ("", "Thesis"),
+    ],
+)
+def test_a_thesis_is_cited_with_its_degree_and_university(works, monkeypatch, degree, told):
+    monkeypatch.setattr("scholarcat.exports.citations._sort", lambda _: degree)
+    assert f"Silt [{told}, Quay University]." in formatted(named_style("apa"), works["thesis"])
+
+
 def test_a_style_is_followed_whatever_name_it_goes_by(works):
     assert formatted(named_style("Vancouver"), works["ebb"]) == (
         "1. Carberry J, Müller ZM. Is it ebb? Sea & Shore. 2020 Mar 4. doi:10.5555/ebb"

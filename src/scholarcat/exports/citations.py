@@ -98,6 +98,11 @@ _TYPES = {
 }
 _TALKS = {"Presentation": "Presentation", "ConferencePoster": "Poster"}
 _BELOW_DOCTORATE = re.compile(r"(?i)master|bachelor|magist|mestr|diplom|^[MB]\.?(A|Sc?|Eng|Phil)\b")
+_NAMES_THESIS = re.compile(r"(?i)th[eè]s[ei]|disserta|arbeit|\btes[ei]")
+_DEGREES = {
+    "Doctoral dissertation": re.compile(r"(?i)do[ck]t|doutor|^(Ph\.? ?D|D\.?Phil|Dr)\b"),
+    "Master's thesis": re.compile(r"(?i)master|magist|mestr|^M\.?(A|Sc?|Eng|Phil)\b"),
+}
 _BIBTEX_CONTAINER = {
     "article": "journal",
     "incollection": "booktitle",
@@ -124,6 +129,14 @@ def _sort(work: Work) -> str:
     if work.kind == "Thesis":
         return work.node.value("schema:inSupportOf")
     return _TALKS.get(work.kind, "")
+
+
+def _thesis(degree: str) -> str:
+    """Styles print it as it is, and "PhD" alone would not say that the work is a thesis."""
+    if _NAMES_THESIS.search(degree):
+        return degree
+    known = (name for name, spelling in _DEGREES.items() if spelling.search(degree))
+    return next(known, f"{degree} thesis" if degree else "Thesis")
 
 
 def _one_line(text: str) -> str:
@@ -235,7 +248,7 @@ def csl_item(work: Work, key: str = "") -> dict[str, Any]:
     item = {
         "id": key or citation_key(work),
         "type": _types(work).csl,
-        "genre": _sort(work),
+        "genre": _thesis(_sort(work)) if work.kind == "Thesis" else _sort(work),
         "title": readable(work.title),
         "author": list(map(_csl_name, work.authors)),
         "editor": list(map(_csl_name, work.editors)),

@@ -7,6 +7,7 @@ import zipfile
 from xml.sax.saxutils import escape
 
 import pytest
+from msgspec.structs import replace
 
 from scholarcat.base.errors import InputError
 from scholarcat.exports.citations import escaped
@@ -189,7 +190,9 @@ FORMATS = {
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_gives_the_same_resources(read, name):
-    assert read(FORMATS[name]) == read(json.dumps(CSL))
+    # Only BibTeX's type of entry tells a degree.
+    found = [replace(one, degree=None) for one in read(FORMATS[name])]
+    assert found == read(json.dumps(CSL))
 
 
 def test_what_an_entry_says(read):
@@ -202,6 +205,7 @@ def test_what_an_entry_says(read):
     assert (article.venue.name, article.last_page) == ("Journal of Lake Studies", "9")
     assert article.doi is None
     assert (thesis.kind, thesis.institution.name) == ("Thesis", "University of Orvane")
+    assert thesis.degree == "Doctoral dissertation"
 
 
 def test_a_title_survives_our_own_escaping(read):

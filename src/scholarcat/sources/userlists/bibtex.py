@@ -28,6 +28,10 @@ _TYPES = {
     **{name: name for name in ("dataset", "software", "patent", "standard")},
     "inreference": "entry-encyclopedia",
 }
+_DEGREES = {
+    "phdthesis": "Doctoral dissertation",
+    **dict.fromkeys(("mastersthesis", "mathesis"), "Master's thesis"),
+}
 _INHERITED = (
     "booktitle",
     "editor",
@@ -129,10 +133,12 @@ def _entry(entry_type: str, fields: dict[str, str]) -> csl.Entry:
     container = text("journal", "journaltitle", "booktitle") if kind != "book" else ""
     published_as = "" if "://" in fields.get("howpublished", "") else text("howpublished")
     by_institution = ("school", "institution") if kind in ("thesis", "report") else ()
+    degree = _DEGREES.get((text("type") or entry_type).lower(), text("type"))
     issued = text("date").partition("/")[0]
     return csl.without_blanks(
         {
             "type": kind,
+            "genre": degree if kind == "thesis" else "",
             "title": ": ".join(filter(None, (text("title"), text("subtitle")))),
             **{role: _names(fields.get(role, "")) for role in ("author", "editor", "translator")},
             "issued": csl.date(issued) or csl.date(text("year"), text("month"), text("day")),

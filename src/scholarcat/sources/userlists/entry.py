@@ -128,6 +128,7 @@ def map_entry(entry: Fields) -> Resource:
         contributions=_contributions(entry),
         publisher=publisher,
         institution=publisher if kind in ("Thesis", "ReportDocument") else None,
+        degree=entry.one("genre", clean_name) if kind == "Thesis" else None,
         venue=venue,
         book=book,
         # EndNote keeps a thesis's degree there.

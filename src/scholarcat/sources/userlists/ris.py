@@ -73,6 +73,7 @@ def _entry(tags: Tags) -> csl.Entry:
     return csl.without_blanks(
         {
             "type": kind,
+            "genre": first("M3") if kind == "thesis" and not stray_doi else "",
             "title": text("TI", "T1", "CT") or (text("BT") if is_volume else ""),
             "author": names("AU", "A1"),
             "editor": names("ED", "A3")
