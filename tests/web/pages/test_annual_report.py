@@ -64,7 +64,9 @@ def institute(tmp_path_factory):
         paper(4, 2021, None, (BO, LAKE)),
         paper(5, 2020, "green", (ADA, LAKE), funders=[FUND]),
         paper(6, 2020, "closed", (BO, LAKE), type="dissertation"),
-        paper(7, 2021, "gold", (CY, FJORD)),
+        paper(
+            7, 2021, "gold", (CY, FJORD), funders=[FUND | LAKE | {"id": "https://openalex.org/F2"}]
+        ),
         paper(8, None, "gold", (BO, LAKE)),
         package(1, "Cores", author="Ada Lund", orcid=ORCID, defined_in="10.5555/lake-1"),
     )
@@ -202,3 +204,12 @@ def test_the_static_site_has_the_report_and_the_lists_of_our_organisations(insti
         ("unit", "Sediments"): 3,
     }
     assert len(json.loads(answers[f"{host}site/ror/04bs5yc70/works.json"].text)) == 8
+    reached = set()
+    for url in filter(lambda url: url.endswith(".html"), answers):
+        for link in LexborHTMLParser(answers[url].text).css(".counts td a, .tabs a"):
+            target = urljoin(url, link.attributes["href"])
+            count = texts(LexborHTMLParser(answers[target].text), ".summary h2")[-1]
+            assert count.split()[0] == link.text().split()[-1], (url, target)
+            reached.add((url.split("/")[4], target.split("/")[4], target.rpartition("/")[2]))
+    assert ("statistics", "unit", "works-2021.html") in reached
+    assert ("ror", "ror", "funder-index.html") in reached

@@ -1,7 +1,8 @@
 """Where a page's links lead. All are relative, so a site works under any host and path."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from scholarcat.exports.citations import CITATION_FILES
@@ -17,7 +18,7 @@ FILE_NAMES = {"turtle": "index.ttl", "jsonld": "index.jsonld", **CITATION_FILES}
 """In a static site, what a node's folder calls each format."""
 
 _PLAIN_SEGMENT = re.compile(r"[\w-]([\w.-]{0,98}[\w-])?", re.ASCII)
-_OWN_FILE = re.compile(r"(?i)(index|cite|page-[0-9]+|(report|works)(-[0-9]+)?)\.\w+")
+_OWN_FILE = re.compile(r"(?i)(cite|([\w-]+-)?(index|page-[0-9]+)|(report|works)(-[0-9]+)?)\.\w+")
 
 
 class Links:
@@ -50,14 +51,18 @@ class Links:
         address = self.root + self.address(iri)
         return with_parameter(address, "page", page) if page > 1 else address
 
+    def role(self, iri: str, role: str) -> str:
+        """The works of a node in another role than its first."""
+        return with_parameter(self.node(iri), "role", role)
+
     def export(self, iri: str, format: str) -> str:
         return with_parameter(self.node(iri), "format", format)
 
     def search(self, *parameters: tuple[str, str | int]) -> str:
         return f"{self.root}search{'?' if parameters else ''}{urlencode(parameters)}"
 
-    def works(self, selection: Selection) -> str:
-        return self.search(*selection.parameters())
+    def works(self, selection: Selection, page: int = 1) -> str:
+        return self.search(*selection.parameters(), *[("page", page)] * (page > 1))
 
     def list_file(self, selection: Selection, extension: str = "xlsx") -> str:
         return self.search(*selection.parameters(), ("format", extension))
@@ -84,8 +89,8 @@ class Links:
     def quality(self) -> str:
         return f"{self.root}quality"
 
-    def browse(self, page: int = 1) -> str:
-        return self.search(("page", page)) if page > 1 else self.search()
+    def browse(self) -> str:
+        return self.works(Selection())
 
 
 class AbsoluteLinks(Links):
@@ -95,15 +100,27 @@ class AbsoluteLinks(Links):
         self.base_iri, self.root = base_iri, as_uri(address)
 
 
+class Exported(NamedTuple):
+    """Where a selection's reports and lists are, and which years have their own."""
+
+    folder: str
+    years: Collection[str]
+
+
 class StaticLinks(Links):
     """Each link names a file, since not every host answers for a folder."""
 
     is_static = True
 
-    def __init__(self, base_iri: str, path: str, reports: Mapping[Selection, str]) -> None:
-        """`reports` has the folder of each selection whose report and lists are exported."""
+    def __init__(self, base_iri: str, path: str, reports: Mapping[Selection, Exported]) -> None:
         super().__init__(base_iri, path)
         self.reports = reports
+
+    def works(self, selection: Selection, page: int = 1) -> str:
+        if selection == Selection():
+            return f"{self.root}works/{page_file(page)}"
+        first = self._of_selection(selection, "works", "html")
+        return f"{first.removesuffix('.html')}-{page_file(page)}" if page > 1 else first
 
     def list_file(self, selection: Selection, extension: str = "xlsx") -> str:
         return self._of_selection(selection, "works", extension)
@@ -112,9 +129,13 @@ class StaticLinks(Links):
         return self._of_selection(selection or next(iter(self.reports)), "report", extension)
 
     def _of_selection(self, selection: Selection, name: str, extension: str) -> str:
-        folder = self.reports.get(selection.without("year"))
-        stem = "-".join([name, *selection.values("year")])
-        return f"{self.root}{folder}{stem}.{extension}" if folder else ""
+        whole, year = selection.without("year"), "-".join(selection.values("year"))
+        if whole.values("unit") and whole.values("ours") == ("yes",):
+            whole = whole.without("ours")  # All that a unit has is ours.
+        exported = self.reports.get(whole)
+        if not exported or year not in ("", *exported.years):
+            return ""
+        return f"{self.root}{exported.folder}{name}{year and '-'}{year}.{extension}"
 
     def finding(self, name: str, page: int = 1) -> str:
         return f"{self.root}findings/{name}/{page_file(page)}"
@@ -139,6 +160,9 @@ class StaticLinks(Links):
     def node(self, iri: str, page: int = 1) -> str:
         return self.root + self.folder(iri) + page_file(page)
 
+    def role(self, iri: str, role: str) -> str:
+        return f"{self.root}{self.folder(iri)}{role}-{page_file(1)}"
+
     def export(self, iri: str, format: str) -> str:
         return self.root + self.folder(iri) + FILE_NAMES[format]
 
@@ -155,9 +179,6 @@ class StaticLinks(Links):
     @property
     def quality(self) -> str:
         return f"{self.root}quality.html"
-
-    def browse(self, page: int = 1) -> str:
-        return f"{self.root}works/{page_file(page)}"
 
 
 def page_file(page: int) -> str:

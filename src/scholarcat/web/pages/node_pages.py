@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -19,6 +19,7 @@ from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE, Description
 from scholarcat.web.pages.embedded import citation_tags, schema_org
 from scholarcat.web.pages.explanation import explain
 from scholarcat.web.pages.figures import Pager, last_page, spokes
+from scholarcat.web.pages.links import page_file
 from scholarcat.web.pages.listing import listing, read_selection, with_parameters
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.wording import in_words
@@ -193,10 +194,16 @@ def outline(visit: Visit, iri: str) -> Description:
     return Description(iri, visit.release.statements([iri, *files]), 1, has_next_page=False)
 
 
-def count_pages(visit: Visit, node: Node) -> int:
-    """Of a static site, which gives the links to a node only as far as one page holds them."""
-    selection = not node.is_work and visit.release.selection_of(node.iri)
-    return last_page(visit.release.select(selection).count) if selection else 1
+def static_pages(visit: Visit, node: Node) -> Iterator[tuple[str, bytes]]:
+    """By file name. A node that lists no works has its links only as far as one page holds them."""
+    roles = {} if node.is_work else visit.release.selections_of(node.iri)
+    if not roles:
+        yield page_file(1), node_page(visit, node.iri)
+    for place, (role, selection) in enumerate(roles.items()):
+        if not place or role in _ROLES:
+            for page in range(1, last_page(visit.release.select(selection).count) + 1):
+                name = f"{role}-{page_file(page)}" if place else page_file(page)
+                yield name, node_page(visit, node.iri, page, [("role", role)])
 
 
 def _work_page(visit: Visit, node: Node) -> bytes:
@@ -239,8 +246,8 @@ def _hub_page(
     role, asked = _asked(roles, parameters)
 
     def here(facet: str) -> str:
-        further = [] if facet == next(iter(roles)) else [("role", facet)]
-        return with_parameters(visit.links.node(node.iri), *further)
+        is_first = facet == next(iter(roles))
+        return visit.links.node(node.iri) if is_first else visit.links.role(node.iri, facet)
 
     listed = listing(visit, asked, page, here(role), roles[role])
     selected = listed["selected"]
@@ -248,8 +255,7 @@ def _hub_page(
     for facet in filter(_ROLES.__contains__, roles):
         address = with_parameters(here(facet), *asked.parameters())
         works = selected.refiltered(asked.within(roles[facet])).count
-        is_linked = facet == role or not visit.links.is_static
-        tabs.append(Role(_ROLES[facet], works, address if is_linked else "", facet == role))
+        tabs.append(Role(_ROLES[facet], works, address, facet == role))
     alone = selected.refiltered(selected.selection.changed(suborganisations=False))
     kinds = (label for name, label in _HUBS.items() if name in node.classes)
     return visit.render(

@@ -54,11 +54,14 @@ def home_page(visit: Visit) -> bytes:
     )
 
 
-def browse_page(visit: Visit, total: int, page: int) -> bytes:
+def browse_page(visit: Visit, selection: Selection, page: int) -> bytes:
     """What a static site has in place of a search."""
-    paging = pager(page, total, visit.links.browse)
-    works = visit.release.select(Selection()).cards(paging.offset, PER_PAGE)
-    return visit.render("browse.html", total=total, cards=works, pager=paging)
+    selected = visit.release.select(selection)
+    paging = pager(page, selected.count, lambda number: visit.links.works(selection, number))
+    works = selected.cards(paging.offset, PER_PAGE)
+    return visit.render(
+        "browse.html", selected=selected, total=selected.count, cards=works, pager=paging
+    )
 
 
 _WORKS_PER_PART = 5000

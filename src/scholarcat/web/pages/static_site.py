@@ -1,7 +1,7 @@
 """Writing a release as a site of plain files."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -20,9 +20,9 @@ from scholarcat.web.linked_data.descriptions import describe
 from scholarcat.web.linked_data.terms import graph_answer
 from scholarcat.web.pages import overview_pages
 from scholarcat.web.pages.figures import last_page
-from scholarcat.web.pages.links import FILE_NAMES, StaticLinks, page_file
+from scholarcat.web.pages.links import FILE_NAMES, Exported, StaticLinks, page_file
 from scholarcat.web.pages.look import Look
-from scholarcat.web.pages.node_pages import count_pages, node_page
+from scholarcat.web.pages.node_pages import static_pages
 from scholarcat.web.pages.overview_pages import browse_page, home_page
 from scholarcat.web.pages.quality_pages import (
     WORKS_PER_PAGE,
@@ -76,13 +76,17 @@ def _earlier_export(folder: Path) -> set[str]:
 
 def _write_files(release: Release, look: Look, draft: Path, progress: Progress) -> int:
     pages = 0
-    reports = {ours_by_default(release, Selection()): "statistics/"}
+    folders = {ours_by_default(release, Selection()): "statistics/"}
+    reports: dict[Selection, Exported] = {}
     links = StaticLinks(release.manifest.base_iri, "", reports)
     for iri in release.our_organisations():
         if selection := release.selection_of(iri):
-            reports[selection] = links.folder(iri)
+            folders[selection] = links.folder(iri)
+    for selection, folder in folders.items():
+        years = [f"{year:04}" for year in Statistics(release, selection).latest_years]
+        reports[selection] = Exported(folder, years)
     visit = Visit(release, look, links)
-    files = (_report_files(_at(visit, folder), one) for one, folder in reports.items())
+    files = (_report_files(_at(visit, to.folder), one, to.years) for one, to in reports.items())
     for name, content in chain(_files(visit, progress), *files):
         path = draft / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -139,9 +143,7 @@ def _files(visit: Visit, progress: Progress) -> _Files:
     yield "sitemap.xml", overview_pages.sitemap_index(visit)
     for part in range(1, overview_pages.count_parts(visit) + 1):
         yield f"sitemap-{part}.xml", overview_pages.sitemap_part(visit, part)
-    works = visit.release.select(Selection()).count
-    for page in range(1, last_page(works) + 1):
-        yield f"works/{page_file(page)}", browse_page(_at(visit, "works/"), works, page)
+    yield from _list_pages(_at(visit, "works/"), Selection())
     nodes = visit.release.count_subjects()
     for done, iri in enumerate(visit.release.subject_iris()):
         progress("Writing pages", done, nodes)
@@ -155,11 +157,18 @@ def _at(visit: Visit, folder: str) -> Visit:
     return replace(visit, links=StaticLinks(links.base_iri, folder, links.reports))
 
 
-def _report_files(visit: Visit, whole: Selection) -> _Files:
+def _list_pages(visit: Visit, selection: Selection) -> _Files:
+    for page in range(1, last_page(visit.release.select(selection).count) + 1):
+        path = visit.links.works(selection, page).removeprefix(visit.links.root)
+        yield path, browse_page(visit, selection, page)
+
+
+def _report_files(visit: Visit, whole: Selection, years: Collection[str]) -> _Files:
     """The report and the list of all years, and of each of the latest."""
     links, release = visit.links, visit.release
-    years = Statistics(release, whole).latest_years
-    for selection in whole, *(whole.narrowed("year", f"{year:04}") for year in years):
+    for selection in whole, *(whole.narrowed("year", year) for year in years):
+        if selection != Selection():
+            yield from _list_pages(visit, selection)
         for extension, write in ("html", statistics_page), ("xlsx", statistics_workbook):
             path = links.statistics(selection, extension).removeprefix(links.root)
             yield path, write(visit, selection)
@@ -172,8 +181,7 @@ def _report_files(visit: Visit, whole: Selection) -> _Files:
 def _node_files(visit: Visit, node: Node) -> _Files:
     folder = visit.links.address(node.iri).removesuffix(page_file(1))
     visit = _at(visit, folder)
-    for page in range(1, count_pages(visit, node) + 1):
-        yield folder + page_file(page), node_page(visit, node.iri, page)
+    yield from ((folder + name, page) for name, page in static_pages(visit, node))
     quads = describe(visit.release, node.iri, 1).quads
     for format in ("turtle", "jsonld") if node.is_work else ("turtle",):
         yield folder + FILE_NAMES[format], graph_answer(quads, _GRAPH_OFFERS[format]).body
