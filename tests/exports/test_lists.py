@@ -152,6 +152,11 @@ def test_a_graph_has_what_its_works_lead_to_and_nothing_new(server):
     assert {"Josiah Carberry", "Sea & Shore"} <= {str(value) for _, _, value in part}
 
 
+def test_the_command_mends_a_mistyped_word_and_searches_for_a_quoted_year(shelf):
+    assert "Did you mean “carberry”?" in run_here("list", "carbery", cwd=shelf).stderr
+    assert "Listed 1 work:" in run_here("list", '"2021"', cwd=shelf).stderr
+
+
 def test_the_command_and_the_site_give_the_same_file(server, shelf, tmp_path):
     done = run_here("list", "--person", ORCID, "-o", tmp_path / "a.RIS", cwd=shelf)
     assert "Listed 3 works" in done.stderr
@@ -169,6 +174,9 @@ def test_the_command_and_the_site_give_the_same_file(server, shelf, tmp_path):
         (["-o", "a.csv", "--style", "apa"], "CSV has no citation style"),
         (["-o", "a.txt", "--style", "gone.csl"], "gone.csl cannot be read"),
         (["-o", "a.csv", "--unit", "Astrology"], "Astrology"),
+        (["-o", "a.csv", "--ours", "yes"], "takes no value"),
+        (["-o", "a.csv", "--year", "2019", "2020"], "--year 2019-2021"),
+        (["-o", "a.csv", "--person", "carbery josiah"], "did you mean 'Josiah Carberry'?"),
         (["-o", "a.txt"], "at most 2 works"),
     ],
 )

@@ -10,14 +10,17 @@ import openpyxl
 import pybtex.database
 import pytest
 import rispy
+from pyoxigraph import NamedNode
 from selectolax.lexbor import LexborHTMLParser
 
 from scholarcat.base.errors import InputError
 from scholarcat.exports.lists import FORMATS, Listing
 from scholarcat.pipeline.options import Options
+from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.lookup import select
 from scholarcat.release.selection import BY_LEADING_VERSION, NONE, Selection, year_range
 from scholarcat.release.write.assembly import temporary_release
+from scholarcat.sparql.questions import SHIPPED, bind, read_question
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.node_pages import node_page
@@ -56,7 +59,23 @@ SPARQL = {
         BIND (REPLACE(STR(?source), ".*/", "") AS ?value)""",
     "access": """?v a dcat:Dataset OPTIONAL { ?v dct:accessRights ?rights }
         OPTIONAL { ?v frbr:realizationOf/dct:rights ?green MINUS { ?v scholarcat:countedAs [] } }
-        BIND (IF(BOUND(?green) || BOUND(?rights), "open", "unknown") AS ?value)""",
+        OPTIONAL { ?v dct:rights ?shut . ?shut skos:notation "closed" }
+        BIND (IF(BOUND(?green), "open",
+            IF(BOUND(?shut), "closed", IF(BOUND(?rights), "open", "unknown"))) AS ?value)""",
+    "genre": "?v dct:type ?type BIND (STRAFTER(STR(?type), STR(dctype:)) AS ?value)",
+    "route": """?v a dcat:Dataset OPTIONAL { ?v dct:rights/skos:notation ?own }
+        OPTIONAL { ?v frbr:realizationOf/dct:rights/skos:notation ?green
+            MINUS { ?v scholarcat:countedAs [] } }
+        BIND (COALESCE(?green, ?own) AS ?value) FILTER BOUND(?value)""",
+    "country": f"""?v {AFFILIATED} ?body . ?body dct:spatial ?country
+        MINUS {{ ?body {BELOW} <{ror(3)}> }} MINUS {{ <{ror(3)}> {BELOW} ?body }}
+        BIND (REPLACE(STR(?country), ".*/", "") AS ?value)""",
+    "orcid": """{ SELECT ?v (SUM(?has) AS ?with) (COUNT(*) AS ?all) {
+            ?v pro:isDocumentContextFor ?role . ?role pro:isHeldBy ?person
+            FILTER (EXISTS { ?role scholarcat:isOurs true }
+                || NOT EXISTS { ?v pro:isDocumentContextFor/scholarcat:isOurs true })
+            BIND (IF(CONTAINS(STR(?person), "//orcid.org/"), 1, 0) AS ?has) } GROUP BY ?v }
+        BIND (IF(?with = ?all, "all", IF(?with > 0, "some", "no")) AS ?value)""",
     "has": """?data frbr:supplementOf ?v ; dct:type dctype:Dataset . ?v dct:type dctype:Text
         BIND ("data" AS ?value)""",
 }
@@ -103,11 +122,13 @@ def invented(chance):
         yield crossref_work(number, **fields)
         if number % 3 == 0:
             twin, field = chance.randrange(2), _openalex("fields/", 11, "Botany")
+            route = ["gold", "closed", "green", "hybrid"][number % 4]
             topic = _openalex("T", 10 + twin, ["Lichens", "Ferns"][twin])
             yield openalex_work(
                 number,
                 doi=f"https://doi.org/{doi(number)}",
                 authorships=[],
+                open_access={"is_oa": route != "closed", "oa_status": route},
                 topics=[topic | {"subfield": _openalex("subfields/", 1, "Plants"), "field": field}],
                 concepts=[_openalex("C", 7, "lichens") | {"score": 0.9}] * chance.randrange(2),
             )
@@ -151,7 +172,7 @@ class Oracle:
         for facet, values in selection.filters:
             pairs = self.pairs(facet, selection)
             passing = {work for work, value in pairs if _is_among(facet, value, values)}
-            if NONE in values or "no" in values:
+            if NONE in values or (facet == "ours" and "no" in values):
                 passing |= found - {work for work, _ in pairs}
             found &= passing
         return found
@@ -230,6 +251,35 @@ def test_an_organisations_page_counts_each_role_as_the_search_does(release, orac
         assert texts(page, ".summary h2")[-1].split()[0] == str(count)
 
 
+@pytest.mark.parametrize("years", [{}, {"since": "2019", "until": "2021"}])
+def test_saved_questions_count_an_organisation_as_its_page_does(release, years):
+    def answer(name, column, number="works"):
+        question = read_question(SHIPPED / f"{name}-by-organisation.rq")
+        terms = bind(question, {"organisation": body, **years}, NamedNode)
+        counts = Counter()
+        for row in release.store.query(question.text, prefixes=PREFIXES, substitutions=terms):
+            counts[row[column].value] += int(row[number].value)
+        return counts
+
+    def counts(selected, facet):
+        return Counter({one.value: one.works for one in selected.counts(facet)})
+
+    for body in map(ror, (1, 3)):
+        selection = Selection.of(organisation=body, year="-".join(years.values()))
+        selected = release.select(selection)
+        papers = selected.narrowed("genre", "Text")
+        assert answer("output", "organisation") == {body: selected.count}
+        assert answer("venues", "venue") == counts(selected, "venue")
+        assert answer("open-access", "route", "papers") == counts(papers, "route") + counts(
+            papers.narrowed("route", NONE), "access"
+        )
+        funders = answer("funders", "funder")
+        assert funders
+        for funder, works in funders.items():
+            alone = release.select(Selection.of(funder=funder, suborganisations=False))
+            assert len(selected.among(list(alone.iris()))) == works
+
+
 def test_a_chosen_facet_offers_its_other_values_too(release, oracle):
     visit = Visit(release, Look(), Links(release.manifest.base_iri, ""))
     page = LexborHTMLParser(search_page(visit, Selection.of(year=2019), 1))
@@ -253,8 +303,19 @@ def test_a_value_may_be_an_identifier_or_a_name(release):
     assert count(type="journal article") == count(type="JournalArticle") > count(venue="21678359")
     assert count(venue="21678359") > 0
     assert count(topic="C7") == count(topic="T10") == count(topic="Lichens") > 0
-    with pytest.raises(InputError, match="no type 'Articel'; the commonest are 'Journal article'"):
-        release.select(Selection.of(type="Articel")).check()
+    assert count(person="name0, kim") == count(person="Kim Name0") > 0
+    assert count(country="ch") == count(country="CHE") == count(country="Switzerland") > 0
+    assert count(licence="cc-by-4.0") == count(licence="CC BY 4.0") > 0
+    for typed, hint in ("article", "did you mean"), ("Poem", "the commonest are"):
+        with pytest.raises(InputError, match=f"no type '{typed}'; {hint} 'Journal article'"):
+            release.select(Selection.of(type=typed)).check()
+
+
+def test_a_name_that_several_bear_says_so(release):
+    name = next(
+        iter(Counter(c.label for c in release.select(Selection()).counts("person")).most_common())
+    )
+    assert release.select(Selection.of(person=name[0])).wording.endswith(f"{name[1]} of that name)")
 
 
 def test_the_versions_of_a_work_and_our_organisations(release):

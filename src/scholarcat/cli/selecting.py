@@ -1,16 +1,20 @@
 """The words and the options by which a command is given a selection of works."""
 
 import inspect
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
+from scholarcat.base.errors import InputError
 from scholarcat.release.selection import FACETS, Selection
 
 _METAVARS = {"year": "YEARS", "type": "NAME", "route": "NAME", "source": "NAME"}
 _METAVARS |= {"country": "CODE", "finding": "CODE"}
+_ANSWER = re.compile(r"(?i)yes|no|true|false")
+_YEARS = re.compile(r"((1[5-9]|20)[0-9]{2}|to|[-–, ])+")
 
 
 def _filter(name: str) -> object:
@@ -34,6 +38,17 @@ _OPTIONS = {
 }
 
 
+def _refuse_stray_value(words: str) -> None:
+    """Searched for as words, it would give a list that looks right and is not."""
+    if _ANSWER.fullmatch(words):
+        advice = "a switch such as --ours or --not-ours takes no value"
+    elif _YEARS.fullmatch(words):
+        advice = "choose years as in --year 2019 or --year 2019-2021"
+    else:
+        return
+    raise InputError(f"{words!r} belongs to no option; {advice}. To search for it: '\"{words}\"'")
+
+
 def with_selection(command: Callable[..., None]) -> Callable[..., None]:
     """Show the command's parameter `selection` to the user as words and filters."""
 
@@ -41,6 +56,7 @@ def with_selection(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         given = {name: arguments.pop(name, None) for name in _OPTIONS}
         words = " ".join(given.pop("words") or ())
+        _refuse_stray_value(words)
         given["suborganisations"] = not given.pop("alone")
         given["versions"] = "all" if given.pop("all_versions") else None
         for name in FACETS:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from scholarcat.base.databases import read_database
@@ -26,7 +26,7 @@ from scholarcat.release.files import SEARCH_INDEX
 from scholarcat.release.selection import BY_LEADING_VERSION, FACETS, Count
 from scholarcat.release.terms import OF_FACET, OF_KEY, of_facet, of_key
 from scholarcat.release.views import Card
-from scholarcat.release.words import slips
+from scholarcat.release.words import slips, words_of
 
 Flags: TypeAlias = NDArray[np.bool_]
 Numbers: TypeAlias = NDArray[np.integer[Any]]
@@ -153,6 +153,15 @@ class Postings:
     def keys_named(self, facet: str, label: str) -> list[str]:
         query = f"SELECT key FROM term WHERE {OF_FACET} AND label = ?4 COLLATE NOCASE"
         return sorted(key for (key,) in self._rows(query, *of_facet(facet), label))
+
+    def labels_like(self, facet: str, text: str) -> list[str]:
+        """The nearest first, whatever the order, case and accents of their words."""
+        query = f"SELECT label FROM term WHERE {OF_FACET} ORDER BY length(works) DESC, key"
+        labels = list(dict.fromkeys(label for (label,) in self._rows(query, *of_facet(facet))))
+        plain = [" ".join(words_of(label)) for label in labels]
+        typed = " ".join(words_of(text[:200]))
+        near = process.extract(typed, plain, scorer=fuzz.token_set_ratio, score_cutoff=80)
+        return [labels[place] for _, _, place in near]
 
     def having(self, reading: Reading, key: str) -> Numbers:
         """Some may come twice."""

@@ -32,6 +32,8 @@ from scholarcat.release.words import (
 )
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import clean_issn, doi_iri, identifier_iri
+from scholarcat.values.languages import find_country
+from scholarcat.values.licences import find_licence
 from scholarcat.values.pasted_dois import pasted_doi
 from scholarcat.values.urls import is_iri
 
@@ -247,12 +249,15 @@ class Selected:
         """What a value means: itself, the node that it identifies, or all that have it as name."""
         if FACETS[facet].labels or facet == "year":
             return [value]
-        for iri in _meanings(self._release, value):
+        for iri in _meanings(self._release, facet, value):
             label = self._release.views.node(iri).label if facet == "topic" else ""
             if self._index.label(facet, key := key_of(facet, iri, label)):
                 return [key]
         if (facet, value) not in self._named and "://" not in value:
-            self._named[facet, value] = self._index.keys_named(facet, value)
+            # Lists write a person as "Berg, Ada".
+            family, _, given = value.partition(",")
+            names = [value, f"{given.strip()} {family}"] if facet == "person" and given else [value]
+            self._named[facet, value] = [k for n in names for k in self._index.keys_named(facet, n)]
         return self._named.get((facet, value)) or [value]
 
     def under(self, iri: str) -> dict[str, Selection]:
@@ -280,12 +285,14 @@ class Selected:
             first, dash, last = value.partition("-")
             ends = f"{first}–{last}" if first and last else f"Since {first}" if first else ""
             return Chosen(facet, value, (ends or f"Until {last}") if dash else first, True)
-        nodes = map(self._release.views.node, _meanings(self._release, value))
+        nodes = map(self._release.views.node, _meanings(self._release, facet, value))
+        keys = self._keys(facet, value)
         label = (
             FACETS[facet].labels.get(value)
-            or self._index.label(facet, self._keys(facet, value)[0])
+            or self._index.label(facet, keys[0])
             or next(filter(None, (node.label for node in nodes)), "")
         )
+        label += f" (all {len(keys)} of that name)" if keys[1:] else ""
         return Chosen(facet, value, label or value, bool(label))
 
     @property
@@ -307,6 +314,8 @@ class Selected:
             if not one.is_known:
                 common = Selected(self._release, Selection()).counts(one.facet, 5)
                 hint = f"; the commonest are {', '.join(repr(c.label) for c in common)}"
+                if near := self._index.labels_like(one.facet, one.value):
+                    hint = f"; did you mean {' or '.join(map(repr, near))}?"
                 raise InputError(
                     f"the catalogue has no {one.facet} {one.value!r}{hint if common else ''}"
                 )
@@ -322,8 +331,12 @@ def identified(release: "Release", text: str) -> str | None:
     return next(filter(release.describes, (_main(release, iri) for iri in iris)), None)
 
 
-def _meanings(release: "Release", value: str) -> Iterator[str]:
+def _meanings(release: "Release", facet: str, value: str) -> Iterator[str]:
     yield value
+    if facet == "country" and (code := find_country(value)):
+        yield code
+    if facet == "licence" and (licence := find_licence(value)):
+        yield licence.iri
     if iri := identifier_iri(value) or (is_iri(value) and value):
         yield _main(release, iri)
     with suppress(BadValueError):

@@ -64,3 +64,5 @@ def list_works(
         file.writelines(chosen.chunks(listing))
     place = "" if output == STANDARD_STREAM else f" in {display_name(output)}"
     say(f"Listed {counted(listing.selected.count, 'work')}{place}: {listing.selected.wording}.")
+    if mended := listing.selected.suggestion():
+        say(f"Did you mean “{mended}”?")
