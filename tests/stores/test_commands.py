@@ -3,6 +3,7 @@
 import pytest
 
 from scholarcat.base.errors import InputError, ScholarcatError
+from scholarcat.web.routes import external
 from tests.curation.workspaces import output
 from tests.stores.programs import free_ports
 from tests.stores.samples import BASE, numbered, write_parts
@@ -36,3 +37,7 @@ def test_a_wrong_address_fails_at_once(nowhere):
     for command in (load, ("serve", "--port", 0, "--endpoint", nowhere)):
         with pytest.raises(ScholarcatError, match=r"cannot be reached \(Connection refused\)"):
             output(*command)
+
+
+def test_the_search_is_among_what_a_store_says_it_does_not_offer():
+    assert {"/search", "/statistics", "/oai"} <= {route.path for route in external.router.routes}

@@ -9,7 +9,7 @@ from fastapi.routing import APIRoute
 
 from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.web.pages.query_page import read_asked
-from scholarcat.web.routes import about, downloads, linked_data, oai, pages
+from scholarcat.web.routes import about, downloads, linked_data, lists, oai, pages
 from scholarcat.web.routes.pages import look_of, wants_page
 from scholarcat.web.site import (
     ON_OFFER,
@@ -50,7 +50,8 @@ async def _refuse() -> Response:
 
 def _declare_what_is_not_on_offer() -> None:
     """A crawler takes a failing robots.txt for a ban, so that one is simply not found."""
-    routers = downloads.router, oai.router, linked_data.feed_router, about.router, pages.router
+    routers = [one.router for one in (downloads, oai, about, lists, pages)]
+    routers.append(linked_data.feed_router)
     routes = (route for one in routers for route in one.routes)
     for path in dict.fromkeys(route.path for route in routes if isinstance(route, APIRoute)):
         if path != "/robots.txt":
