@@ -46,6 +46,8 @@ _CHUNK_BYTES = 2**16
 
 
 def inert(cell: str) -> str:
+    """For a cell of any CSV file that may be opened as a spreadsheet."""
+    cell = _INNER_FORMULA.sub(" ", cell)
     is_formula = cell.lstrip().startswith(_FORMULA_SIGNS) or cell.startswith(("\t", "\r"))
     return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell) else cell
 
@@ -92,7 +94,7 @@ def _csv_cell(cell: Cell) -> object:
     value = cell.value if isinstance(cell, Link) else cell
     if not isinstance(value, str):
         return value
-    return _fitting(inert(_INNER_FORMULA.sub(" ", _UNPRINTABLE.sub("\ufffd", value))))
+    return _fitting(inert(_UNPRINTABLE.sub("\ufffd", value)))
 
 
 def xlsx_chunks(sheets: Iterable[Sheet]) -> Iterator[bytes]:

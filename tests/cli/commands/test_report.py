@@ -116,7 +116,7 @@ def test_no_text_drives_the_terminal(unruly, command, format):
 
 def test_numbers_stay_numbers_in_a_spreadsheet():
     cells = ["-1.5", "-1+2", " =A1", "＝A1", "\t=A1", "a=b"]
-    assert list(map(inert, cells)) == ["-1.5", "'-1+2", "' =A1", "'＝A1", "'\t=A1", "a=b"]
+    assert list(map(inert, cells)) == ["-1.5", "'-1+2", "' =A1", "'＝A1", "'\t =A1", "a=b"]
 
 
 def test_each_work_that_an_aggregator_would_reject_is_named(tmp_path):

@@ -381,11 +381,11 @@ def test_the_editor_keeps_a_faulty_query_and_says_why(site):
 
 
 def test_the_csv_download_is_whole_and_holds_no_formula(site):
-    query = "SELECT ?text { ?s ?p ?o BIND('=1+é' AS ?text) }"
+    query = "SELECT ?text { ?s ?p ?o BIND('=1+é;=2' AS ?text) }"
     assert texts(page_of(site, "query", query=query), "#results h2") == ["The first 500 rows"]
     content = site.get("query", query=query, format="csv").content.decode("utf-8-sig")
     heading, *rows = csv.reader(io.StringIO(content))
-    assert (heading, rows) == (["text"], [["'=1+é"]] * site.health()["triples"])
+    assert (heading, rows) == (["text"], [["'=1+é; =2"]] * site.health()["triples"])
 
 
 def test_pages_are_served_while_every_worker_is_busy(site):
