@@ -6,8 +6,8 @@ import pytest
 from rdflib import SKOS, Graph
 
 from scholarcat.base.files import bundled
-from scholarcat.values.formats import IANA, clean_media_type, find_format
-from scholarcat.values.tables import clean_work_type, table
+from scholarcat.values.formats import clean_media_type, find_format
+from scholarcat.values.tables import IANA, clean_work_type, table
 from tests.support import shared
 
 LISTS = {

@@ -13,18 +13,14 @@ from urllib.parse import unquote
 
 from scholarcat.base.errors import InputError
 from scholarcat.config.toml import parse_toml, read_with
-from scholarcat.merge.contributors import MINTED_PERSON
-from scholarcat.merge.corrections.rules import Correction, Corrections, Target
+from scholarcat.merge.corrections.rules import OF_PEOPLE, OF_WORKS, Correction, Corrections, Target
 from scholarcat.model.attributes import CORRECTABLE, FILE_KEYS
-from scholarcat.model.citation import CITED
 from scholarcat.rdf.minting import relative
 from scholarcat.sources.record_ids import dataset_reference_of, parse_record_id, reference_of_record
 from scholarcat.sources.source import portal_sources
 from scholarcat.values.cleaning import BadValueError, Cleaner
 from scholarcat.values.identifiers import (
     DOI,
-    OPENALEX,
-    ORCID,
     REGISTRIES,
     clean_ror,
     identifier_iri,
@@ -220,10 +216,8 @@ def _read_different(entry: _Entry) -> Iterator[Correction]:
     entry.allow("ids")
     ids = entry.required("ids", least=2)
     references = {id: entry.target(id).reference for id in ids}
-    of_works = (DOI, f"{OPENALEX}W", "/dataset/", CITED)
-    works = [id for id in ids if references[id].startswith(of_works)]
-    of_people = (ORCID, f"{OPENALEX}A", MINTED_PERSON)
-    people = [one for one in references.values() if one.startswith(of_people)]
+    works = [id for id in ids if references[id].startswith((DOI, *OF_WORKS))]
+    people = [one for one in references.values() if one.startswith(OF_PEOPLE)]
     if not (works and people):
         yield entry.correction("different", ids)
     for work, person in product(works, people):

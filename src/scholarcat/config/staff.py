@@ -8,7 +8,7 @@ from scholarcat.base.errors import InputError
 from scholarcat.identity.settings import StaffMember
 from scholarcat.inputs.tables import Table, read_table_file
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
-from scholarcat.values.dates import clean_date
+from scholarcat.values.dates import DAY_AND_MONTH, clean_date, day_order, is_reversed
 from scholarcat.values.identifiers import clean_orcid
 from scholarcat.values.references import fold
 from scholarcat.values.text.plain import verbatim
@@ -25,7 +25,6 @@ _HEADINGS = {
     "to": "to, to date, end, end date, until, left, valid to, bis, austritt",
 }
 _OPEN_ENDS = frozenset("present today now current ongoing open heute – —".split())
-_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/](\d\d?)[-/](\d{4})\b", re.ASCII)
 
 
 def read_staff(path: Path) -> tuple[StaffMember, ...]:
@@ -61,7 +60,7 @@ def _score(header: list[str]) -> int:
 def _members(table: Table) -> Iterator[StaffMember]:
     columns = _columns(table.header)
     rows = [{column: row.cells[at] for column, at in columns.items()} for row in table.rows]
-    order = _date_order([cells.get(column, "") for cells in rows for column in ("from", "to")])
+    order = day_order([cells.get(column, "") for cells in rows for column in ("from", "to")])
     for row, cells in zip(table.rows, rows, strict=True):
         try:
             if table.overflows(row):
@@ -71,16 +70,7 @@ def _members(table: Table) -> Iterator[StaffMember]:
             raise InputError(f"{table.place(row)}: {error}") from None
 
 
-def _date_order(dates: list[str]) -> str:
-    """How to rewrite 01/02/2024, if a date such as 31/12/2024 shows where the day stands."""
-    found = list(filter(None, map(_DAY_AND_MONTH.match, dates)))
-    is_day_first, is_day_second = (any(int(date[at]) > 12 for date in found) for at in (1, 2))
-    if is_day_first == is_day_second:
-        return r"\g<0>"
-    return r"\3-\2-\1" if is_day_first else r"\3-\1-\2"
-
-
-def _member(cells: dict[str, str], date_order: str) -> StaffMember:
+def _member(cells: dict[str, str], date_order: str | None) -> StaffMember:
     def cleaned(column: str, clean: Cleaner[str] = verbatim) -> str | None:
         try:
             return clean(stated(cells.get(column)))
@@ -88,8 +78,9 @@ def _member(cells: dict[str, str], date_order: str) -> StaffMember:
             raise InputError(f"`{column}`: {cells[column]!r} {error}") from None
 
     def date(text: object) -> str | None:
-        is_open = str(text).lower() in _OPEN_ENDS
-        return None if is_open else clean_date(_DAY_AND_MONTH.sub(date_order, str(text)))
+        if str(text).lower() in _OPEN_ENDS:
+            return None
+        return clean_date(DAY_AND_MONTH.sub(date_order, str(text)) if date_order else text)
 
     name, family, given = cleaned("name") or "", cleaned("family"), cleaned("given")
     # Beside a column of given names, "Name" may hold the family name alone.
@@ -104,6 +95,6 @@ def _member(cells: dict[str, str], date_order: str) -> StaffMember:
     )
     if not (member.name or member.orcid):
         raise InputError("it needs a name or an ORCID iD")
-    if member.start and member.end and member.end < member.start[: len(member.end)]:
+    if is_reversed(member.start, member.end):
         raise InputError(f"`to` ({member.end}) is before `from` ({member.start})")
     return member

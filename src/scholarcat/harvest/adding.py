@@ -17,7 +17,7 @@ from scholarcat.base.files import STANDARD_STREAM, display_name
 from scholarcat.base.secrets import holds_secret, shown_address
 from scholarcat.harvest.following import look_up_links
 from scholarcat.harvest.portal_review import review_named
-from scholarcat.harvest.session import BATCH, Session, Step, Tally, attempt, doi_finders
+from scholarcat.harvest.session import Session, Step, Tally, attempt, doi_finders
 from scholarcat.inputs.parsing import MAX_LIST_BYTES
 from scholarcat.inputs.splitting import Window
 from scholarcat.ledger.entries import Entry, FreshExport, as_entry
@@ -29,7 +29,7 @@ from scholarcat.ledger.schema import timestamp
 from scholarcat.model.findings import Finding, Remark
 from scholarcat.model.resource import Record
 from scholarcat.pipeline.options import Progress
-from scholarcat.sources.harvester import Absence, Answer, batches, record_id
+from scholarcat.sources.harvester import Absence, Answer, record_id
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.reading import Piece, has_known_format, is_id_list, read_pieces, unpack
 from scholarcat.sources.record_ids import RecordId, distinct, parse_record_id, read_list_of_ids
@@ -71,7 +71,7 @@ def sort_items(texts: Sequence[str], portals: Sequence[str], scratch: Path) -> I
 
 def _can_be_fetched(id: RecordId) -> bool:
     source = installed_sources().get(id.scheme)
-    return source is None or bool(source.harvester and source.has_portals == bool(id.portal))
+    return source is None or bool(source.harvester and bool(source.portals) == bool(id.portal))
 
 
 def _rereadable(path: Path, scratch: Path) -> Path:
@@ -277,13 +277,13 @@ class Requests:
             wanted = {spellings[turn]: each for each, spellings in spelled if spellings[turn:]}
             if not wanted:
                 return
-            for batch in self._batches(list(wanted)):
+            for batch in session.id_batches(list(wanted), "Fetching"):
                 answers = session.harvesters.of(source).look_up(batch)
                 session.save_each(answers, partial(self._save, tally, source, wanted))
 
     def _request_works(self, session: Session, tally: Tally, source: str) -> None:
         wanted = {each.id: each for each in self._open(source)}
-        for batch in self._batches(list(wanted)):
+        for batch in session.id_batches(list(wanted), "Fetching"):
             answers = session.harvesters.of(source).fetch(batch)
             session.save_each(answers, partial(self._save, tally, source, wanted))
 
@@ -303,11 +303,6 @@ class Requests:
             session.save_each(answers(), partial(self._save, tally, source, wanted))
         finally:
             review_named(session, tally, source, portal, absent)
-
-    def _batches(self, ids: Sequence[str]) -> Iterator[list[str]]:
-        for number, batch in enumerate(batches(ids, BATCH)):
-            self._session.progress("Fetching", number * BATCH, len(ids))
-            yield batch
 
     def _save(self, tally: Tally, source: str, wanted: dict[str, RecordId], answer: Answer) -> None:
         session, asked = self._session, wanted[answer.asked]

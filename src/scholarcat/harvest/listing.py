@@ -54,9 +54,8 @@ class _Listing:
             self._fetch(walk := Walk(timestamp()))
         census = self._census()
         if census is not None:
-            self._session.listed.setdefault(site_of(self._harvester.client.url), set()).update(
-                census
-            )
+            site = site_of(self._harvester.client.url)
+            self._session.listed.setdefault(site, set()).update(census)
             if not is_resumed and self._has_gone_back(walk):
                 self._fetch(walk := Walk(timestamp()))
         self._withdraw(self._unlisted(walk, census))

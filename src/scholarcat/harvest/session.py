@@ -125,9 +125,13 @@ class Session:
         if answer.merged_into:
             tally.merged += store_alias(self.ledger, source, answer.asked, answer.merged_into)
 
-    def held_batches(self, source: str, ids: Sequence[str], stage: str) -> Iterator[list[Record]]:
+    def id_batches(self, ids: Sequence[str], stage: str) -> Iterator[list[str]]:
         for number, batch in enumerate(batches(ids, BATCH)):
             self.progress(stage, number * BATCH, len(ids))
+            yield batch
+
+    def held_batches(self, source: str, ids: Sequence[str], stage: str) -> Iterator[list[Record]]:
+        for batch in self.id_batches(ids, stage):
             yield [self.ledger.read(source, id) for id in batch]
 
     def save_each(self, answers: Iterable[Answer], save: Callable[[Answer], None]) -> None:

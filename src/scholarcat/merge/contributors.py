@@ -16,12 +16,17 @@ from scholarcat.values.references import digest, fold, slug
 MINTED_PERSON = "/person/"
 
 
+def people_of(work: str) -> str:
+    """What the references of a work's people start with."""
+    return f"{MINTED_PERSON}{digest(work.removeprefix('/'))}/"
+
+
 def minted_people(resource: Resource) -> list[str | None]:
     """For each contribution the reference of its person, or None if an identifier names them.
 
     It is minted from the name, so that it stays with the person when the list is reordered.
     """
-    key = digest(resource.ids[0].removeprefix("/"))
+    start = people_of(resource.ids[0])
     namesakes: Counter[str] = Counter()
     references: list[str | None] = []
     for contribution in resource.contributions:
@@ -32,7 +37,7 @@ def minted_people(resource: Resource) -> list[str | None]:
         name = slug(agent.name) or digest(agent.name)
         namesakes[name] += 1
         suffix = f".{namesakes[name]}" if namesakes[name] > 1 else ""
-        references.append(f"{MINTED_PERSON}{key}/{name}{suffix}")
+        references.append(f"{start}{name}{suffix}")
     return references
 
 

@@ -13,7 +13,7 @@ from typing import Any, get_origin, get_type_hints
 from scholarcat.model import resource
 from scholarcat.model.resource import Resource
 from scholarcat.values.cleaning import BadValueError, Cleaner
-from scholarcat.values.dates import clean_date, clean_range
+from scholarcat.values.dates import clean_date, clean_range, is_reversed
 from scholarcat.values.formats import clean_checksum, clean_media_type, clean_size, find_format
 from scholarcat.values.geometry import box_of_text
 from scholarcat.values.languages import clean_language
@@ -106,7 +106,7 @@ def _clean_period(raw: object) -> str:
     start, end = clean_range(raw)
     if not (start or end):
         raise BadValueError("has neither a start nor an end")
-    if start and end and end < start[: len(end)]:
+    if is_reversed(start, end):
         raise BadValueError("ends before it starts")
     return f"{start or '..'}/{end or '..'}"
 

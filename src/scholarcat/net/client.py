@@ -134,19 +134,8 @@ class HttpClient:
         """For the requests that name none."""
         self.requests = 0
         self.failures = 0
-        contact = f" (mailto:{manners.contact})" if manners.contact else ""
-        agent = f"scholarcat/{version('scholarcat')}{contact}"
-        try:
-            self._http = httpx.Client(
-                headers={"User-Agent": agent, "Accept": "application/json", **headers},
-                timeout=manners.timeout,
-                verify=_tls_context(),
-            )
-        except (ValueError, ImportError, OSError, httpx.InvalidURL):
-            raise ServiceClosedError(
-                "the proxy or certificate settings in the environment cannot be used; "
-                "check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and SSL_CERT_FILE"
-            ) from None
+        self._http = open_http(ServiceClosedError, manners.contact, timeout=manners.timeout)
+        self._http.headers.update({"Accept": "application/json", **headers})
 
     def close(self) -> None:
         self._http.close()
@@ -169,12 +158,12 @@ class HttpClient:
         """As `get`, for a file that need not be JSON."""
         return self._repeat(_DOWNLOAD, path, self.pacer)
 
-    def head(self, path: str, parameters: Mapping[str, object], pacer: Pacer) -> Reply:
-        return self._repeat(_Request("HEAD"), request_target(path, parameters), pacer)
+    def head(self, path: str, parameters: Mapping[str, object]) -> Reply:
+        return self._repeat(_Request("HEAD"), request_target(path, parameters), self.pacer)
 
-    def post(self, path: str, content: bytes, headers: Mapping[str, str], pacer: Pacer) -> Reply:
+    def post(self, path: str, content: bytes, headers: Mapping[str, str]) -> Reply:
         """Send once, and follow no redirect. After a `TransientError` it may have taken effect."""
-        return self._attempt(_Request("POST", headers, content), self.url + path, pacer)
+        return self._attempt(_Request("POST", headers, content), self.url + path, self.pacer)
 
     def conceal(self, secret: str) -> None:
         """Keep a secret out of replies and messages, also as JSON or an address would spell it."""
@@ -300,6 +289,18 @@ class HttpClient:
         for secret in self._secrets:
             text = text.replace(secret, "REDACTED")
         return text
+
+
+def open_http(error: type[ScholarcatError], contact: str = "", **options: Any) -> httpx.Client:
+    """A client that says who it is. Unusable settings in the environment raise `error`."""
+    agent = f"scholarcat/{version('scholarcat')}" + (f" (mailto:{contact})" if contact else "")
+    try:
+        return httpx.Client(headers={"User-Agent": agent}, verify=_tls_context(), **options)
+    except (ValueError, ImportError, OSError, httpx.InvalidURL):
+        raise error(
+            "the proxy or certificate settings in the environment cannot be used; "
+            "check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and SSL_CERT_FILE"
+        ) from None
 
 
 @cache

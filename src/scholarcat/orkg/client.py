@@ -19,15 +19,13 @@ from scholarcat.net.client import (
     ServiceError,
     TransientError,
 )
-from scholarcat.net.pacing import Pacer, pause
+from scholarcat.net.pacing import pause
 from scholarcat.orkg.record import FoundContribution, FoundPaper, Thing
 from scholarcat.orkg.vocabulary import HAS_PROBLEM, ThingId, is_local, usual_auth_host
 
 PAPERS = "/api/papers"
 PAPER_TYPE = "application/vnd.orkg.paper.v2+json"
 
-# ORKG announces no limit, so this is a matter of courtesy.
-_PER_SECOND = 5
 _PAGE_SIZE = 100
 _MOST_PAGES = 100
 
@@ -57,8 +55,7 @@ class _Statement(msgspec.Struct):
 class OrkgClient(HttpClient):
     def __init__(self, host: str, manners: Manners) -> None:
         # Papers come only in their own media type, and statements only in the general one.
-        super().__init__("ORKG", host, manners, {"Accept": f"{PAPER_TYPE}, application/json"}, "")
-        self.pacer = Pacer(_PER_SECOND)
+        super().__init__("ORKG", host, manners, {"Accept": f"{PAPER_TYPE}, application/json"})
 
     def explain(self, reply: Reply) -> str:
         return str(reply.field("detail") or reply.field("message") or reply.field("type") or "")
@@ -78,7 +75,7 @@ class OrkgClient(HttpClient):
 
     def holder_of_title(self, title: str) -> str | None:
         """The id of a paper with this title in any case, or None. It is empty if not told."""
-        reply = self.head(PAPERS, {"title": title}, self.pacer)
+        reply = self.head(PAPERS, {"title": title})
         # A title too long for an address is checked by ORKG when the paper is sent.
         if reply.status in (400, 404, 414, 431):
             return None
@@ -98,7 +95,7 @@ class OrkgClient(HttpClient):
 
     def _listing(self, path: str, asked: dict[str, Any], kind: type[T]) -> Iterator[T]:
         for page in count():
-            reply = self.get(path, {**asked, "page": page, "size": _PAGE_SIZE}, self.pacer)
+            reply = self.get(path, {**asked, "page": page, "size": _PAGE_SIZE})
             content, pages = reply.field("content"), reply.field("page", "total_pages")
             if reply.status != 200 or not isinstance(content, list) or not isinstance(pages, int):
                 raise self.unexpected(reply)
@@ -135,9 +132,8 @@ class Login(HttpClient):
         auth_host = checked_auth_host(host, auth_host)
         self._account = {"username": _variable("ORKG_EMAIL").strip()}
         self._account["password"] = _variable("ORKG_PASSWORD")
-        super().__init__("ORKG's login service", auth_host, manners, {}, "")
-        self._retries = manners.retries
-        self._pacer = Pacer(1)
+        super().__init__("ORKG's login service", auth_host, manners)
+        self.pacer.set_rate(1)
         self._token = self._refresh_token = ""
         self._good_until = 0.0
 
@@ -173,12 +169,12 @@ class Login(HttpClient):
     def _ask(self, **form: str) -> Reply:
         """Asking for a token twice does no harm, unlike creating a paper."""
         content = urlencode({"client_id": "orkg-client", **form}, errors="surrogateescape").encode()
-        for attempt in range(self._retries + 1):
+        for attempt in range(self._manners.retries + 1):
             try:
-                return self.post(_TOKEN_PATH, content, _FORM, self._pacer)
+                return self.post(_TOKEN_PATH, content, _FORM)
             except TransientError as error:
                 failure = f"{error}; try again later"
-                if attempt < self._retries:
+                if attempt < self._manners.retries:
                     pause(error.wait or min(2**attempt, 60))
         raise ServiceClosedError(failure)
 

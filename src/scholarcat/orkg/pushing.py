@@ -70,7 +70,7 @@ class Creator:
             self._client.conceal(token := self._login.token())
             headers = {"Content-Type": PAPER_TYPE, "Accept": PAPER_TYPE}
             headers["Authorization"] = f"Bearer {token}"
-            reply = self._client.post(PAPERS, content, headers, self._client.pacer)
+            reply = self._client.post(PAPERS, content, headers)
             if reply.status != 401:
                 return reply
             self._login.forget_token()

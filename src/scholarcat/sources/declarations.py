@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from scholarcat.sources.fields import EMPTY
+
 Tree: TypeAlias = dict[str, "Tree"]
 """Known keys. An empty tree stands for a value that is accounted for as a whole."""
 
@@ -39,7 +41,7 @@ def _collect(data: dict[str, Any], known: Tree, path: str, found: set[str]) -> N
     for key, value in data.items():
         inner = known.get(key)
         if inner is None:
-            if value not in (None, "", [], {}):
+            if value not in EMPTY:
                 found.add(path + key)
         elif inner and value:
             for item in value if isinstance(value, list) else (value,):

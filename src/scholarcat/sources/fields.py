@@ -11,7 +11,7 @@ from scholarcat.values.cleaning import BadValueError, Cleaner, T
 Steps: TypeAlias = tuple[str | int, ...]
 """The way to a value: keys or attributes, and positions in lists."""
 
-_EMPTY: tuple[object, ...] = (None, "", [], {})
+EMPTY: tuple[object, ...] = (None, "", [], {})
 _ITEM = re.compile(r"(.*)\[([0-9]+)\]", re.DOTALL)
 
 
@@ -35,7 +35,7 @@ class Fields:
         return bool(self.data)
 
     def has(self, key: str) -> bool:
-        return self.data.get(key) not in _EMPTY
+        return self.data.get(key) not in EMPTY
 
     def first_stated(self, *keys: str) -> str:
         """The first key with a value. The later ones do not stand in for a bad value."""

@@ -19,7 +19,7 @@ from scholarcat.model.resource import (
 )
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
-from scholarcat.values.dates import clean_range
+from scholarcat.values.dates import clean_range, is_reversed
 from scholarcat.values.identifiers import clean_doi_iri, clean_pubmed_number
 from scholarcat.values.licences import find_licence
 from scholarcat.values.references import fold, named_reference
@@ -195,7 +195,7 @@ def licence(iri: str, name: str | None = None) -> Licence:
 
 
 def period(start: str | None, end: str | None) -> Period | None:
-    if start and end and end < start[: len(end)]:
+    if is_reversed(start, end):
         raise BadValueError("ends before it starts")
     return Period(start, end) if start or end else None
 

@@ -285,7 +285,7 @@ def unwrap(value: Any, portal: str | None) -> Iterator[Record | Unusable]:
     elif not isinstance(value, dict):
         yield _not_a_record(f": {excerpt(value)[:80]}")
     elif source := _recognise(value):
-        yield Record(source.name, value, portal if source.has_portals else None)
+        yield Record(source.name, value, portal if source.portals else None)
     elif problem := _problem(value):
         yield problem
     elif (contents := _inside(value)) is not None:

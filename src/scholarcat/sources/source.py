@@ -174,10 +174,6 @@ class Source:
     harvester: "type[Harvester[Any]] | str | None" = None
     """The class, or `module:Class` to keep a run that only converts from importing it."""
 
-    @property
-    def has_portals(self) -> bool:
-        return self.portals is not None
-
     def load_harvester(self) -> "type[Harvester[Any]]":
         found: Any = self.harvester
         return cast(

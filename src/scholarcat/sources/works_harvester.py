@@ -7,6 +7,7 @@ listing that broke off is that it has fewer works than the service counted.
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
 from itertools import product
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote
@@ -97,6 +98,12 @@ class Sheet(NamedTuple):
     cursor: str | None = None
     rows: int | None = None
     """The size of a full page, if the service says."""
+
+    def whole(self, label: str) -> Sequence[Record]:
+        """For a check of what is still selected: a work that is missing would be withdrawn."""
+        if len(self.records) < self.total:
+            raise IncompleteListingError(label, len(self.records), self.total)
+        return self.records
 
 
 def is_clearly_short(received: int, counted: int) -> bool:
@@ -245,6 +252,11 @@ class WorksHarvester(Harvester[WorksSelection]):
                     [self._any_of(name, few) for few in batches(values, _VALUES_PER_FILTER)]
                 )
         return [",".join(combination) for combination in product(*clauses)]
+
+
+def day_before(since: str) -> date:
+    """Where a list of changes starts. Filters take whole days, and an overlap does no harm."""
+    return date.fromisoformat(since[:10]) - timedelta(days=1)
 
 
 def missing_if_malformed(ask: Callable[[str], Answer], doi: str) -> Answer:

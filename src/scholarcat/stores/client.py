@@ -2,18 +2,16 @@
 
 import os
 import re
-import ssl
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from functools import cache
 from http import HTTPStatus
-from importlib.metadata import version
 from typing import Any, NamedTuple, Self
 
 import httpx
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.secrets import holds_secret
+from scholarcat.net.client import open_http
 from scholarcat.stores import results
 from scholarcat.stores.results import (
     ResultCutError,
@@ -133,16 +131,7 @@ class StoreClient:
 
     def __init__(self, endpoints: Endpoints) -> None:
         self.endpoints = endpoints
-        agent = {"User-Agent": f"scholarcat/{version('scholarcat')}"}
-        try:
-            self._http = httpx.Client(
-                auth=login_from_environment(), headers=agent, verify=_tls_context()
-            )
-        except (ValueError, ImportError, OSError, httpx.InvalidURL):
-            raise InputError(
-                "the proxy or certificate settings in the environment cannot be used; "
-                "check HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and SSL_CERT_FILE"
-            ) from None
+        self._http = open_http(InputError, auth=login_from_environment())
 
     @classmethod
     def at(cls, address: str, graph_store: str | None = None) -> Self:
@@ -229,12 +218,6 @@ class StoreClient:
         except (httpx.RequestError, UnicodeError) as error:
             cause = re.sub(r"^\[Errno -?\d+\] ", "", str(error)).rstrip(".") or "no answer"
             raise StoreDownError(f"the store cannot be reached ({cause})") from None
-
-
-@cache
-def _tls_context() -> ssl.SSLContext:
-    """Loading the certificates is slow, and httpx would do it for each client and each proxy."""
-    return httpx.create_ssl_context()
 
 
 def _check(response: httpx.Response) -> None:

@@ -1,7 +1,4 @@
-"""A store's answer to a query, and the ways in which it fails to give one.
-
-It keeps the text of a datatype that it does not know, so there they have a datatype of ours.
-"""
+"""A store's answer to a query, and the ways in which it fails to give one."""
 
 import re
 
@@ -101,6 +98,7 @@ def read_rows(content: bytes | bytearray) -> list[Row]:
     raise StoreFailedError("the store's answer broke off, or is not a SPARQL result")
 
 
+# Virtuoso rewrites durations, but keeps the text of a datatype that it does not know.
 _STANDARD = f"{PREFIXES['xsd']}duration"
 _OURS = "urn:scholarcat:duration"
 _IN_QUERY = re.compile(rf"<{re.escape(_STANDARD)}>(?!\s*\()")

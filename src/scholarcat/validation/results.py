@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from msgspec import Struct
 from pyoxigraph import Literal, NamedNode
 
-from scholarcat.validation.shapes import UNNAMED, Shapes, path_text
+from scholarcat.validation.shapes import Shapes, is_named, path_text
 from scholarcat.validation.terms import Term, lexical, named, plain, short
 
 Severity: TypeAlias = typing.Literal["violation", "warning", "info"]
@@ -141,10 +141,10 @@ def _argument(shapes: Shapes, shape: Term, parameter: str) -> str:
 
 def _shape_text(shapes: Shapes, shape: Term) -> str:
     """Name a shape; one without a name is shown by its simple parameters."""
-    if not plain(shape).startswith((UNNAMED, "_:")):
+    if is_named(shape):
         return f"the shape {short(shape)}"
     parameters = [
-        f"{predicate} {'…' if plain(value).startswith((UNNAMED, '_:')) else lexical(value)}"
+        f"{predicate} {lexical(value) if is_named(value) else '…'}"
         for predicate, values in shapes.about(shape).items()
         for value in values
         if predicate.startswith("sh:")

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from pyoxigraph import BlankNode, NamedNode, Triple
 
-from scholarcat.validation.terms import Term, lexical, named, short
+from scholarcat.validation.terms import Term, lexical, named, plain, short
 
 CORE_TARGETS = ("sh:targetClass", "sh:targetNode", "sh:targetObjectsOf", "sh:targetSubjectsOf")
 SHAPE_LISTS = ("sh:and", "sh:or", "sh:xone")
@@ -87,6 +87,11 @@ class Shapes:
             for shape, statements in self.statements.items()
             if statements.keys() & {*CORE_TARGETS, "sh:target"} and self.is_active(shape)
         ]
+
+
+def is_named(shape: Term) -> bool:
+    """Whether its author gave it an IRI."""
+    return not plain(shape).startswith((UNNAMED, "_:"))
 
 
 def _with_named_shapes(triples: list[Triple]) -> list[Triple]:

@@ -16,14 +16,14 @@ from scholarcat.validation.reading import read_as_turtle
 from scholarcat.validation.results import Breach, in_words
 from scholarcat.validation.shapes import (
     DEEPEST_NESTING,
-    UNNAMED,
     Shapes,
     is_core,
+    is_named,
     path_nesting,
     path_text,
     shape_nesting,
 )
-from scholarcat.validation.terms import Term, lexical, plain, short, triples_of, turtle_of
+from scholarcat.validation.terms import Term, lexical, short, triples_of, turtle_of
 
 
 @cache
@@ -66,7 +66,7 @@ class ShapesFiles:
         return InputError(f"{name}: ill-formed shapes: {self._place(node)}{fault}")
 
     def _place(self, node: Term) -> str:
-        if not plain(node).startswith((UNNAMED, "_:")):
+        if is_named(node):
             return f"in {short(node)}, "
         path = self.shapes.value(node, "sh:path")
         if path is None or isinstance(path, BlankNode):

@@ -1,6 +1,7 @@
 """Dates as ISO 8601 text that is never more exact than the source."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import lru_cache
@@ -16,6 +17,7 @@ _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)", re.ASCII)
 _YEAR_LAST = re.compile(
     r"(?:\D{0,30}, )?(?:(\d\d?)([-/.]) ?)?(\d\d?)[-/.] ?(\d{4})(?:[ ,-]+\d\d?:\d\d.*)?", re.ASCII
 )
+DAY_AND_MONTH = re.compile(r"(\d\d?)[-/](\d\d?)[-/](\d{4})\b", re.ASCII)
 _DATE_PART = re.compile(r"([0-9]{1,4})(?:\.0)?")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|[,./-]")
 _DAY_SPELLINGS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
@@ -85,6 +87,15 @@ def _year_last(first: str | None, separator: str | None, second: str, year: str)
     return _iso(int(year), month, day)
 
 
+def day_order(column: Iterable[str]) -> str | None:
+    """A template for `DAY_AND_MONTH`. One 31/12/2024 shows where its column has the day."""
+    found = list(filter(None, map(DAY_AND_MONTH.match, column)))
+    is_day_first, is_day_second = (any(int(date[at]) > 12 for date in found) for at in (1, 2))
+    if is_day_first == is_day_second:
+        return None
+    return r"\3-\2-\1" if is_day_first else r"\3-\1-\2"
+
+
 def _with_month_name(text: str) -> str:
     for spelling in _DAY_SPELLINGS + _MONTH_SPELLINGS:
         with suppress(ValueError):
@@ -138,6 +149,11 @@ def _moment(text: str) -> str | None:
 def clean_bound(raw: object) -> str | None:
     """The start or end of a period, or None for one that is open."""
     return None if stated(raw).lower() in _OPEN_END else clean_date(raw)
+
+
+def is_reversed(start: str | None, end: str | None) -> bool:
+    """Whether a period ends before it starts. A year or a month lasts to its end."""
+    return bool(start and end and end < start[: len(end)])
 
 
 def clean_range(raw: object) -> tuple[str | None, str | None]:

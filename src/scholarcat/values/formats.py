@@ -6,8 +6,6 @@ from decimal import Decimal
 from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.tables import Entry, table
 
-IANA = "http://www.iana.org/assignments/media-types/"
-
 _MEDIA_TYPE = re.compile(
     r"(?:application|audio|font|image|message|model|multipart|text|video)/[a-z0-9][a-z0-9.+_-]*"
 )
@@ -74,8 +72,8 @@ def clean_media_type(raw: object) -> str | None:
     if not text:
         return None
     known = find_format(text)
-    if known and known.match:
-        return known.match.removeprefix(IANA)
+    if known and known.media_type:
+        return known.media_type
     if not _MEDIA_TYPE.fullmatch(text):
         raise BadValueError("is not a media type")
     if known or "/x-" in text or "/x." in text:
@@ -124,11 +122,7 @@ def clean_checksum(raw: object, algorithm: str = "") -> tuple[str, str] | None:
 def _is_called(algorithm: str, spelling: str, bits: int) -> bool:
     """The spelling may be SPDX's IRI, and may leave the number of bits to the length."""
     name = "".join(_WORD.findall(spelling.lower().rpartition("checksumalgorithm")[2]))
-    return algorithm.replace("_", "") in (
-        name,
-        f"{name}{bits}",
-        f"{name.replace('sha2', 'sha', 1)}",
-    )
+    return algorithm.replace("_", "") in (name, f"{name}{bits}", name.replace("sha2", "sha", 1))
 
 
 def clean_duration(raw: object) -> str | None:

@@ -44,7 +44,7 @@ _VIEW = re.compile(r"(?:/(?:full|abstract|meta|e?pdf|html|fulltext\.html)|\.pdf)
 _LINK_LABEL = re.compile(r"\[[^\[\]]*\](?=\(https?://[^\s()]{0,200}?10\.[0-9]{4})")
 _ESCAPED_BRACKET = re.compile(r"&(?:amp;)?(lt|gt);|%3([ce])")
 # Word processors put these in place of a hyphen.
-_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
+DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 
 
 def clean_doi(raw: object) -> str | None:
@@ -109,7 +109,7 @@ def clean_orcid(raw: object) -> str | None:
     text = stated(raw)
     if not text:
         return None
-    spelling = text.lower() if text.isascii() else text.lower().translate(_DASHES)
+    spelling = text.lower() if text.isascii() else text.lower().translate(DASHES)
     orcid = "-".join(_matched(_ORCID, spelling, "an ORCID iD").groups()).upper()
     if not mod_11_2.is_valid(orcid.replace("-", "")):
         raise BadValueError("is not an ORCID iD: its check digit is wrong")
@@ -159,7 +159,7 @@ def clean_issn(raw: object) -> str | None:
 
 @lru_cache(maxsize=8192)
 def _checked_issn(text: str) -> str:
-    number = text.upper().translate(_DASHES).rpartition("/")[2].removeprefix("ISSN").lstrip(": ")
+    number = text.upper().translate(DASHES).rpartition("/")[2].removeprefix("ISSN").lstrip(": ")
     try:
         if number.isascii() and number.strip("0-"):
             return str(issn.format(issn.validate(number)))
@@ -173,7 +173,7 @@ def clean_isbn(raw: object) -> str | None:
     text = stated(raw)
     if not text:
         return None
-    number = text.upper().translate(_DASHES).rpartition("/")[2].removeprefix("ISBN").lstrip(": ")
+    number = text.upper().translate(DASHES).rpartition("/")[2].removeprefix("ISBN").lstrip(": ")
     try:
         if number.isascii() and number.strip("0-"):
             return str(isbn.validate(number, convert=True))

@@ -8,6 +8,8 @@ import re
 from typing import TypeAlias
 from urllib.parse import unquote
 
+from scholarcat.values.identifiers import DASHES
+
 Spellings: TypeAlias = tuple[str, ...]
 
 _START = r"10\.[0-9]{4,9}(?:\.[0-9]+)*(?:/|%2f)"
@@ -28,7 +30,6 @@ _VIEW = re.compile(
     r"(?:(?<=[0-9]{6})v[0-9]+(?:\.[a-z+.-]+)?"
     r"|/(?:full|abstract|meta|e?pdf|epub|html|fulltext\.html)|\.pdf)?/?(?:#\w.*)?$"
 )
-_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 _BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}
 _PUNCTUATION = ".:,;|\"'‘’“”«»*`"
 _WHOLE = re.compile(r"10\.[0-9.]+/[^\ufffd]+")
@@ -64,7 +65,7 @@ def _spellings(written: str, address: str) -> Spellings:
     spellings = [bare, doi] if is_of_page else [doi, bare]
     if written.startswith(f"{doi}."):
         spellings.append(f"{doi}.")
-    spellings.append(spellings[0].translate(_DASHES))
+    spellings.append(spellings[0].translate(DASHES))
     return tuple(dict.fromkeys(s for s in spellings if _WHOLE.fullmatch(s) and s.isprintable()))
 
 

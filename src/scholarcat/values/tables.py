@@ -11,6 +11,7 @@ from scholarcat.base.files import bundled
 from scholarcat.values.cleaning import BadValueError, stated
 
 EU = "http://publications.europa.eu/resource/authority/"
+IANA = "http://www.iana.org/assignments/media-types/"
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 _DUBLIN_CORE_FREQUENCY = "http://purl.org/cld/freq/"
 _MEDIA_TYPES = "/media-types/"
@@ -29,6 +30,11 @@ class Entry:
     @property
     def code(self) -> str:
         return self.iri.rpartition("/")[2]
+
+    @property
+    def media_type(self) -> str | None:
+        """That of a file type, if IANA registers one."""
+        return self.match and self.match.removeprefix(IANA)
 
 
 @lru_cache(maxsize=1024)
@@ -85,6 +91,11 @@ def table(name: str) -> Table:
 def clean_work_type(raw: object) -> str | None:
     """The name of a FaBiO class, or `Grant`."""
     return table("work-types").code(raw, "type of work")
+
+
+def find_work_type(spelling: str) -> str | None:
+    entry = table("work-types").find(spelling)
+    return entry.code if entry else None
 
 
 def clean_access(raw: object) -> str | None:

@@ -23,10 +23,9 @@ from scholarcat.ledger.names import DatasetNames, could_be_a_name
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import note_ties
 from scholarcat.ledger.schema import timestamp
-from scholarcat.merge.contributors import MINTED_PERSON
+from scholarcat.merge.contributors import MINTED_PERSON, people_of
 from scholarcat.merge.corrections.minted import (
     is_from_a_name,
-    people_of,
     split_person,
     without_name,
 )

@@ -122,7 +122,7 @@ def _write_settings(
     ids = list(dict.fromkeys(clean_option("--ror", one, clean_ror) for one in options["--ror"]))
     institution = f"ror = {json.dumps(ids)}" if ids else '# ror = ["https://ror.org/04aj4c181"]'
     text = _HEAD.format(address=address, kinds=kinds, institution=institution)
-    for source in sorted(harvested_sources(), key=lambda source: source.has_portals):
+    for source in sorted(harvested_sources(), key=lambda source: bool(source.portals)):
         if starter := source.load_harvester().starter:
             text += _section(source.name, starter, options.get(starter.option, ()))
     path = folder / CONFIG_FILE

@@ -19,7 +19,7 @@ from scholarcat.model.resource import (
     Venue,
 )
 from scholarcat.sources import parts
-from scholarcat.values.formats import IANA, find_format
+from scholarcat.values.formats import find_format
 from scholarcat.values.identifiers import DOI
 from scholarcat.values.languages import find_country
 from scholarcat.values.names import names_an_organisation
@@ -161,7 +161,7 @@ def set_in_file(resource: Resource, name: str, key: str, text: str) -> tuple[Res
     changed = {key: Checksum(*value) if key == "checksum" else value}
     if key == "format" and (known := find_format(text)):
         changed |= {"format_label": None}
-        changed |= {"media_type": known.match.removeprefix(IANA)} if known.match else {}
+        changed |= {"media_type": known.media_type} if known.media_type else {}
     corrected = []
     for place, file in enumerate(files):
         is_named = (name or value) in _file_names(file) or name.endswith(f"/{digest(file.key)}")

@@ -16,11 +16,6 @@ _ORGANISATION = re.compile(r"^/organization/[a-z0-9-]+-([0-9a-f]{20})$")
 _KINDS: dict[str, type[Entity]] = {"organization": Agent, "venue": Venue, "concept": Concept}
 
 
-def people_of(work: str) -> str:
-    """What the references of a work's people start with."""
-    return f"{MINTED_PERSON}{digest(work.removeprefix('/'))}/"
-
-
 def split_person(reference: str) -> tuple[str, str]:
     """The part that stands for the work, as `people_of` gives it, and the one for the name."""
     work, _, name = reference.rpartition("/")

@@ -7,13 +7,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from scholarcat.merge.contributors import MINTED_PERSON
-from scholarcat.merge.corrections.minted import (
-    is_from_a_name,
-    people_of,
-    split_person,
-    without_name,
-)
+from scholarcat.merge.contributors import MINTED_PERSON, people_of
+from scholarcat.merge.corrections.minted import is_from_a_name, split_person, without_name
 from scholarcat.model.attributes import CORRECTABLE
 from scholarcat.model.citation import CITED
 from scholarcat.model.findings import Code, Finding, Remark
@@ -46,14 +41,14 @@ _WANTED = {
 }
 
 
-_PERSONAL = (ORCID, f"{OPENALEX}A", MINTED_PERSON, "mailto:")
-_OF_WORKS = (f"{OPENALEX}W", "/dataset/", CITED)
+OF_PEOPLE = (ORCID, f"{OPENALEX}A", MINTED_PERSON)
+OF_WORKS = (f"{OPENALEX}W", "/dataset/", CITED)
 
 
 def _may_be_a_person(reference: str) -> bool:
     """Where a source gives only a name, it is a guess that an author is an organisation."""
     is_guess = reference.startswith("/organization/") and is_from_a_name(reference)
-    return is_guess or reference.startswith(_PERSONAL)
+    return is_guess or reference.startswith((*OF_PEOPLE, "mailto:"))
 
 
 def record_id(reference: str) -> str:
@@ -188,7 +183,7 @@ class Corrections:
             target
             for correction in self.of(*actions)
             for target in correction.targets
-            if not target.reference.startswith(_OF_WORKS)
+            if not target.reference.startswith(OF_WORKS)
             and (correction.action != "hide" or _may_be_a_person(target.reference))
         ]
 

@@ -3,10 +3,9 @@
 from scholarcat.model.resource import Event
 from scholarcat.rdf.describe.context import Context
 from scholarcat.rdf.nodes import Node, english
-from scholarcat.values.formats import IANA
 from scholarcat.values.languages import country_name, language_name
 from scholarcat.values.references import digest, named_reference
-from scholarcat.values.tables import EU, table
+from scholarcat.values.tables import EU, IANA, table
 
 _ROUTES = {"closed": "Closed access"}
 

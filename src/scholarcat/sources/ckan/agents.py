@@ -135,11 +135,8 @@ def _owner(package: Fields) -> Agent | None:
         owner.remark("info", Code.PLACEHOLDER, "title", "The organisation is a placeholder.", name)
         return None
     key = owner.one("id", verbatim) or ""
-    return (
-        organisation(name, f"/organization/{key.lower()}" if is_uuid(key) else None)
-        if name
-        else None
-    )
+    reference = f"/organization/{key.lower()}" if is_uuid(key) else None
+    return organisation(name, reference) if name else None
 
 
 def _stated_publishers(package: Fields) -> Iterator[Agent | None]:

@@ -10,13 +10,12 @@ from scholarcat.inputs.parsing import parse_json
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Record, Text
 from scholarcat.sources.declarations import known_fields
-from scholarcat.sources.fields import Fields, present
+from scholarcat.sources.fields import EMPTY, Fields, present
 from scholarcat.values.cleaning import BadValueError, Cleaner
 from scholarcat.values.languages import clean_language_tag
 
 DECLARATIONS = Path(__file__).with_name("fields.toml")
 
-_EMPTY: tuple[object, ...] = (None, "", [], {})
 _STRUCTURE_OPENINGS = ('{"', "[{", '["', "{ ", "[ ", "{\n", "[\n", "{\r", "[\r", "{&", "[]", "{}")
 # What people type here stays text, even if it happens to be JSON.
 _PROSE = frozenset({"id", "name", "title", "notes", "description", "url"})
@@ -30,7 +29,7 @@ def flatten(package: dict[str, Any]) -> dict[str, Any]:
     """Lift the extras beside the other fields, and decode the JSON inside strings."""
     flat = _decoded(package)
     for key, value in _extras(flat.pop("extras", None)):
-        if key in _CORE or (flat.get(key) not in _EMPTY and flat[key] != value):
+        if key in _CORE or (flat.get(key) not in EMPTY and flat[key] != value):
             flat[f"extras.{key}"] = value
         else:
             flat[key] = value
@@ -40,7 +39,7 @@ def flatten(package: dict[str, Any]) -> dict[str, Any]:
 
 
 def spell_field(record: Record, key: str) -> str:
-    is_lifted = record.data.get("extras") and record.data.get(key) in _EMPTY
+    is_lifted = record.data.get("extras") and record.data.get(key) in EMPTY
     return f"extras.{key}" if is_lifted and not key.startswith("extras.") else key
 
 

@@ -14,7 +14,6 @@ from scholarcat.sources.portals import path_segment
 from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.dates import clean_date, clean_timestamp
 from scholarcat.values.formats import (
-    IANA,
     clean_checksum,
     clean_media_type,
     clean_size,
@@ -106,14 +105,13 @@ def _format(entry: Fields) -> tuple[str | None, str | None, str | None]:
     if not known and label and (known := find_wrapped_format(label)):
         # Only a wrapping that IANA registers has a property of its own.
         is_said = all(wrapping.match for wrapping in find_wrappings(label))
-        inner_type = known.match and known.match.removeprefix(IANA)
-        return known.code, None if is_said else label, media_type or inner_type
+        return known.code, None if is_said else label, media_type or known.media_type
     if not known:
         if label:
             message = "The format is not in the EU list of file types, and is published as text."
             entry.remark("info", Code.UNKNOWN_FORMAT, "format", message, label)
         return None, label, media_type
-    return known.code, None, media_type or (known.match and known.match.removeprefix(IANA))
+    return known.code, None, media_type or known.media_type
 
 
 def _wrapping(entry: Fields, code: str | None, url: str | None) -> dict[str, str]:
@@ -122,7 +120,7 @@ def _wrapping(entry: Fields, code: str | None, url: str | None) -> dict[str, str
         return {}
     extension = (url or "").partition("?")[0].rpartition(".")[2][:10]
     found = find_wrappings(f"{entry.data.get('format')} {extension}")
-    return {one.code: one.match.removeprefix(IANA) for one in found if one.match}
+    return {one.code: one.media_type for one in found if one.media_type}
 
 
 def _is_download(entry: Fields, url: str, code: str | None, media_type: str | None) -> bool:

@@ -19,7 +19,7 @@ from scholarcat.sources.portals import (
 from scholarcat.sources.source import Identity
 from scholarcat.values.cleaning import lenient
 from scholarcat.values.dates import clean_timestamp
-from scholarcat.values.identifiers import clean_doi
+from scholarcat.values.identifiers import ARXIV_PREFIX, clean_doi
 from scholarcat.values.references import digest
 from scholarcat.values.settings import clean_address
 from scholarcat.values.text.plain import verbatim
@@ -127,7 +127,7 @@ def paper_dois(record: Record) -> set[str]:
 
 def paper_doi(link: object) -> str | None:
     if isinstance(link, str) and (page := _ARXIV_PAGE.match(link.strip())):
-        return f"10.48550/arxiv.{page[1].lower()}"
+        return f"{ARXIV_PREFIX}arxiv.{page[1].lower()}"
     return lenient(clean_doi, link)
 
 

@@ -33,7 +33,7 @@ from scholarcat.values.dates import clean_date, clean_timestamp
 from scholarcat.values.formats import clean_duration, clean_metres
 from scholarcat.values.identifiers import clean_doi, doi_iri
 from scholarcat.values.languages import clean_language
-from scholarcat.values.tables import clean_frequency, dcmi_type, table
+from scholarcat.values.tables import clean_frequency, dcmi_type, find_work_type
 from scholarcat.values.text.plain import clean_name, clean_paragraphs, plain_text, verbatim
 
 _ISSUED = ("issued", "date_published", "date_released", "publication_date", "publication_year")
@@ -181,9 +181,8 @@ def _kind(package: Fields) -> str:
     names = (
         package.one(key, verbatim) for key in ("resource_type_general", "resource_type", "type")
     )
-    entries = present(table("work-types").find(name) for name in names if name)
-    is_software = any(dcmi_type(entry.code) == "Software" for entry in entries)
-    return "ComputerProgram" if is_software else "DataFile"
+    types = {dcmi_type(find_work_type(name)) for name in names if name}
+    return "ComputerProgram" if "Software" in types else "DataFile"
 
 
 def _descriptions(package: Fields) -> tuple[Text, ...]:

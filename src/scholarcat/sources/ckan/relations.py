@@ -14,7 +14,7 @@ from scholarcat.sources.parts import (
     relation_named,
 )
 from scholarcat.sources.portals import dataset_reference
-from scholarcat.values.cleaning import BadValueError, stated
+from scholarcat.values.cleaning import lenient, stated
 from scholarcat.values.identifiers import doi_iri, find_doi_iris
 from scholarcat.values.text.plain import plain_text, verbatim
 from scholarcat.values.urls import clean_url
@@ -95,10 +95,8 @@ def _linked_works(entry: str) -> tuple[str, ...]:
 
 
 def _address_if_any(raw: object) -> str | None:
-    try:
-        return None if len(stated(raw).split()) > 1 else clean_work_address(raw)
-    except BadValueError:
-        return None
+    is_one_word = isinstance(raw, str) and len(raw.split()) == 1
+    return lenient(clean_work_address, raw) if is_one_word else None
 
 
 def _clean_paper(raw: object) -> str | None:

@@ -1,7 +1,7 @@
 """Harvesting from the Crossref REST API."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, ClassVar
 from urllib.parse import quote
@@ -23,13 +23,14 @@ from scholarcat.sources.harvester import Answer, ChangesUnavailableError, Page, 
 from scholarcat.sources.works_harvester import (
     CursorListing,
     CursorRefusedError,
-    IncompleteListingError,
     Sheet,
     WorksHarvester,
     WorksSelection,
+    day_before,
     fitting,
     missing_if_malformed,
 )
+from scholarcat.values.identifiers import ARXIV_PREFIX
 
 TOKEN_VARIABLE = "CROSSREF_PLUS_TOKEN"
 
@@ -37,7 +38,7 @@ _ROWS = 500
 _REQUEST_LINE = 4096
 _ERROR_SHARE = 0.1
 _ERRORS_TOLERATED = 20
-_ARXIV = "10.48550"
+_ARXIV = ARXIV_PREFIX.rstrip("/")
 
 
 class _Client(HttpClient):
@@ -161,10 +162,7 @@ class Crossref(WorksHarvester):
             # One DOI that the filter finds malformed must not fail the rest: they are asked singly.
             return []
         sheet = self._sheet(reply)
-        if filter and len(sheet.records) < sheet.total:
-            # The others would be taken to have left the selection.
-            raise IncompleteListingError("Crossref", len(sheet.records), sheet.total)
-        return list(sheet.records)
+        return list(sheet.whole("Crossref") if filter else sheet.records)
 
     def _in_halves(self, dois: Sequence[str], filter: str) -> list[Record]:
         half = len(dois) // 2
@@ -211,7 +209,7 @@ def _window(filter: str, since: str | None) -> str:
         return filter if "until-created-date:" in filter else f"{filter},{bound}"
     if "from-index-date:" in filter:
         raise ChangesUnavailableError
-    return f"{filter},from-index-date:{date.fromisoformat(since[:10]) - timedelta(days=1)}"
+    return f"{filter},from-index-date:{day_before(since)}"
 
 
 def _is_cursor_refused(reply: Reply) -> bool:

@@ -34,7 +34,7 @@ from scholarcat.values.dates import clean_date_parts, clean_timestamp
 from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import clean_doi, clean_doi_iri, clean_isbn, clean_issn, doi_iri
 from scholarcat.values.languages import clean_language
-from scholarcat.values.tables import clean_work_type, table
+from scholarcat.values.tables import clean_work_type, find_work_type
 from scholarcat.values.text.plain import clean_abstract, clean_name, plain_text, title_and_subtitle
 from scholarcat.values.urls import clean_url
 
@@ -167,8 +167,7 @@ def _clean_edition(raw: object) -> str | None:
 
 def _kind(work: Fields) -> str | None:
     if work.data.get("type") == "posted-content":
-        entry = table("work-types").find(work.one("subtype", plain_text) or "other")
-        return entry.code if entry else None
+        return find_work_type(work.one("subtype", plain_text) or "other")
     return work.one("type", clean_work_type)
 
 
@@ -287,7 +286,7 @@ def _serial(work: Fields, title: str, kind: str | None, issns: tuple[str, ...]) 
         issns,
         print_issn=by_medium.get("print"),
         electronic_issn=by_medium.get("electronic"),
-        short_name=next(iter(present(name for name in short_names if name != title)), None),
+        short_name=next((name for name in short_names if name != title), None),
     )
 
 

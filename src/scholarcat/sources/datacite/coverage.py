@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from scholarcat.model.resource import Concept, Period, Place, Text
 from scholarcat.sources.datacite.record import clean_value, is_no_value
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import local_concept
+from scholarcat.sources.parts import local_concept, period
 from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.dates import clean_date
 from scholarcat.values.geometry import bounding_box, clean_geometry, clean_latitude, clean_longitude
@@ -34,11 +34,11 @@ def map_dates(work: Fields, as_of: str | None) -> Dates:
     periods: dict[str, list[Period]] = defaultdict(list)
     for entry in work.each("dates"):
         kind = str(entry.data.get("dateType"))
-        if kind in _DATE_TYPES and (period := entry.one("date", _clean_period)):
-            periods[kind].append(period)
+        if kind in _DATE_TYPES and (found := entry.one("date", _clean_period)):
+            periods[kind].append(found)
 
     def dates(kind: str) -> list[str]:
-        return [period.start or period.end or "" for period in periods[kind]]
+        return [one.start or one.end or "" for one in periods[kind]]
 
     year = work.one("publicationYear", _clean_bound)
     now = as_of or max((*dates("Issued"), *dates("Updated"), year or ""))
@@ -65,10 +65,7 @@ def _clean_period(raw: object) -> Period | None:
     bounds = stated(raw).split("/")
     if len(bounds) != 2 or any(0 < len(bound) <= 2 and bound.isdecimal() for bound in bounds):
         bounds = [stated(raw)]
-    start, end = _clean_bound(bounds[0]), _clean_bound(bounds[-1])
-    if start and end and end < start[: len(end)]:
-        raise BadValueError("ends before it starts")
-    return Period(start, end) if start or end else None
+    return period(_clean_bound(bounds[0]), _clean_bound(bounds[-1]))
 
 
 def _clean_bound(raw: object) -> str | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import date, timedelta
 from functools import partial
 from itertools import product
 from typing import Any
@@ -24,9 +23,9 @@ from scholarcat.sources.harvester import (
 from scholarcat.sources.works_harvester import (
     CursorListing,
     CursorRefusedError,
-    IncompleteListingError,
     Sheet,
     WorksHarvester,
+    day_before,
     fitting,
     missing_if_malformed,
 )
@@ -159,7 +158,7 @@ class DataCite(WorksHarvester):
         return "{}:({})".format(name, " OR ".join(f'"{value}"' for value in escaped))
 
     def _walk(self, filter: str, since: str | None, position: Mapping[str, Any]) -> Iterator[Page]:
-        day = since and date.fromisoformat(since[:10]) - timedelta(days=1)
+        day = since and day_before(since)
         search = _narrowed(filter, f"updated:[{day} TO *]" if day else "")
         first: str | None = position.get("first")
 
@@ -185,10 +184,7 @@ class DataCite(WorksHarvester):
             # DataCite keeps DOIs in capitals and shows them in small letters.
             among = self._any_of("doi", [*batch, *map(str.upper, batch)])
             sheet = self._list(_narrowed(filter, among), len(batch))
-            if len(sheet.records) < sheet.total:
-                # The others would be taken to have left the selection.
-                raise IncompleteListingError("DataCite", len(sheet.records), sheet.total)
-            found.update(map(record_id, sheet.records))
+            found.update(map(record_id, sheet.whole("DataCite")))
         return found
 
     def _ask(self, dois: Sequence[str], singly: Callable[[str], Answer]) -> Iterator[Answer]:

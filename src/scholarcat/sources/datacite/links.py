@@ -10,7 +10,7 @@ from scholarcat.sources.datacite.record import attributes, clean_value, is_copy
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import clean_relation_target, licence, links, relation_named
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
-from scholarcat.values.formats import IANA, clean_size, find_format
+from scholarcat.values.formats import clean_size, find_format
 from scholarcat.values.identifiers import ARXIV_PREFIX, DOI, clean_isbn, clean_issn, doi_iri
 from scholarcat.values.licences import find_licence
 from scholarcat.values.references import digest
@@ -101,7 +101,7 @@ def _file(
         download_url=download_url,
         format=known.code if known else None,
         format_label=None if known else label,
-        media_type=known.match.removeprefix(IANA) if known and known.match else None,
+        media_type=known.media_type if known else None,
         size=size,
         restricted=restricted,
         is_summary=not download_url,

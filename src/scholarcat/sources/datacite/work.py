@@ -32,7 +32,7 @@ from scholarcat.values.identifiers import (
     doi_iri,
 )
 from scholarcat.values.languages import clean_language
-from scholarcat.values.tables import dcmi_type, table
+from scholarcat.values.tables import dcmi_type, find_work_type
 from scholarcat.values.text.plain import (
     clean_abstract,
     clean_paragraphs,
@@ -153,8 +153,7 @@ def _types(types: Fields, doi: str) -> tuple[str | None, str | None]:
 
 def _clean_kind(raw: object) -> str | None:
     name = clean_value(raw) or ""
-    entry = table("work-types").find(name)
-    return _KINDS.get(name) or (entry.code if entry else None)
+    return _KINDS.get(name) or find_work_type(name)
 
 
 def _titles(work: Fields) -> tuple[tuple[Text, ...], str | None, tuple[str, ...]]:

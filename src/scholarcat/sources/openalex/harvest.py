@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date, timedelta
 from functools import partial
 from typing import Any, ClassVar
 from urllib.parse import quote
@@ -31,10 +30,10 @@ from scholarcat.sources.openalex.slices import KEY_VARIABLE, PER_PAGE, SET_A_KEY
 from scholarcat.sources.works_harvester import (
     CursorListing,
     CursorRefusedError,
-    IncompleteListingError,
     Sheet,
     WorksHarvester,
     WorksSelection,
+    day_before,
     fitting,
     missing_if_malformed,
 )
@@ -164,7 +163,7 @@ class OpenAlex(WorksHarvester):
         if since:
             if not self.client.has_key or "updated_date:" in filter:
                 raise ChangesUnavailableError
-            filter += f",from_updated_date:{date.fromisoformat(since[:10]) - timedelta(days=1)}"
+            filter += f",from_updated_date:{day_before(since)}"
         if self.client.has_key:
             ask = partial(self._at_cursor, filter)
             pages = CursorListing("OpenAlex", ask, PER_PAGE, position).pages()
@@ -189,10 +188,7 @@ class OpenAlex(WorksHarvester):
         for batch in fitting(ids, _FILTER_ROOM - len(quote(filter, safe="")), len("%7C")):
             clauses = f"{filter},{self._any_of('ids.openalex', batch)}"
             sheet = self._sheet(self._list({"filter": clauses, "select": "id"}))
-            if len(sheet.records) < sheet.total:
-                # The others would be taken to have left the selection.
-                raise IncompleteListingError("OpenAlex", len(sheet.records), sheet.total)
-            found.update(short_id(work.data.get("id")) or "" for work in sheet.records)
+            found.update(short_id(work.data.get("id")) or "" for work in sheet.whole("OpenAlex"))
         return found
 
     def _batch(self, name: str, values: Sequence[str]) -> list[Record] | None:

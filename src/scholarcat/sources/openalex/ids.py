@@ -47,7 +47,7 @@ def own_doi(record: Record) -> str | None:
 
 
 def _authorships(record: Record) -> list[Fields]:
-    return list(Fields(record.data, []).each("authorships"))
+    return Fields(record.data, []).each("authorships")
 
 
 def may_lack_authors(record: Record) -> bool:

@@ -31,7 +31,6 @@ _VERSIONS = {
 
 class Locations(NamedTuple):
     venue: Venue | None
-    in_journal: bool
     publisher: Agent | None
     institution: Agent | None
     licence: Licence | None
@@ -68,7 +67,6 @@ def map_locations(work: Fields, doi: str | None) -> Locations:
     covered = {landing_page, doi and doi_iri(doi), *files, *(f.access_url for f in files.values())}
     return Locations(
         venue=venue,
-        in_journal=bool(venue and venue.kind == "Journal"),
         publisher=_publisher(source),
         institution=organisation(printed) if has_institution else None,
         licence=_licence(primary),

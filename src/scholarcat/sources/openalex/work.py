@@ -5,7 +5,15 @@ from collections.abc import Iterator
 
 from scholarcat.inputs.parsing import parse_json
 from scholarcat.model.findings import Code, Remark
-from scholarcat.model.resource import CitationCount, Concept, Identifier, Link, Resource, Text
+from scholarcat.model.resource import (
+    CitationCount,
+    Concept,
+    Identifier,
+    Link,
+    Resource,
+    Text,
+    Venue,
+)
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.openalex.agents import map_authorships, map_funding, map_institutions
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, work_doi, work_id
@@ -22,7 +30,7 @@ from scholarcat.values.identifiers import (
     doi_iri,
 )
 from scholarcat.values.languages import clean_language
-from scholarcat.values.tables import clean_work_type, find_theme, table
+from scholarcat.values.tables import clean_work_type, find_theme, find_work_type
 from scholarcat.values.text.plain import clean_abstract, clean_name, plain_text
 
 # Abstracts from repositories have `\n` spelt out. Some TeX commands start alike.
@@ -53,7 +61,7 @@ def map_work(work: Fields) -> Resource:
     return Resource(
         ids=ids,
         doi=doi,
-        kind=_kind(work, in_journal=locations.in_journal),
+        kind=_kind(work, locations.venue),
         titles=untagged(title),
         abstract=work.one("abstract_inverted_index", clean_inverted_abstract),
         issued=work.first_of(("publication_date", "publication_year"), clean_padded_date),
@@ -108,12 +116,11 @@ def clean_inverted_abstract(raw: object) -> str | None:
     return clean_abstract(_ESCAPED_LINE_END.sub(" ", text) if "\\" in text else text)
 
 
-def _kind(work: Fields, *, in_journal: bool) -> str | None:
+def _kind(work: Fields, venue: Venue | None) -> str | None:
     kind = work.one("type", clean_work_type)
     holder, key = _registered_type(work)
     name = holder.one(key, plain_text)
-    entry = table("work-types").find(name or "other")
-    registered = entry.code if entry else "Expression"
+    registered = find_work_type(name or "other") or "Expression"
     if kind not in ("Article", "Expression") or work.data["type"] == "book-review":
         if kind and registered != kind and registered not in _VAGUE_KINDS:
             message = f'OpenAlex also says "{work.data["type"]}", and that is published.'
@@ -123,7 +130,7 @@ def _kind(work: Fields, *, in_journal: bool) -> str | None:
     if registered not in _VAGUE_KINDS:
         return registered
     is_article = kind == "Article" or registered == "JournalArticle"
-    return "JournalArticle" if is_article and in_journal else kind
+    return "JournalArticle" if is_article and venue and venue.kind == "Journal" else kind
 
 
 def _registered_type(work: Fields) -> tuple[Fields, str]:

@@ -15,7 +15,7 @@ from scholarcat.sources.source import Unusable
 from scholarcat.sources.userlists import csl
 from scholarcat.sources.userlists.entry import address_with_id, noted_doi
 from scholarcat.values.cleaning import lenient
-from scholarcat.values.dates import clean_date
+from scholarcat.values.dates import DAY_AND_MONTH, clean_date, day_order
 from scholarcat.values.pasted_dois import DOI_START
 
 
@@ -42,7 +42,6 @@ _CITATION = re.compile(
 )
 _WITH_DECIMALS = re.compile(r"[0-9]{1,9}[.,]00?|[0-9](?:[.,][0-9]{1,9})?[Ee]\+0?[0-9]")
 _WITH_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:[,.'’ ][0-9]{3})+")
-_YEAR_LAST = re.compile(r"([0-9]{1,2})[/-]([0-9]{1,2})[/-]([0-9]{4})\b")
 # PubMed's: `Fen Notes. 2020 Apr;24(2):40-44.`
 _PUBMED_CITATION = re.compile(
     r"[^;]{1,300};(?P<volume>\w+)(?:\((?P<issue>[^()]+)\))?:(?P<pages>[\w-]+)"
@@ -98,7 +97,10 @@ def _entries(table: Table) -> Iterator[csl.Entry | Unusable]:
     if set(keys).isdisjoint(_COLUMNS["doi"]) and (index := doi_column(table.header)) is not None:
         keys[index] = "doi"
     for index in (index for index, key in enumerate(keys) if key in _COLUMNS["date"]):
-        _settle_days(table, index)
+        order = day_order(row.cells[index] for row in table.rows)
+        for row in table.rows:
+            if order and (found := DAY_AND_MONTH.match(row.cells[index])):
+                row.cells[index] = found.expand(order)
     for row in table.rows:
         if table.overflows(row):
             yield Unusable(
@@ -109,16 +111,6 @@ def _entries(table: Table) -> Iterator[csl.Entry | Unusable]:
             # Of columns with one name, the first counts.
             cells = dict(reversed(list(zip(keys, row.cells, strict=False))))
             yield row_entry(cells) or Unusable(f"on {table.place(row)} has no title and no DOI")
-
-
-def _settle_days(table: Table, column: int) -> None:
-    """One date such as 25/11/2019 shows whether its column has the day or the month first."""
-    found = [(row, m) for row in table.rows if (m := _YEAR_LAST.match(row.cells[column]))]
-    days = {place for _row, parts in found for place in (1, 2) if int(parts[place]) > 12}
-    if len(days) == 1:
-        [day] = days
-        for row, parts in found:
-            row.cells[column] = f"{parts[3]}-{parts[3 - day]}-{parts[day]}"
 
 
 def row_entry(cells: dict[str, str]) -> csl.Entry:
@@ -223,7 +215,7 @@ def _date(year: str, day: str) -> dict[str, object] | None:
     if re.fullmatch("[1-5][0-9]{4}", day):
         # A date that has lost its format shows as a count of days.
         day = str(_DAY_ZERO + timedelta(int(day)))
-    if (parts := _YEAR_LAST.match(day)) and year in ("", parts[3]):
+    if (parts := DAY_AND_MONTH.match(day)) and year in ("", parts[3]):
         return {"raw": day}
     if not year or (lenient(clean_date, day) or "")[:4] == year:
         return csl.date(day)

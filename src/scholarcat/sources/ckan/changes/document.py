@@ -13,6 +13,7 @@ from typing import Any, Final, NamedTuple, TypeAlias
 import msgspec
 
 from scholarcat.base.errors import InputError
+from scholarcat.inputs.parsing import MAX_DEPTH
 from scholarcat.model.findings import Code, Remark
 
 WIDTH = 70
@@ -176,7 +177,6 @@ def _decode_run(escaped: str) -> str:
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
-DEEPEST_NESTING = 100
 _LONGEST_KEY_IN_A_PATH = 100
 _UP_TO_KEY_END = re.compile(r'(?:[^"\\]|\\.)*+"(?=: )')
 
@@ -215,8 +215,8 @@ class _Reader:
             self.remarks += remarks
             return value
         text = "".join(part.text for part in parts)
-        if text.startswith(("{", "[")) and len(path) >= DEEPEST_NESTING:
-            raise InputError(f"the record is nested deeper than {DEEPEST_NESTING} levels")
+        if text.startswith(("{", "[")) and len(path) >= MAX_DEPTH:
+            raise InputError(f"the record is nested deeper than {MAX_DEPTH} levels")
         if text == "{":
             return self._read_object(path)
         if text == "[":
