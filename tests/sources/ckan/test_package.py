@@ -3,7 +3,8 @@ import json
 import pytest
 
 import scholarcat
-from scholarcat.model.resource import Checksum, Contact, Link, Period, Place, Text
+from scholarcat.model.resource import Checksum, Contact, Link, Period, Place, Record, Text
+from scholarcat.sources.ckan import SOURCE
 from tests.sources.samples import PACKAGE_ID, PORTAL, ckan, extras, mapped, names, remarks, resource
 
 ORCID = "0000-0002-1825-0097"
@@ -32,6 +33,9 @@ def test_a_package_that_is_not_public_leaves_no_trace(mark):
     found = mapped(ckan(title="Secret", url="Secret", **mark))
     assert found.resource.withheld.code == "not-public"
     assert "Secret" not in repr(found)
+    record = Record("ckan", ckan(defined_in="10.1234/paper", **mark))
+    assert not SOURCE.is_public(record), "the ledger must agree, or an older release shows it"
+    assert SOURCE.linked_dois(record) == set()
 
 
 def test_the_activity_of_a_deletion_publishes_nothing():

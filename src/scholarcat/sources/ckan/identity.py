@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import unquote
 
+from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Record
 from scholarcat.sources.fields import Fields
 from scholarcat.sources.parts import relation_named
@@ -17,7 +18,7 @@ from scholarcat.sources.portals import (
     without_scheme,
 )
 from scholarcat.sources.source import Identity
-from scholarcat.values.cleaning import lenient
+from scholarcat.values.cleaning import clean_flag, lenient
 from scholarcat.values.dates import clean_timestamp
 from scholarcat.values.identifiers import ARXIV_PREFIX, clean_doi
 from scholarcat.values.references import digest
@@ -104,9 +105,21 @@ def _parse_page(text: str, portals: Iterable[str]) -> tuple[str, str] | None:
 PORTALS = Portals(marks_of, _names, lambda record: str(record.data.get("title")), _parse_page)
 
 
+def reason_to_withhold(package: Fields) -> Remark | None:
+    """Where a flag cannot be read, the package counts as not public."""
+    if package.has("private") and package.one("private", clean_flag) is not False:
+        return Remark("error", Code.NOT_PUBLIC, "private", "the package is private")
+    # The search index has its own word for it, which `fl=` can bring out.
+    if package.data.get("capacity") == "private":
+        return Remark("error", Code.NOT_PUBLIC, "capacity", "the package is private")
+    state = package.one("state", verbatim)
+    if package.has("state") and (state or "").lower() != "active":
+        return Remark("error", Code.NOT_PUBLIC, "state", "the package is not active", state or "")
+    return None
+
+
 def is_public(record: Record) -> bool:
-    active = str(record.data.get("state") or "active").strip().lower() == "active"
-    return active and str(record.data.get("private")).lower() not in ("true", "1")
+    return reason_to_withhold(Fields(record.data, [])) is None
 
 
 def own_doi(record: Record) -> str | None:

@@ -6,7 +6,7 @@ unusable, nothing replaces it.
 
 from collections.abc import Iterator
 
-from scholarcat.model.findings import Code, Remark
+from scholarcat.model.findings import Code
 from scholarcat.model.resource import Identifier, Record, Resource, Text
 from scholarcat.sources.ckan import identity
 from scholarcat.sources.ckan.agents import (
@@ -90,7 +90,7 @@ def _reference_dates(package: Fields, kind: str) -> tuple[str, ...]:
 def map_package(package: Fields, record: Record) -> Resource:
     key, portal = identity.package_id(record) or "", identity.portal_of(record)
     ids, lineage = (dataset_reference(key, portal),), identity.lineage(record)
-    if withheld := _reason_to_withhold(package):
+    if withheld := identity.reason_to_withhold(package):
         # These tell which records of other sources must go with it.
         doi = _doi(package)
         titles = texts(package, "title", plain_text) if doi else ()
@@ -153,19 +153,6 @@ def map_package(package: Fields, record: Record) -> Resource:
         links=map_links(package, portal),
         text_references=map_text_references(package),
     )
-
-
-def _reason_to_withhold(package: Fields) -> Remark | None:
-    """Where a flag cannot be read, the package counts as not public."""
-    if package.has("private") and package.one("private", clean_flag) is not False:
-        return Remark("error", Code.NOT_PUBLIC, "private", "the package is private")
-    # The search index has its own word for it, which `fl=` can bring out.
-    if package.data.get("capacity") == "private":
-        return Remark("error", Code.NOT_PUBLIC, "capacity", "the package is private")
-    state = package.one("state", verbatim)
-    if package.has("state") and (state or "").lower() != "active":
-        return Remark("error", Code.NOT_PUBLIC, "state", "the package is not active", state or "")
-    return None
 
 
 def _doi(package: Fields) -> str | None:
