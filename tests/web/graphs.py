@@ -2,7 +2,7 @@
 
 from pyoxigraph import NamedNode, RdfFormat, parse
 
-from scholarcat.web.linked_data.terms import term
+from scholarcat.rdf.namespaces import term
 
 
 def triples_of(response):

@@ -1,1 +1,1 @@
-"""What every other package needs: errors, files and scratch databases."""
+"""What every other package needs: errors, files, scratch databases and wording."""

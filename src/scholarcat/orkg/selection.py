@@ -9,7 +9,8 @@ from scholarcat.base.errors import InputError
 from scholarcat.config.tables import OrkgSettings
 from scholarcat.orkg.export import Author, Dataset, Paper
 from scholarcat.orkg.vocabulary import is_local
-from scholarcat.release.lookup import main_node, subjects, term
+from scholarcat.rdf.namespaces import term
+from scholarcat.release.lookup import main_node, subjects
 from scholarcat.release.reader import Release
 from scholarcat.release.views import Node, Views, Work, date_parts
 from scholarcat.values.identifiers import DOI, OPENALEX, ORCID, doi_iri

@@ -1,5 +1,9 @@
 """The prefixes of the vocabularies that we use. Record IRIs are always written in full."""
 
+from functools import cache
+
+from pyoxigraph import NamedNode
+
 PREFIXES = {
     "adms": "http://www.w3.org/ns/adms#",
     "bibo": "http://purl.org/ontology/bibo/",
@@ -34,6 +38,14 @@ PREFIXES = {
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 
+NAMESPACES = PREFIXES | {
+    "as": "https://www.w3.org/ns/activitystreams#",
+    "hydra": "http://www.w3.org/ns/hydra/core#",
+    "sd": "http://www.w3.org/ns/sparql-service-description#",
+    "void": "http://rdfs.org/ns/void#",
+}
+"""With those that only the server's own documents use."""
+
 TURTLE_HEADER = "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in PREFIXES.items()) + "\n"
 
 
@@ -43,3 +55,10 @@ def abbreviate(iri: str) -> str:
         if iri.startswith(namespace):
             return f"{name}:{iri.removeprefix(namespace)}"
     return iri
+
+
+@cache
+def term(name: str) -> NamedNode:
+    """Expand a prefixed name such as `dct:title`."""
+    prefix, _, local = name.partition(":")
+    return NamedNode(NAMESPACES[prefix] + local)

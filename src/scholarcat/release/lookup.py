@@ -5,15 +5,10 @@ from collections.abc import Iterator
 from pyoxigraph import Literal, NamedNode, QuerySolution, QuerySolutions, Store
 
 from scholarcat.base.errors import InputError
-from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.rdf.namespaces import PREFIXES, term
 from scholarcat.values.identifiers import (
     identifier_iri,
 )
-
-
-def term(name: str) -> NamedNode:
-    prefix, _, local = name.partition(":")
-    return NamedNode(PREFIXES[prefix] + local)
 
 
 def select(store: Store, query: str) -> Iterator[QuerySolution]:

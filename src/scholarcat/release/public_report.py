@@ -53,10 +53,10 @@ def write_attributions(
 def _from_findings(findings: Iterable[Finding]) -> Iterator[Attribution]:
     for one in findings:
         attribute = one.attribute or one.field
-        if one.code == "corrected":
+        if one.code == Code.CORRECTED:
             yield Attribution(attribute, CORRECTED, one.source, one.record, "")
         # A name that lost may be one that its bearer has asked to have corrected.
-        elif one.code == "disagreement" and attribute != "contributions":
+        elif one.code == Code.DISAGREEMENT and attribute != "contributions":
             yield Attribution(attribute, LOST, one.source, one.record, one.value)
 
 

@@ -19,6 +19,7 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.minting import owner_key, with_owner_key
+from scholarcat.rdf.namespaces import term
 from scholarcat.release.files import (
     CHECKSUMS,
     DOWNLOADS,
@@ -30,7 +31,7 @@ from scholarcat.release.files import (
     read_checksums,
 )
 from scholarcat.release.inferred import Inferred
-from scholarcat.release.lookup import find_node, subjects, term
+from scholarcat.release.lookup import find_node, subjects
 from scholarcat.release.selection import Selection
 from scholarcat.release.views import Node, NodeCache, Views, Work
 

@@ -11,8 +11,8 @@ from itertools import islice
 
 from pyoxigraph import Literal, NamedNode, Quad, Store, Triple
 
+from scholarcat.rdf.namespaces import term
 from scholarcat.release.contents import Contents
-from scholarcat.release.lookup import term
 
 _TRIPLES_PER_LOOK_UP = 2000
 _TEXTS = {term("xsd:string"), term("rdf:langString")}

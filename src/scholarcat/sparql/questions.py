@@ -11,7 +11,7 @@ from pyoxigraph import Literal, NamedNode, Variable
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
-from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.rdf.namespaces import term
 
 SHIPPED = Path(__file__).with_name("saved")
 
@@ -88,7 +88,7 @@ def _number(text: str) -> Literal:
     found = _NUMBER.fullmatch(text)
     if not found:
         raise InputError(f"{text!r} is not a number such as 2024 or 0.5")
-    datatype = NamedNode(PREFIXES["xsd"] + ("decimal" if found[1] else "integer"))
+    datatype = term("xsd:decimal" if found[1] else "xsd:integer")
     return Literal(text, datatype=datatype)
 
 

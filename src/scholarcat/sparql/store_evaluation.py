@@ -20,6 +20,7 @@ from pyoxigraph import (
 )
 
 from scholarcat.base.errors import RefusalError, ScholarcatError, busy, over_limit
+from scholarcat.base.wording import sentence
 from scholarcat.config.tables import ServerSettings
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.sparql.evaluation import (
@@ -47,10 +48,6 @@ from scholarcat.stores.results import (
     Term,
     Value,
 )
-
-
-def sentence(error: ScholarcatError) -> str:
-    return f"{str(error)[:1].upper()}{str(error)[1:]}"
 
 
 @contextmanager

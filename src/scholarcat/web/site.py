@@ -8,10 +8,10 @@ from typing import TypeVar, cast
 
 from anyio import to_thread
 from pyoxigraph import Quad
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from scholarcat.base.errors import RefusalError
+from scholarcat.base.errors import RefusalError, bad_request
 from scholarcat.config.tables import ServerSettings
 from scholarcat.release.reader import Release
 from scholarcat.sparql.admission import Admission, visitor_at
@@ -91,6 +91,19 @@ def accept_header(request: Request) -> str:
 
 def offer_for(request: Request, offers: Sequence[Offer] = GRAPH_OFFERS) -> Offer:
     return negotiate(offers, accept_header(request), request.query_params.getlist("format"))
+
+
+async def read_body(request: Request, most_bytes: int) -> bytearray | None:
+    """None as soon as it is longer."""
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > most_bytes:
+                return None
+    except ClientDisconnect:
+        raise bad_request("The client closed the connection.") from None
+    return body
 
 
 async def in_thread(

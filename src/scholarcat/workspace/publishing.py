@@ -24,9 +24,10 @@ from scholarcat.model.findings import Finding, Remark
 from scholarcat.model.resource import Resource
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.rdf.minting import absolute, owner_key, resource_key
+from scholarcat.rdf.namespaces import term
 from scholarcat.release.contents import Contents
 from scholarcat.release.files import is_intact
-from scholarcat.release.lookup import main_node, objects, subjects, term
+from scholarcat.release.lookup import main_node, objects, subjects
 from scholarcat.release.reader import Release
 from scholarcat.sources.mapping import map_record
 from scholarcat.sources.source import installed_sources

@@ -4,10 +4,10 @@ import pyshacl
 import pytest
 import rdflib
 
+from scholarcat.rdf.namespaces import term
 from scholarcat.release.selection import Selection
 from scholarcat.release.timeline import Timeline
 from scholarcat.web.linked_data.feed import FeedPage, feed_page, parse_since
-from scholarcat.web.linked_data.terms import term
 from scholarcat.workspace import dating
 from scholarcat.workspace.build import build
 from scholarcat.workspace.folder import Workspace

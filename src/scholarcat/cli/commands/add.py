@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from scholarcat.base.errors import InputError
-from scholarcat.cli.commands.harvest import open_session, report, warn
+from scholarcat.cli.commands.harvest import open_session, report
 from scholarcat.cli.options import PortalOption, WorkspaceOption
-from scholarcat.cli.output.terminal import progress_display, say
+from scholarcat.cli.output.terminal import progress_display, say, warn
 from scholarcat.harvest.adding import Cited, Requests, add_files, sort_items
 from scholarcat.harvest.portal_review import review_added
 from scholarcat.ledger.intake import Outcome

@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 
 from scholarcat.base.files import display_name
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import JobsOption, WorkspaceOption
 from scholarcat.cli.output.summaries import print_summary, warn_of_unregistered
-from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.cli.output.terminal import progress_display, say
 from scholarcat.pipeline.local.run import Outcome
 from scholarcat.release.reader import REPORT
 from scholarcat.workspace.build import build as build_release

@@ -10,6 +10,7 @@ import typer
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name, open_output
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import (
     BaseIriOption,
     JobsOption,
@@ -21,7 +22,7 @@ from scholarcat.cli.options import (
 )
 from scholarcat.cli.output.summaries import print_summary, warn_of_unregistered
 from scholarcat.cli.output.targets import check_targets
-from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.cli.output.terminal import progress_display, say
 from scholarcat.config.settings import identity_from
 from scholarcat.pipeline.account import Account, write_report
 from scholarcat.pipeline.local.run import run_pipeline

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from scholarcat.base.files import display_name
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import WorkspaceOption, given_path
-from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.cli.output.terminal import progress_display, say
 from scholarcat.web.pages import static_site
 from scholarcat.web.pages.look import Look
 from scholarcat.workspace.folder import Workspace

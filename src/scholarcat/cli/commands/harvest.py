@@ -1,13 +1,13 @@
 """`harvest`: what is new at the sources."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import typer
 
 from scholarcat.cli.options import AllowWithdrawalsOption, FullOption, WorkspaceOption
-from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.cli.output.terminal import progress_display, say, warn
 from scholarcat.harvest.run import run_harvest
 from scholarcat.harvest.session import Harvesters, Session, Tally
 from scholarcat.ledger.intake import Outcome
@@ -15,7 +15,6 @@ from scholarcat.pipeline.options import Progress
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
 
-_WARNINGS_SHOWN = 20
 _WORDS = {
     Outcome.NEW: "new",
     Outcome.CHANGED: "changed",
@@ -76,11 +75,3 @@ def report(tally: Tally) -> None:
     warn(f"{tally.name}: {warning}" for warning in tally.warnings)
     if tally.failure:
         say(f"error: {tally.name}: {tally.failure}")
-
-
-def warn(warnings: Iterable[str]) -> None:
-    every = list(warnings)
-    for warning in every[:_WARNINGS_SHOWN]:
-        say(f"warning: {warning}")
-    if rest := every[_WARNINGS_SHOWN:]:
-        say(f"warning: and {counted(len(rest), 'more warning')}")

@@ -7,9 +7,10 @@ import typer
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import STANDARD_STREAM, display_name, open_output
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import WorkspaceOption, given_address, given_path
 from scholarcat.cli.output.targets import check_targets
-from scholarcat.cli.output.terminal import counted, say
+from scholarcat.cli.output.terminal import say
 from scholarcat.cli.selecting import with_selection
 from scholarcat.exports.lists import FORMATS, checked_listing, list_format
 from scholarcat.release.selection import Selection

@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from scholarcat.base.errors import InputError
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import DEFAULT_CATALOGUE, CatalogueOption, WorkspaceOption
-from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.cli.output.terminal import progress_display, say
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.stores.client import StoreClient
 from scholarcat.stores.dumps import Dump, folder_dump, release_dump

@@ -1,14 +1,12 @@
 """`orkg link`, `orkg export` and `orkg push`."""
 
-import csv
-import io
 import sys
 from collections import Counter
 from collections.abc import Container
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Annotated, BinaryIO, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 from msgspec.structs import replace
@@ -16,14 +14,15 @@ from pyoxigraph import NamedNode, QuerySolutions
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import STANDARD_STREAM, open_output
-from scholarcat.cli.commands.harvest import open_session, report, warn
+from scholarcat.base.wording import counted
+from scholarcat.cli.commands.harvest import open_session, report
 from scholarcat.cli.commands.query import read_query
 from scholarcat.cli.options import BaseIriOption, PortalOption, WorkspaceOption, given_path
+from scholarcat.cli.output.results import write_csv
 from scholarcat.cli.output.summaries import print_summary
 from scholarcat.cli.output.targets import check_targets
-from scholarcat.cli.output.terminal import counted, printable, progress_display, say, show
+from scholarcat.cli.output.terminal import progress_display, say, show, warn
 from scholarcat.config.tables import OrkgSettings, ServerSettings, clean_field, clean_host
-from scholarcat.exports.spreadsheets import inert
 from scholarcat.harvest.session import attempt, manners_of
 from scholarcat.ledger.intake import Outcome
 from scholarcat.orkg.client import Login, OrkgClient
@@ -275,7 +274,10 @@ def export_and_report(
     if format == "csv":
         papers = [paper for paper in papers if _fits_csv(paper, selector)]
     with open_output(output) as file:
-        {"csv": _write_csv, "json": write_json, "turtle": write_turtle}[format](papers, file)
+        if format == "csv":
+            write_csv(csv_rows(papers), file)
+        else:
+            (write_json if format == "json" else write_turtle)(papers, file)
     warn(selector.warnings)
     say(f"Exported {counted(len(papers), 'paper')}, {selector.left_out:,} left out.")
 
@@ -296,10 +298,7 @@ def _has_preview_iris(papers: list[Paper]) -> bool:
 def _read_files(
     paths: list[Path], portal: str | None, base_iri: str | None, stack: ExitStack
 ) -> Release:
-    options = checked_options(
-        base_iri=base_iri,
-        portal=portal,
-    )
+    options = checked_options(base_iri=base_iri, portal=portal)
     with progress_display() as progress:
         release, outcome = stack.enter_context(temporary_release(paths, options, progress))
     print_summary(outcome, "`convert --report FILE` lists them.")
@@ -310,12 +309,6 @@ def _fits_csv(paper: Paper, selector: Selector) -> bool:
     if cell := misread_cell(paper):
         selector.leave_out(paper.name, f"ORKG's CSV import would misread {cell[:80]!r}; use JSON")
     return not cell
-
-
-def _write_csv(papers: list[Paper], file: BinaryIO) -> None:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(inert, map(printable, row)) for row in csv_rows(papers))
-    file.write(text.getvalue().encode())
 
 
 _WORDS = {

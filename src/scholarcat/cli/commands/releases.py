@@ -9,8 +9,9 @@ import typer
 from pyoxigraph import Quad
 
 from scholarcat.base.errors import ScholarcatError
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.output.terminal import counted, say, show
+from scholarcat.cli.output.terminal import say, show
 from scholarcat.release.reader import Release, ReleaseGoneError
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import roll_back

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.output.terminal import counted, say
+from scholarcat.cli.output.terminal import say
 from scholarcat.ledger.removal import remove_records
 from scholarcat.workspace.build import finish_purge
 from scholarcat.workspace.folder import Workspace

@@ -7,12 +7,12 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 import typer
 
 from scholarcat.base.errors import InputError
+from scholarcat.base.wording import counted, percent
 from scholarcat.cli.commands.explain import NOT_BUILT, finding_line
 from scholarcat.cli.options import PortalOption, RecordsArgument, ShapesOption, WorkspaceOption
 from scholarcat.cli.output.results import write_csv
 from scholarcat.cli.output.terminal import (
     checked_format,
-    counted,
     cut,
     one_line,
     print_json,
@@ -29,8 +29,8 @@ from scholarcat.curation.report.report import (
     report_on_files,
     report_on_workspace,
 )
+from scholarcat.model.findings import Code
 from scholarcat.pipeline.options import checked_options
-from scholarcat.web.pages.wording import percent
 from scholarcat.workspace.folder import Workspace
 
 _EXAMPLES = 3
@@ -93,7 +93,7 @@ def _print_corrections(report: Report) -> None:
         show(f"# {_named(cause)}\n# To do: {cause.advice}\n")
         for one in cause.findings:
             show(f"# {finding_line(one)}")
-            if one.correction and cause.code == "disagreement":
+            if one.correction and cause.code == Code.DISAGREEMENT:
                 # It quotes the value that the lines would replace.
                 show(f"# {one_line(one.message)}")
             show(f"{one.correction or '# ' + one_line(f'{one.work} {one.message}')}\n")

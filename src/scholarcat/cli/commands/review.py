@@ -9,11 +9,11 @@ import typer
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, replacing
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import WorkspaceOption, given_path
 from scholarcat.cli.output.targets import check_targets
 from scholarcat.cli.output.terminal import (
     checked_format,
-    counted,
     cut,
     one_line,
     print_json,

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from scholarcat.base.errors import InputError
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import (
     DEFAULT_CATALOGUE,
     BaseIriOption,
@@ -22,11 +23,11 @@ from scholarcat.cli.options import (
     WorkspaceOption,
 )
 from scholarcat.cli.output.summaries import print_summary
-from scholarcat.cli.output.terminal import counted, progress_display, say
+from scholarcat.cli.output.terminal import progress_display, say
 from scholarcat.config.settings import CONFIG_FILE, CatalogSettings, load_config
 from scholarcat.config.tables import ServerSettings, with_options
 from scholarcat.pipeline.options import Options, checked_options
-from scholarcat.release.reader import Release, check_store_path
+from scholarcat.release.reader import Manifest, Release, check_store_path
 from scholarcat.release.write.assembly import temporary_release
 from scholarcat.stores.client import StoreClient
 from scholarcat.stores.live_graph import LiveFollower
@@ -133,7 +134,7 @@ def serve(
         else:
             assert config
             current_release = _follow(workspace, config.catalog, listener, address)
-        _announce(current_release(), address)
+        _announce(current_release().manifest, address, f"Turtle    {address}dump.ttl")
         server.run(listener, create_app(current_release, settings, look))
 
 
@@ -175,15 +176,6 @@ def _follow(
     return follower.current
 
 
-def _announce(release: Release, address: str) -> None:
-    manifest = release.manifest
-    say(f"Serving {counted(manifest.resources, 'resource')} at {address} (Ctrl-C stops)")
-    say(f"  SPARQL    {address}sparql")
-    say(f"  Turtle    {address}dump.ttl")
-    if manifest.base_iri != address:
-        say(f"  Base IRI  {manifest.base_iri}")
-
-
 def serve_store(
     listener: socket,
     address: str,
@@ -198,10 +190,13 @@ def serve_store(
         register = Register(client, catalogue)
         client.find_endpoints()
         follower = LiveFollower(register)
-        live = follower.current()
-        say(f"Serving {counted(live.manifest.resources, 'resource')} at {address} (Ctrl-C stops)")
-        say(f"  SPARQL    {address}sparql")
-        say(f"  Store     {client.endpoints.query}")
-        if live.manifest.base_iri != address:
-            say(f"  Base IRI  {live.manifest.base_iri}")
+        _announce(follower.current().manifest, address, f"Store     {client.endpoints.query}")
         server.run(listener, create_store_app(follower, settings, look))
+
+
+def _announce(manifest: Manifest, address: str, whole_graph: str) -> None:
+    say(f"Serving {counted(manifest.resources, 'resource')} at {address} (Ctrl-C stops)")
+    say(f"  SPARQL    {address}sparql")
+    say(f"  {whole_graph}")
+    if manifest.base_iri != address:
+        say(f"  Base IRI  {manifest.base_iri}")

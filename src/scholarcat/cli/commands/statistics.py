@@ -7,13 +7,13 @@ import typer
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, replacing
+from scholarcat.base.wording import counted, percent, signed
 from scholarcat.cli.options import WorkspaceOption, given_path
 from scholarcat.cli.output.targets import check_targets
-from scholarcat.cli.output.terminal import counted, print_table, say, show
+from scholarcat.cli.output.terminal import print_table, say, show
 from scholarcat.cli.selecting import with_selection
 from scholarcat.exports.statistics import Line, Statistics, ours_by_default
 from scholarcat.release.selection import Selection
-from scholarcat.web.pages import wording
 from scholarcat.web.pages.links import AbsoluteLinks
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.statistics_page import statistics_file, statistics_workbook
@@ -66,10 +66,8 @@ def statistics(
 
 def _print(report: Statistics) -> None:
     def row(line: Line) -> list[str]:
-        change = (
-            [f"{line.before.works:,}", wording.signed(line.change)] if line.before else ["", ""]
-        )
-        return [line.label, f"{line.now.works:,}", wording.percent(line.now.share), *change]
+        change = [f"{line.before.works:,}", signed(line.change)] if line.before else ["", ""]
+        return [line.label, f"{line.now.works:,}", percent(line.now.share), *change]
 
     show(f"{report.title}: {report.subject}")
     tables = [("Summary", report.headlines), *((one.heading, one.rows) for one in report.tables)]

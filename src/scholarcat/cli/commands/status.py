@@ -4,8 +4,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.output.terminal import counted, printable
+from scholarcat.cli.output.terminal import printable
 from scholarcat.ledger.harvests import FILE, LINK, REQUEST, Harvests, History
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.removal import PURGE_NOTE

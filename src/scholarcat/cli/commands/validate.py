@@ -12,8 +12,9 @@ from typing import Annotated
 import typer
 
 from scholarcat.base.files import STANDARD_STREAM
+from scholarcat.base.wording import counted
 from scholarcat.cli.options import ShapesOption, ValidatorOption
-from scholarcat.cli.output.terminal import counted, printable, say
+from scholarcat.cli.output.terminal import printable, say
 from scholarcat.rdf.formats import output_format
 from scholarcat.validation.terms import short
 from scholarcat.validation.validator import own_validator, user_validator

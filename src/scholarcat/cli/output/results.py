@@ -4,7 +4,7 @@ import csv
 import io
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, BinaryIO
 
 from pyoxigraph import (
     Literal,
@@ -23,8 +23,8 @@ from scholarcat.rdf.formats import FORMATS, TURTLE, find_format
 from scholarcat.rdf.namespaces import PREFIXES, abbreviate
 
 
-def write_csv(rows: Iterable[Iterable[str]]) -> None:
-    output = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", newline="")
+def write_csv(rows: Iterable[Iterable[str]], file: BinaryIO | None = None) -> None:
+    output = io.TextIOWrapper(file or sys.stdout.buffer, encoding="utf-8", newline="")
     try:
         csv.writer(output).writerows((inert(printable(cell)) for cell in row) for row in rows)
     finally:

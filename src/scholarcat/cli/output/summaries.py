@@ -4,19 +4,20 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
-from scholarcat.cli.output.terminal import counted, say
+from scholarcat.base.wording import counted
+from scholarcat.cli.output.terminal import say
 from scholarcat.identity.registry import open_registry
 from scholarcat.identity.settings import Identity
-from scholarcat.model.findings import Severity
+from scholarcat.model.findings import Code, Severity
 from scholarcat.pipeline.account import Account, FindingsReader
 
 _SHOWN = 5
 _ABOUT_THE_USERS_FILES = (
-    "skipped-file",
-    "no-results",
-    "incomplete-snapshot",
-    "unmatched-correction",
-    "unmatched-mapping",
+    Code.SKIPPED_FILE,
+    Code.NO_RESULTS,
+    Code.INCOMPLETE_SNAPSHOT,
+    Code.UNMATCHED_CORRECTION,
+    Code.UNMATCHED_MAPPING,
 )
 
 
@@ -24,7 +25,7 @@ def print_summary(account: Account, advice: str = "--report FILE lists them.") -
     counts = account.findings.counts()
     by_code = account.findings.by_code()
     _show(account.findings, by_code, "warning", lambda code: code in _ABOUT_THE_USERS_FILES)
-    _show(account.findings, by_code, "error", lambda code: code != "hidden")
+    _show(account.findings, by_code, "error", lambda code: code != Code.HIDDEN)
     say(
         f"Read {counted(account.read, 'record')}: {account.published:,} published as "
         f"{counted(account.resources, 'resource')}, {counts['error']:,} set aside."

@@ -3,15 +3,18 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.cells import cell_len
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.secrets import without_logins
+from scholarcat.base.wording import counted
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WIDEST_COLUMN = 80
+_WARNINGS_SHOWN = 20
 
 
 def printable(text: str) -> str:
@@ -24,13 +27,17 @@ def say(message: str) -> None:
     print(printable(without_logins(message)), file=sys.stderr)
 
 
+def warn(warnings: Iterable[str]) -> None:
+    every = list(warnings)
+    for warning in every[:_WARNINGS_SHOWN]:
+        say(f"warning: {warning}")
+    if rest := every[_WARNINGS_SHOWN:]:
+        say(f"warning: and {counted(len(rest), 'more warning')}")
+
+
 def show(line: str) -> None:
     """Write a line of a result, as UTF-8 whatever the locale."""
     sys.stdout.buffer.write(f"{printable(line)}\n".encode())
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @contextmanager
@@ -49,9 +56,6 @@ def progress_display() -> Iterator[Callable[[str, int, int | None], None]]:
         yield lambda stage, done, total: bar.update(
             task, description=stage, completed=done, total=total
         )
-
-
-_WIDEST_COLUMN = 80
 
 
 def one_line(text: str) -> str:

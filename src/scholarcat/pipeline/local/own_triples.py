@@ -18,6 +18,7 @@ from pyoxigraph import (
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name, open_input
+from scholarcat.base.wording import counted
 from scholarcat.inputs.parsing import LIST_TOO_LARGE, MAX_LIST_BYTES, refuse_entities
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.pipeline.shapes import advice, is_violation
@@ -94,8 +95,8 @@ class OwnTriples:
         results = [r for r in validator.check(_document(self.added_to(around))) if r not in before]
         if violations := [f"<{r.focus}>: {r.message}" for r in results if is_violation(r)]:
             raise ScholarcatError(
-                f"the files of [build] triples violate the shapes in {len(violations):,} "
-                f"place{'s' * (len(violations) > 1)}: {' '.join(violations[:_QUOTED]).rstrip('.')}"
+                "the files of [build] triples violate the shapes in "
+                f"{counted(len(violations), 'place')}: {' '.join(violations[:_QUOTED]).rstrip('.')}"
             )
         return [advice(result.focus, result).about("", result.focus) for result in results]
 

@@ -15,21 +15,15 @@ from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.published import Published
 from scholarcat.pipeline.directory import DiskDirectory
 from scholarcat.rdf.minting import absolute, owner_key, relative, resource_key
-from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.rdf.namespaces import term
 from scholarcat.release.contents import Contents
 from scholarcat.release.reader import concealed, is_concealed
 from scholarcat.values.references import fold
 
-_SAME_AS = NamedNode(f"{PREFIXES['owl']}sameAs")
+_SAME_AS = term("owl:sameAs")
 _NAMING = {
-    NamedNode(PREFIXES[prefix] + name)
-    for prefix, name in (
-        ("foaf", "name"),
-        ("dct", "title"),
-        ("skos", "prefLabel"),
-        ("skos", "altLabel"),
-        ("frapo", "hasGrantNumber"),
-    )
+    term(name)
+    for name in "foaf:name dct:title skos:prefLabel skos:altLabel frapo:hasGrantNumber".split()
 }
 
 

@@ -10,12 +10,12 @@ from pyoxigraph import NamedNode, Quad
 
 from scholarcat.base.errors import RefusalError, not_found
 from scholarcat.rdf.formats import FORMATS
-from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.rdf.namespaces import PREFIXES, term
 from scholarcat.release.contents import Member
 from scholarcat.values.identifiers import ORCID
 from scholarcat.web.linked_data.addresses import address_of, as_uri, with_parameter
 from scholarcat.web.linked_data.graphs import Graph, linked_iris, subject_iris, with_details
-from scholarcat.web.linked_data.terms import about, term
+from scholarcat.web.linked_data.terms import about
 
 LINKS_PER_PAGE = 1000
 _MAX_TITLES = 2 * LINKS_PER_PAGE

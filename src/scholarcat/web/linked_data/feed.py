@@ -18,6 +18,7 @@ from cachetools import LRUCache, cached
 from pyoxigraph import Literal, NamedNode, Quad
 
 from scholarcat.base.errors import RefusalError, bad_request, not_found
+from scholarcat.rdf.namespaces import term
 from scholarcat.release.files import UnindexedError
 from scholarcat.release.reader import Release
 from scholarcat.release.selection import Selection
@@ -31,7 +32,7 @@ from scholarcat.web.linked_data.portal_limits import (
     licences_for_portals,
     within_portal_limits,
 )
-from scholarcat.web.linked_data.terms import about, term
+from scholarcat.web.linked_data.terms import about
 
 RESOURCES_PER_PAGE = 100
 _RESOURCES_PER_STEP = 5

@@ -7,6 +7,7 @@ from typing import Protocol, cast
 
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
+from scholarcat.rdf.namespaces import term
 from scholarcat.release.contents import Member
 from scholarcat.release.lookup import find_node
 from scholarcat.release.reader import Manifest, Retired
@@ -14,7 +15,6 @@ from scholarcat.sparql.literals import with_datatype
 from scholarcat.sparql.store_evaluation import as_refusals
 from scholarcat.stores.live_graph import LiveGraph, Reading
 from scholarcat.stores.query_tokens import names_procedure
-from scholarcat.web.linked_data.terms import term
 
 
 class Graph(Protocol):

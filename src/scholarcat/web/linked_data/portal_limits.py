@@ -12,9 +12,10 @@ from collections.abc import Collection, Iterable, Iterator
 
 from pyoxigraph import Literal, NamedNode, Quad
 
+from scholarcat.rdf.namespaces import term
 from scholarcat.values.references import digest
 from scholarcat.values.tables import EU
-from scholarcat.web.linked_data.terms import about, term
+from scholarcat.web.linked_data.terms import about
 
 # CKAN's harvester gives up at a page of 50 MB, which papers with thousands of authors would fill.
 ENOUGH_TRIPLES = 60_000

@@ -7,12 +7,12 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode, Quad
 
 from scholarcat.rdf.formats import FORMATS
-from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.rdf.namespaces import abbreviate, term
 from scholarcat.release.files import download_name
 from scholarcat.release.reader import Release
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE
 from scholarcat.web.linked_data.graphs import Graph, subject_iris, with_details
-from scholarcat.web.linked_data.terms import FORMATS_NAMESPACE, about, term
+from scholarcat.web.linked_data.terms import FORMATS_NAMESPACE, about
 
 _GRAPH_FORMATS = [
     NamedNode(FORMATS_NAMESPACE + name) for name in ("Turtle", "N-Triples", "JSON-LD", "RDF_XML")

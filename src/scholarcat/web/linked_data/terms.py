@@ -2,27 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, serialize
 
-from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.rdf.namespaces import NAMESPACES, term
 from scholarcat.sparql.formats import Answer, Offer
 
-NAMESPACES = PREFIXES | {
-    "as": "https://www.w3.org/ns/activitystreams#",
-    "hydra": "http://www.w3.org/ns/hydra/core#",
-    "sd": "http://www.w3.org/ns/sparql-service-description#",
-    "void": "http://rdfs.org/ns/void#",
-}
 FORMATS_NAMESPACE = "http://www.w3.org/ns/formats/"
-
-
-@cache
-def term(name: str) -> NamedNode:
-    """Expand a prefixed name such as `dct:title`."""
-    prefix, _, local = name.partition(":")
-    return NamedNode(NAMESPACES[prefix] + local)
 
 
 def about(subject: str, *pairs: tuple[str, NamedNode | Literal | str | int]) -> Iterator[Quad]:

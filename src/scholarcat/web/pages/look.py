@@ -11,6 +11,7 @@ from jinja2 import DictLoader, Environment, StrictUndefined, TemplateError, Temp
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
+from scholarcat.base.wording import counted, percent, signed
 from scholarcat.config.tables import LOGO_TYPES, SiteSettings
 from scholarcat.exports.apa import apa
 from scholarcat.exports.bibliography import USUAL_STYLES, has_pandoc, reference
@@ -73,15 +74,15 @@ _FILTERS = (
     reference,
     outside,
     readable,
+    percent,
+    signed,
+    counted,
     wording.notes_as_html,
     wording.notes_excerpt,
-    wording.counted,
     wording.file_size,
     wording.in_words,
     wording.long_date,
     wording.number,
-    wording.percent,
-    wording.signed,
     wording.shortened,
     wording.without_scheme,
 )

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from scholarcat.base.errors import InputError, bad_request, not_found
+from scholarcat.base.wording import sentence
 from scholarcat.exports.spreadsheets import inert
 from scholarcat.release.views import outside
 from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS, Answer
 from scholarcat.sparql.messages import Query
 from scholarcat.sparql.questions import Question, bind, parse_question
-from scholarcat.sparql.store_evaluation import sentence
 from scholarcat.web.linked_data.graphs import Graph
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import Look

@@ -16,21 +16,6 @@ def number(value: float) -> str:
     return f"{value:,}"
 
 
-def signed(change: int | None) -> str:
-    return "" if change is None else f"{change:+,}".replace("-", "−") if change else "±0"
-
-
-def percent(share: float | None) -> str:
-    """Only none is 0% and only all is 100%."""
-    if share is None:
-        return ""
-    return f"{min(max(round(100 * share), 1), 99) if 0 < share < 1 else round(100 * share)}%"
-
-
-def counted(value: int, noun: str, plural: str = "") -> str:
-    return f"{value:,} {noun if value == 1 else plural or noun + 's'}"
-
-
 def long_date(date: str) -> str:
     year, month, day = [*date_parts(date), 0, 0, 0][:3]
     return " ".join(str(part) for part in (day, calendar.month_name[month], year) if part)

@@ -16,6 +16,7 @@ from scholarcat.base.errors import (
     bad_request,
     busy,
 )
+from scholarcat.base.wording import sentence
 from scholarcat.exports.bibliography import DEFAULT_STYLE, StyleError, named_style
 from scholarcat.exports.lists import (
     BIBLIOGRAPHIES,
@@ -170,7 +171,7 @@ async def _formatted(request: Request, asked: Asked, offer: Offer) -> Response:
         try:
             return Answer(write(visit), offer.label)
         except (InputError, StyleError) as error:
-            raise bad_request(f"{str(error)[0].upper()}{str(error)[1:]}.") from None
+            raise bad_request(f"{sentence(error)}.") from None
 
     response = await respond(request, (asked, offer), answer, site_of(request).bibliographies)
     if offer is _EMBED:

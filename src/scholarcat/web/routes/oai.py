@@ -4,14 +4,13 @@ from http import HTTPStatus
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response
-from starlette.requests import ClientDisconnect
 
-from scholarcat.base.errors import RefusalError, bad_request
+from scholarcat.base.errors import RefusalError
 from scholarcat.exports.oai.formats import FORMATS
 from scholarcat.exports.oai.protocol import VERBS, respond
 from scholarcat.sparql.formats import Answer
 from scholarcat.web.routes.declaring import documented, parameter, readable
-from scholarcat.web.site import asked_at, in_thread, release_of, site_of
+from scholarcat.web.site import asked_at, in_thread, read_body, release_of, site_of
 
 router = APIRouter()
 
@@ -32,7 +31,9 @@ _PARAMETERS = [
 async def oai(request: Request) -> Response:
     pairs = request.query_params.multi_items()
     if request.method == "POST":
-        pairs += parse_qsl(await _body(request), keep_blank_values=True)
+        if (form := await read_body(request, _MAX_BODY_BYTES)) is None:
+            raise RefusalError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "The form is too long.")
+        pairs += parse_qsl(form.decode(errors="replace"), keep_blank_values=True)
 
     def write() -> Answer:
         body = respond(release_of(request), pairs, asked_at(request))
@@ -40,15 +41,3 @@ async def oai(request: Request) -> Response:
 
     # Every answer states its time, so none can be kept.
     return await site_of(request).answers.respond(request, None, lambda: in_thread(request, write))
-
-
-async def _body(request: Request) -> str:
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _MAX_BODY_BYTES:
-                raise RefusalError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "The form is too long.")
-    except ClientDisconnect:
-        raise bad_request("The client closed the connection.") from None
-    return body.decode(errors="replace")

@@ -8,7 +8,6 @@ from urllib.parse import parse_qs
 
 from fastapi import APIRouter, Request, Response
 from pyoxigraph import NamedNode
-from starlette.requests import ClientDisconnect
 from starlette.responses import RedirectResponse
 
 from scholarcat.base.errors import RefusalError, bad_request
@@ -24,6 +23,7 @@ from scholarcat.web.routes.pages import links_of, wants_page
 from scholarcat.web.site import (
     accept_header,
     offer_for,
+    read_body,
     respond_with_triples,
     run_in_worker,
     served_to,
@@ -46,7 +46,7 @@ async def read_query(request: Request, settings: ServerSettings) -> Query | None
     """Give None for a GET without a query, which asks for the service description."""
     parameters = _parse_form(request.scope["query_string"])
     if request.method == "POST":
-        for name, values in (await _read_body(request, settings)).items():
+        for name, values in (await _posted(request, settings)).items():
             parameters.setdefault(name, []).extend(values)
     if "update" in parameters:
         raise read_only()
@@ -73,7 +73,7 @@ def is_repeatable(query: Query, settings: ServerSettings) -> bool:
     return not (_VOLATILE.search(query.text) or (settings.federation and may_federate(query.text)))
 
 
-async def _read_body(request: Request, settings: ServerSettings) -> _Parameters:
+async def _posted(request: Request, settings: ServerSettings) -> _Parameters:
     header = Message()
     header["Content-Type"] = request.headers.get("content-type", "")
     media_type = header.get_content_type()
@@ -83,15 +83,9 @@ async def _read_body(request: Request, settings: ServerSettings) -> _Parameters:
         raise RefusalError(
             HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"Post a query as {FORM} or {DIRECT}, in UTF-8."
         )
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            # Percent-encoding can triple a query, and other parameters come with it.
-            if len(body) > 4 * settings.max_query_kb * 1024:
-                raise _too_long(request, settings)
-    except ClientDisconnect:
-        raise bad_request("The client closed the connection.") from None
+    # Percent-encoding can triple a query, and other parameters come with it.
+    if (body := await read_body(request, 4 * settings.max_query_kb * 1024)) is None:
+        raise _too_long(request, settings)
     return _parse_form(body) if media_type == FORM else {"query": [_decode(body)]}
 
 
