@@ -1,6 +1,6 @@
 """From the IRI of a node to its address on this server, and back. Addresses are relative."""
 
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlencode
 
 from scholarcat.values.identifiers import DOI, REGISTRIES, doi_iri
 from scholarcat.values.urls import is_iri
@@ -25,6 +25,11 @@ def address_of(iri: str, base_iri: str) -> str:
 
 def with_parameter(address: str, name: str, value: str | int) -> str:
     return f"{address}{'&' if '?' in address else '?'}{name}={quote(str(value), safe='')}"
+
+
+def with_parameters(address: str, *parameters: tuple[str, str | int]) -> str:
+    joint = "&" if "?" in address else "?"
+    return address + joint + urlencode(parameters) if parameters else address
 
 
 def iris_at(path: str, base_iri: str) -> list[str]:

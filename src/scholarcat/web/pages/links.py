@@ -1,19 +1,24 @@
-"""Where a page's links lead. All are relative, so a site works under any host and path."""
+"""Where a page's links lead, and the pages of a long list.
+
+All links are relative, so a site works under any host and path.
+"""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from scholarcat.base.errors import not_found
 from scholarcat.exports.citations import CITATION_FILES
 from scholarcat.rdf.minting import owner_key
 from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.release.selection import Selection
 from scholarcat.release.views import Node, outside
 from scholarcat.values.references import digest
-from scholarcat.web.linked_data.addresses import address_of, as_uri, with_parameter
+from scholarcat.web.linked_data.addresses import address_of, as_uri, with_parameter, with_parameters
 from scholarcat.web.pages.wording import without_scheme
 
+PER_PAGE = 20
 FILE_NAMES = {"turtle": "index.ttl", "jsonld": "index.jsonld", **CITATION_FILES}
 """In a static site, what a node's folder calls each format."""
 
@@ -59,7 +64,7 @@ class Links:
         return with_parameter(self.node(iri), "format", format)
 
     def search(self, *parameters: tuple[str, str | int]) -> str:
-        return f"{self.root}search{'?' if parameters else ''}{urlencode(parameters)}"
+        return with_parameters(f"{self.root}search", *parameters)
 
     def works(self, selection: Selection, page: int = 1) -> str:
         return self.search(*selection.parameters(), *[("page", page)] * (page > 1))
@@ -71,7 +76,7 @@ class Links:
         """Without a selection, that of the institution or else of the catalogue."""
         parameters = selection.parameters() if selection else []
         parameters += [] if extension == "html" else [("format", extension)]
-        return f"{self.root}statistics{'?' if parameters else ''}{urlencode(parameters)}"
+        return with_parameters(f"{self.root}statistics", *parameters)
 
     def finding(self, name: str, page: int = 1) -> str:
         address = with_parameter(self.quality, "finding", name)
@@ -183,3 +188,25 @@ class StaticLinks(Links):
 
 def page_file(page: int) -> str:
     return f"page-{page}.html" if page > 1 else "index.html"
+
+
+class Pager(NamedTuple):
+    page: int
+    last: int
+    address: Callable[[int], str]
+    size: int = PER_PAGE
+
+    @property
+    def offset(self) -> int:
+        return (self.page - 1) * self.size
+
+
+def pager(page: int, total: int, address: Callable[[int], str], size: int = PER_PAGE) -> Pager:
+    last = last_page(total, size)
+    if page > last:
+        raise not_found(f"This list has no page {page}.")
+    return Pager(page, last, address, size)
+
+
+def last_page(total: int, size: int = PER_PAGE) -> int:
+    return max(-(-total // size), 1)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl
 
 from scholarcat.base.errors import InputError, bad_request
 from scholarcat.exports.statistics import Statistics
 from scholarcat.release.selection import FACETS, Count, Selection
-from scholarcat.web.pages.figures import PER_PAGE, pager
-from scholarcat.web.pages.links import page_file
+from scholarcat.web.linked_data.addresses import with_parameters
+from scholarcat.web.pages.links import PER_PAGE, page_file, pager
 from scholarcat.web.pages.visit import Visit
 
 if TYPE_CHECKING:
@@ -33,11 +33,6 @@ def read_selection(
         return Selection.from_parameters(parameters, besides)
     except InputError as error:
         raise bad_request(f"The selection is not valid: {error}") from None
-
-
-def with_parameters(address: str, *parameters: tuple[str, str | int]) -> str:
-    joint = "&" if "?" in address else "?"
-    return address + joint + urlencode(parameters) if parameters else address
 
 
 def listing(

@@ -1,5 +1,6 @@
 """The page of a node: a work with its links, something that has works, or a table of statements."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -15,12 +16,12 @@ from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.release.reader import Release
 from scholarcat.release.selection import Selection
 from scholarcat.release.views import Node, Views, Work
+from scholarcat.web.linked_data.addresses import with_parameters
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE, Description
-from scholarcat.web.pages.embedded import citation_tags, schema_org
 from scholarcat.web.pages.explanation import explain
-from scholarcat.web.pages.figures import Pager, last_page, spokes
-from scholarcat.web.pages.links import page_file
-from scholarcat.web.pages.listing import listing, read_selection, with_parameters
+from scholarcat.web.pages.for_machines import citation_tags, schema_org
+from scholarcat.web.pages.links import Pager, last_page, page_file
+from scholarcat.web.pages.listing import listing, read_selection
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.wording import in_words
 
@@ -216,13 +217,31 @@ def _work_page(visit: Visit, node: Node) -> bytes:
         node=node,
         related=related,
         affiliation_numbers={iri: place for place, iri in enumerate(work.affiliations, 1)},
-        spokes=spokes(_link_groups(work, related)),
+        spokes=_spokes(_link_groups(work, related)),
         records=records,
         inferred=inferred_from(visit.release, node.iri),
         explained=explain(visit, work, records),
         schema_org=schema_org(work, visit.views, address, visit.release.manifest.title),
         citation_tags=citation_tags(work),
     )
+
+
+class Spoke(NamedTuple):
+    nodes: int
+    label: str
+    anchor: str
+    x: float
+    y: float
+
+
+def _spokes(groups: Sequence[tuple[int, str, str]]) -> list[Spoke]:
+    """Set each (count, label, anchor) that is not empty on an ellipse around the origin."""
+    present = [group for group in groups if group[0]]
+    angles = (2 * math.pi * place / len(present) for place in range(len(present)))
+    return [
+        Spoke(*group, round(105 * math.sin(angle), 1), round(-88 * math.cos(angle), 1))
+        for group, angle in zip(present, angles, strict=True)
+    ]
 
 
 def _link_groups(work: Work, related: Relations) -> list[tuple[int, str, str]]:

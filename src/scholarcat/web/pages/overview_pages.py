@@ -12,7 +12,7 @@ from scholarcat.release.files import download_name
 from scholarcat.release.selection import Selection
 from scholarcat.values.tables import dcmi_type
 from scholarcat.web.linked_data.addresses import as_uri
-from scholarcat.web.pages.figures import PER_PAGE, pager
+from scholarcat.web.pages.links import PER_PAGE, last_page, pager
 from scholarcat.web.pages.listing import SHOWN_FACETS
 from scholarcat.web.pages.visit import Visit
 
@@ -68,7 +68,7 @@ _WORKS_PER_PART = 5000
 
 
 def count_parts(visit: Visit) -> int:
-    return max(-(-visit.release.count_members() // _WORKS_PER_PART), 1)
+    return last_page(visit.release.count_members(), _WORKS_PER_PART)
 
 
 def sitemap_index(visit: Visit) -> bytes:

@@ -10,7 +10,7 @@ from scholarcat.quality.score import INDICATORS
 from scholarcat.release.public_report import read_dashboard
 from scholarcat.release.selection import Selection
 from scholarcat.release.views import Card
-from scholarcat.web.pages.figures import pager
+from scholarcat.web.pages.links import pager
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.wording import shortened
 

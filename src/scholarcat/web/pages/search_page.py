@@ -12,7 +12,7 @@ from scholarcat.release.selection import Selection
 from scholarcat.values.identifiers import doi_iri, identifier_iri
 from scholarcat.values.pasted_dois import pasted_doi
 from scholarcat.web.linked_data.descriptions import MovedError, find_node
-from scholarcat.web.pages.figures import PER_PAGE, last_page
+from scholarcat.web.pages.links import PER_PAGE, last_page
 from scholarcat.web.pages.listing import MOST_VALUES, SHOWN_FACETS, listing
 from scholarcat.web.pages.visit import Visit
 

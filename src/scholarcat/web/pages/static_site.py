@@ -19,8 +19,7 @@ from scholarcat.sparql.formats import GRAPH_OFFERS
 from scholarcat.web.linked_data.descriptions import describe
 from scholarcat.web.linked_data.terms import graph_answer
 from scholarcat.web.pages import overview_pages
-from scholarcat.web.pages.figures import last_page
-from scholarcat.web.pages.links import FILE_NAMES, Exported, StaticLinks, page_file
+from scholarcat.web.pages.links import FILE_NAMES, Exported, StaticLinks, last_page, page_file
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.node_pages import static_pages
 from scholarcat.web.pages.overview_pages import browse_page, home_page

@@ -25,23 +25,23 @@ class Visit:
     def views(self) -> Views:
         return self.release.views
 
+    @property
+    def site_title(self) -> str:
+        return self.look.settings.title or self.release.manifest.title
+
     def render(self, template: str, **values: object) -> bytes:
-        return render(self.release, self.look, self.links, template, **values)
-
-
-def render(release: Release, look: Look, links: Links, template: str, **values: object) -> bytes:
-    try:
-        page = look.templates.get_template(template).render(
-            site_title=look.settings.title or release.manifest.title,
-            manifest=release.manifest,
-            site_address=release.address,
-            release=release,
-            blocks=release.views,
-            look=look,
-            links=links,
-            policy=POLICY,
-            **values,
-        )
-    except TemplateError as error:
-        raise FaultyTemplateError(f"{template}, or a template that it uses: {error}") from None
-    return page.encode(errors="replace")
+        try:
+            page = self.look.templates.get_template(template).render(
+                site_title=self.site_title,
+                manifest=self.release.manifest,
+                site_address=self.release.address,
+                release=self.release,
+                views=self.views,
+                look=self.look,
+                links=self.links,
+                policy=POLICY,
+                **values,
+            )
+        except TemplateError as error:
+            raise FaultyTemplateError(f"{template}, or a template that it uses: {error}") from None
+        return page.encode(errors="replace")

@@ -30,8 +30,8 @@ from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, best_offer
 from scholarcat.values.references import slug
 from scholarcat.web.answers import REVALIDATE, already_held, entity_tag
 from scholarcat.web.linked_data.descriptions import MovedError, find_node
-from scholarcat.web.pages import list_pages
-from scholarcat.web.pages.list_pages import MOST_FORMATTED, NEWEST, Asked
+from scholarcat.web.pages import bibliographies
+from scholarcat.web.pages.bibliographies import MOST_FORMATTED, NEWEST, Asked
 from scholarcat.web.pages.listing import read_selection
 from scholarcat.web.pages.node_pages import node_selection
 from scholarcat.web.pages.search_page import identified, main_iri, search_json, search_page
@@ -140,7 +140,7 @@ async def list_of_node(request: Request, candidates: list[str]) -> Response | No
 
 async def _take_away(request: Request, asked: Asked, offer: Offer) -> Response:
     if offer is _ATOM:
-        feed = partial(list_pages.atom_feed, asked=asked)
+        feed = partial(bibliographies.atom_feed, asked=asked)
         return await respond(
             request, (asked, offer), lambda visit: Answer(feed(visit), offer.label)
         )
@@ -160,10 +160,10 @@ async def _take_away(request: Request, asked: Asked, offer: Offer) -> Response:
 async def _formatted(request: Request, asked: Asked, offer: Offer) -> Response:
     def write(visit: Visit) -> bytes:
         if offer is _BIBLIOGRAPHY:
-            return list_pages.bibliography_page(visit, asked)
+            return bibliographies.bibliography_page(visit, asked)
         style = named_style(asked.style)
         if offer is _EMBED:
-            return list_pages.embedded_list(visit, asked, style)
+            return bibliographies.embedded_list(visit, asked, style)
         check_length(selected := visit.release.select(asked.selection), MOST_FORMATTED)
         return b"".join(FORMATS[offer.names[0]].chunks(Listing(visit.release, selected, style)))
 
@@ -175,7 +175,7 @@ async def _formatted(request: Request, asked: Asked, offer: Offer) -> Response:
 
     response = await respond(request, (asked, offer), answer, site_of(request).bibliographies)
     if offer is _EMBED:
-        response.headers[POLICY_HEADER] = list_pages.EMBEDDED_POLICY
+        response.headers[POLICY_HEADER] = bibliographies.EMBEDDED_POLICY
     return response
 
 

@@ -30,7 +30,7 @@ from scholarcat.web.pages.search_page import (
     main_iri,
 )
 from scholarcat.web.pages.statistics_page import statistics_page, statistics_workbook
-from scholarcat.web.pages.visit import FaultyTemplateError, Visit, render
+from scholarcat.web.pages.visit import FaultyTemplateError, Visit
 from scholarcat.web.routes.declaring import Page, parameter, readable
 from scholarcat.web.site import (
     accept_header,
@@ -74,6 +74,10 @@ def links_of(request: Request) -> Links:
     return Links(release_of(request).manifest.base_iri, path)
 
 
+def _visit(request: Request) -> Visit:
+    return Visit(release_of(request), look_of(request), links_of(request))
+
+
 def wants_page(request: Request) -> bool:
     """Only a client that likes HTML better than any RDF gets it."""
     formats = request.query_params.getlist("format")
@@ -83,11 +87,11 @@ def wants_page(request: Request) -> bool:
 async def with_visit(
     request: Request, work: Callable[[Visit], _Result], queue: Admission | None = None
 ) -> _Result:
-    release, look, links = release_of(request), look_of(request), links_of(request)
+    visit = _visit(request)
 
     def run() -> _Result:
         try:
-            return work(Visit(release, look, links))
+            return work(visit)
         except UnindexedError as error:
             raise RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, f"The {error}.") from None
         except FaultyTemplateError as error:
@@ -124,8 +128,7 @@ async def respond_with_page(
 
 def refusal_page(request: Request, refusal: RefusalError) -> Response:
     heading = HTTPStatus(refusal.status).phrase.capitalize()
-    context = release_of(request), look_of(request), links_of(request)
-    page = render(*context, "refusal.html", heading=heading, message=refusal.message)
+    page = _visit(request).render("refusal.html", heading=heading, message=refusal.message)
     return HTMLResponse(page, refusal.status, {POLICY_HEADER: POLICY, "Cache-Control": "no-store"})
 
 

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from markupsafe import Markup
 
 from scholarcat.base.errors import InputError
+from scholarcat.base.wording import counted
 from scholarcat.exports import bibliography
 from scholarcat.exports.apa import apa
 from scholarcat.exports.bibliography import DEFAULT_STYLE, PAGE_CSS, Style, named_style
@@ -16,7 +17,7 @@ from scholarcat.release.selection import Selection
 from scholarcat.release.views import Work, date_parts
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.text.tex import readable
-from scholarcat.web.pages.listing import with_parameters
+from scholarcat.web.linked_data.addresses import with_parameters
 from scholarcat.web.pages.visit import Visit
 
 if TYPE_CHECKING:
@@ -44,10 +45,6 @@ class Asked(NamedTuple):
         """Absolute, as it is for use on other sites."""
         page = visit.links.address(self.node) if self.node else "search"
         return with_parameters(visit.release.address + page, *self.parameters, *extra.items())
-
-
-def _site_title(visit: Visit) -> str:
-    return visit.look.settings.title or visit.release.manifest.title
 
 
 def bibliography_page(visit: Visit, asked: Asked) -> bytes:
@@ -90,8 +87,8 @@ def embedded_list(visit: Visit, asked: Asked, style: Style) -> bytes:
     selected = visit.release.select(asked.selection)
     references = list(map(bibliography.reference, _newest(visit, selected, asked.limit)))
     part = f"The newest {len(references):,} of " if len(references) < selected.count else ""
-    source = Markup('<p><a href="{}">{}{:,} work{} in {}</a></p>\n').format(
-        asked.address(visit), part, selected.count, "s" * (selected.count != 1), _site_title(visit)
+    source = Markup('<p><a href="{}">{}{} in {}</a></p>\n').format(
+        asked.address(visit), part, counted(selected.count, "work"), visit.site_title
     )
     return bibliography.bare_page(
         selected.wording, bibliography.by_year(references, style) + str(source)
@@ -108,9 +105,9 @@ def atom_feed(visit: Visit, asked: Asked) -> bytes:
 
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     add(feed, "id", own := asked.address(visit, format="atom"))
-    add(feed, "title", f"{selected.wording} · {_site_title(visit)}")
+    add(feed, "title", f"{selected.wording} · {visit.site_title}")
     add(feed, "updated", release.manifest.built)
-    add(add(feed, "author"), "name", _site_title(visit))
+    add(add(feed, "author"), "name", visit.site_title)
     add(feed, "link", rel="self", href=own)
     add(feed, "link", rel="alternate", type="text/html", href=asked.address(visit))
     for work in _newest(visit, selected, asked.limit):
