@@ -54,7 +54,7 @@ STYLES: dict[str, Callable[[Work, str, str], str]] = {
 def places(workspace: Path, seed: int = 0) -> Iterator[tuple[str, str, int]]:
     """The style, a citation without a DOI, and the place of its work. Any work may be drawn."""
     release = required_release(workspace)
-    iris = release.select(Selection()).by_iri(limit=release.count_members())
+    iris = sorted(release.select(Selection()).iris())
     for iri in random.Random(seed).sample(iris, min(_CITED, len(iris))):
         work = release.views.work(iri)
         for style, cite in STYLES.items():

@@ -212,7 +212,7 @@ def test_counts_facets_and_works_agree_with_sparql(release, oracle):
         selection = drawn(oracle, seed)
         selected, expected = release.select(selection), oracle.works(selection)
         assert Selection.from_parameters(selection.parameters()) == selection
-        assert sorted(selected.iris()) == selected.by_iri() == sorted(expected), selection
+        assert sorted(selected.iris()) == sorted(expected), selection
         assert selected.count == len(expected)
         sizes.append(selected.count)
         for facet in SPARQL:

@@ -225,11 +225,9 @@ class Catalogue:
 
     def _described(self, identifier: str) -> str:
         iri = self._release.identified(identifier).value
-        if self._release.describes(iri):
-            return iri
-        if (retired := self._release.retired(iri)) and retired.successor:
-            return retired.successor
-        raise InputError(f"the catalogue does not describe {identifier!r}")
+        if not self._release.describes(iri):
+            raise InputError(f"the catalogue does not describe {identifier!r}")
+        return iri
 
 
 def open(path: _Path = ".") -> Catalogue:

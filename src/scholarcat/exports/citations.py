@@ -38,12 +38,12 @@ def cited_url(work: Work) -> str:
 
 def escaped(text: str) -> str:
     """One line, in which no sign means anything to TeX."""
-    return _escaped(" ".join(text.split()))
+    return _escaped(_one_line(text))
 
 
 def with_formulas(text: str) -> str:
     """The same, but formulas stay formulas if they do nothing besides."""
-    text = " ".join(text.split())
+    text = _one_line(text)
     parts: list[str] = []
     start = 0
     for found in FORMULA.finditer(text):

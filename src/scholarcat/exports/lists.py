@@ -53,7 +53,7 @@ def _labels(nodes: Iterable[Node]) -> str:
 
 
 def _names(people: Iterable[Contributor]) -> str:
-    return _joined(one.inverted if one.family else one.name for one in people)
+    return _joined(one.family_first for one in people)
 
 
 def _ours(work: Work) -> list[Contributor]:

@@ -13,7 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from urllib.parse import quote
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
@@ -153,31 +152,3 @@ def _write_cell(page: Any, place: tuple[int, int], cell: Cell, looks: dict[str, 
         text = _fitting(_UNPRINTABLE.sub("\ufffd", cell))
         look = looks["quoted"] if text.startswith(_FORMULA_SIGNS) else look
         page.write_string(*place, text, look)
-
-
-def letters(index: int) -> str:
-    """A to Z, then AA."""
-    return (letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
-
-
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_CONTENT_TYPES = f"""<Types xmlns="{_SCHEMAS}/package/2006/content-types">
-<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
-<Override PartName="/{{}}" ContentType="{{}}"/></Types>"""
-_RELATIONS = f"""<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">
-<Relationship Id="r1" Type="{_SCHEMAS}/officeDocument/2006/relationships/officeDocument"
-Target="{{}}"/></Relationships>"""
-
-
-def office_file(path: str, media_type: str, xml: str) -> bytes:
-    """Word's files are packed like Excel's. This one has a single part."""
-    parts = {
-        "[Content_Types].xml": _CONTENT_TYPES.format(path, media_type),
-        "_rels/.rels": _RELATIONS.format(path),
-        path: xml,
-    }
-    with ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, text in parts.items():
-            # An entry has a fixed date, so the same text gives the same bytes.
-            archive.writestr(ZipInfo(name), text, ZIP_DEFLATED)
-    return packed.getvalue()

@@ -116,14 +116,6 @@ class Postings:
         flags[numbers] = True
         return flags
 
-    @cached_property
-    def _by_iri(self) -> Numbers:
-        return np.array(self._rows("SELECT id FROM work ORDER BY iri"), np.int32).ravel()
-
-    def after(self, iri: str) -> Numbers:
-        """The works whose IRIs sort after this one, in that order."""
-        return self._by_iri[self._rows("SELECT count(*) FROM work WHERE iri <= ?", iri)[0][0] :]
-
     def numbered(self, iris: Iterable[str]) -> dict[str, int]:
         query = f"SELECT iri, id FROM work WHERE iri IN {_EACH}"
         return dict(self._rows(query, json.dumps(list(iris))))

@@ -17,6 +17,7 @@ from pyoxigraph import NamedNode, Quad, QuerySolutions, Store, parse
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
+from scholarcat.model.findings import Finding
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.minting import owner_key, with_owner_key
 from scholarcat.rdf.namespaces import term
@@ -182,8 +183,18 @@ class Release(Inferred):
             # It was parsed strictly when it was validated.
             yield from parse(dump, TURTLE.syntax, lenient=True)
 
-    def open_report(self) -> BinaryIO:
-        return (self.path / REPORT).open("rb")
+    def report(self) -> bytes:
+        """The counts and findings of its build, as JSON."""
+        return (self.path / REPORT).read_bytes()
+
+    def findings_naming(self, names: Collection[str]) -> Iterator[Finding]:
+        """Those of these records or sources. Each has a line, so only a few are decoded."""
+        quoted = list(map(msgspec.json.encode, names))
+        marks = [key + name for key in (b'"record":', b'"source":') for name in quoted]
+        with (self.path / REPORT).open("rb") as lines:
+            for line in lines:
+                if b'"severity":' in line and any(mark in line for mark in marks):
+                    yield msgspec.json.decode(line.rstrip(b",\n"), type=Finding)
 
     @cached_property
     def downloads(self) -> dict[str, Download]:

@@ -131,15 +131,6 @@ class Selected:
     def works(self) -> Iterator[Work]:
         return map(self._release.views.work, self.iris())
 
-    def by_iri(self, after: str = "", limit: int = 100) -> list[str]:
-        """In an order that edits do not disturb."""
-        later = self._index.after(after)
-        return self._index.iris(later[self._flags[later]][:limit])
-
-    def among(self, iris: Collection[str]) -> list[str]:
-        numbers = self._index.numbered(iris)
-        return [iri for iri in iris if iri in numbers and self._flags[numbers[iri]]]
-
     def _cards(self, numbers: Numbers) -> list[Card]:
         if (stored := self._index.cards(numbers)) is not None:
             return stored

@@ -183,6 +183,11 @@ class Contributor(NamedTuple):
         return ", ".join(_COMMA.sub(stand_in, part.strip(", ")) for part in parts if part)
 
     @property
+    def family_first(self) -> str:
+        """A name that is not known in its parts stays as it is printed."""
+        return self.inverted if self.family else self.name
+
+    @property
     def is_person(self) -> bool:
         return self.node.is_person
 

@@ -40,7 +40,6 @@ def test_paging_reaches_each_match_once(release):
     listed = [iri for offset in range(0, 70, 7) for iri in found.page(offset, 7)]
     assert listed == list(found.iris())
     assert len(set(listed)) == len(listed) == found.count == GAUGES + 1
-    assert found.by_iri(sorted(listed)[3], 5) == sorted(listed)[4:9]
 
 
 def _answers(workspace):

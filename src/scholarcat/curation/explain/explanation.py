@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 from pyoxigraph import NamedNode
@@ -165,17 +164,11 @@ def _find_records(holdings: Holdings, release: Release | None, text: str) -> lis
 
 
 def _later_findings(release: Release, work: Work) -> Iterator[Finding]:
-    """The report has a finding on each line, so only a few of them need to be decoded."""
     keys = set(work.keys)
-    marks = [b'"record":%s' % msgspec.json.encode(id) for _, id in keys]
-    marks.append(b'"source":%s' % msgspec.json.encode(CORRECTIONS))
-    with release.open_report() as lines:
-        for line in lines:
-            if b'"severity":' in line and any(mark in line for mark in marks):
-                one = msgspec.json.decode(line.rstrip(b",\n"), type=Finding)
-                is_own = (one.source, one.record) in keys and one.code in _FOUND_AFTER_MERGING
-                if is_own or (one.source, one.code) == (CORRECTIONS, Code.CORRECTED):
-                    yield one
+    for one in release.findings_naming([CORRECTIONS, *(id for _, id in keys)]):
+        is_own = (one.source, one.record) in keys and one.code in _FOUND_AFTER_MERGING
+        if is_own or (one.source, one.code) == (CORRECTIONS, Code.CORRECTED):
+            yield one
 
 
 def _explain_work(work: Work, later: list[Finding], holdings: Holdings) -> Explanation:

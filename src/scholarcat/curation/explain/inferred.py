@@ -8,8 +8,7 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.identity.inferences import RULES, STATED_RULES, Inference
-from scholarcat.identity.reasons import in_words
+from scholarcat.identity.inferences import RULES, STATED_RULES, Inference, in_words
 from scholarcat.release.reader import Release
 
 _WHAT = {

@@ -111,8 +111,8 @@ def report_on_workspace(
 ) -> Report:
     """`examples` limits the findings that each cause lists, and `only` the causes to one code."""
     release = required_release(workspace.path)
-    with holdings_of(workspace, release) as holdings, release.open_report() as file:
-        report = _report(file.read(), holdings, examples, only)
+    with holdings_of(workspace, release) as holdings:
+        report = _report(release.report(), holdings, examples, only)
         if only in _MISSING:
             selection = Selection(all_versions=True).narrowed("finding", only)
             report.causes = _lacking(_MISSING[only], release.select(selection).iris(), holdings)

@@ -11,8 +11,14 @@ from pyoxigraph import NamedNode
 from scholarcat.base.errors import InputError
 from scholarcat.config.corrections import load_corrections
 from scholarcat.curation.explain.inferred import label_of
-from scholarcat.identity.inferences import Candidate, CandidateKind, Evidence, Side
-from scholarcat.identity.reasons import DOUBTS, in_words
+from scholarcat.identity.inferences import (
+    DOUBTS,
+    Candidate,
+    CandidateKind,
+    Evidence,
+    Side,
+    in_words,
+)
 from scholarcat.identity.registry import Registry, open_registry
 from scholarcat.identity.words import spelling_key
 from scholarcat.merge.corrections.rules import Corrections

@@ -124,10 +124,6 @@ def _named(node: Node) -> str:
     return node.label if node.label != node.iri else ""
 
 
-def _name(one: Contributor) -> str:
-    return one.inverted if one.family else one.name
-
-
 def _contributors(work: Work) -> list[tuple[str, Contributor]]:
     return [(role, one) for role, held in work.roles.items() if role != "author" for one in held]
 
@@ -165,8 +161,8 @@ def _source(work: Work) -> str:
 def _dublin_core(work: Work, _views: Views, _datestamp: str) -> Iterator[str]:
     yield from (element("dc:title", text, xml_lang=tag) for text, tag in _titles(work))
     # Two authors can have one name.
-    yield from (element("dc:creator", _name(one)) for one in work.authors)
-    yield from (element("dc:contributor", _name(one)) for _, one in _contributors(work))
+    yield from (element("dc:creator", one.family_first) for one in work.authors)
+    yield from (element("dc:contributor", one.family_first) for _, one in _contributors(work))
     yield each("dc:subject", [*work.keywords, *map(_named, work.topics)])
     yield element("dc:description", work.summary, xml_lang=work.summary_language)
     yield element("dc:publisher", _publisher(work))
@@ -193,7 +189,7 @@ def _person(role: str, one: Contributor, *, with_rors: bool, **attributes: str) 
     ror = one.node.iri if one.node.iri.startswith(ROR) else ""
     return element(
         f"datacite:{role}",
-        element(f"datacite:{role}Name", _name(one) or _UNAVAILABLE, nameType=kind),
+        element(f"datacite:{role}Name", one.family_first or _UNAVAILABLE, nameType=kind),
         element("datacite:givenName", one.given),
         element("datacite:familyName", one.family),
         element("datacite:nameIdentifier", one.orcid, nameIdentifierScheme="ORCID"),
