@@ -81,7 +81,7 @@ def test_an_updated_index_equals_a_fresh_one(tmp_path, monkeypatch, is_indexed_o
     with monkeypatch.context() as patched:
         if not is_indexed_otherwise:
             patched.delattr(search_index, "write_index")
-        patched.setattr(search_index, "_MOST_CHANGED", 1)
+        patched.setattr("scholarcat.release.contents._FEW", 1)
         build(Workspace(tmp_path), jobs=1)
     updated = _answers(tmp_path)
     assert [len(updated[0][text]) for text in ("", "renamed", "changed")] == [40, 38, 1]

@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 from pyoxigraph import parse
 
+from scholarcat.pipeline import workers
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.release.files import download_name
 from scholarcat.release.reader import REPORT
@@ -224,7 +225,8 @@ def test_a_large_store_is_loaded_in_parts(catalogue, tmp_path, monkeypatch):
     assert facts(built_afresh(catalogue, tmp_path / "fresh")) == facts(catalogue.release)
 
 
-def test_several_processes_make_the_same_release(catalogue, tmp_path):
+def test_several_processes_make_the_same_release(catalogue, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "_BATCH_ITEMS", 8)
     notes = " ".join(map(str, range(20_000)))
     catalogue.publish(*(package(n, notes=notes) for n in range(4)))
     catalogue.add(*(package(n, notes=notes) for n in range(4, 30)))

@@ -55,7 +55,7 @@ def assemble(
     """Write everything into the folder of `contents`, reusing what `previous` has."""
     folder, graph = contents.folder, outcome.graph
     digest = write_downloads(graph.units(), contents, previous, run.workers, run.progress)
-    # Loading the store is the peak of memory, and the workers have nothing more to do.
+    # Loading the store is the peak of memory, and workers that start afresh are smaller.
     run.workers.close()
     with ThreadPoolExecutor(1) as threads:
         run.progress("Loading the store", 0, None)
@@ -86,7 +86,8 @@ def _write_beside_store(
     write_moves(contents, outcome.directory, base_iri)
     index_catalogue(contents, graph.members())
     run.progress("Indexing for search", 0, None)
-    build_search_index(contents, previous, run.options.identity.institution.ids)
+    build_search_index(contents, previous, run.options.identity.institution.ids, run.workers)
+    run.workers.close()
     write_dashboard(contents, outcome)
     write_attributions(contents, run.credits(), outcome.findings)
     with (contents.folder / REPORT).open("wb") as file:

@@ -7,17 +7,21 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from itertools import count, islice
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from scholarcat.base.databases import create_database
 from scholarcat.base.errors import ScholarcatError
+from scholarcat.pipeline.workers import Workers, batches
 from scholarcat.release.contents import Contents
 from scholarcat.release.files import SEARCH_INDEX
 from scholarcat.release.selection import FACETS
 from scholarcat.release.terms import ADD_TERM, OF_FACET, OF_KEY, key_of, of_facet, of_key
-from scholarcat.release.views import Views, Work
+from scholarcat.release.views import Views
 from scholarcat.release.words import is_suggestible, words_of
 from scholarcat.release.write.search_entries import RESTS_ON, Entries, Entry, Term
 
@@ -48,13 +52,26 @@ _TEXTS_WITH_DATA = """
 """
 _WORKS_PER_BATCH = 2000
 _ENTRY = struct.Struct("<I")
+_NO_WORKERS = Workers(1)
+
+
+class _Batch(NamedTuple):
+    """The rows of some works."""
+
+    works: list[tuple[object, ...]]
+    cards: list[tuple[int, bytes]]
+    texts: list[tuple[int, str, str, str, str]]
+    links: list[tuple[int, str]]
+    lists: dict[Term, bytearray]
+    words: Counter[str]
 
 
 def build_search_index(
-    contents: Contents, previous: Contents | None, institution: Collection[str] = ()
+    contents: Contents, previous: Contents | None, institution: Collection[str], workers: Workers
 ) -> None:
     """Index a release whose graph can be read. `institution` has the IRIs of ours."""
     contents.set_note("institution", " ".join(institution))
+    contents.db.commit()
     is_alike = previous and previous.note("institution") == contents.note("institution")
     changes = previous and is_alike and contents.few_changes_since(previous)
     if not (
@@ -62,13 +79,13 @@ def build_search_index(
         and isinstance(changes, list)
         and _update_index(contents, previous, [one.iri for one in changes])
     ):
-        write_index(contents)
+        write_index(contents, workers)
 
 
-def write_index(contents: Contents) -> None:
+def write_index(contents: Contents, workers: Workers = _NO_WORKERS) -> None:
     (contents.folder / SEARCH_INDEX).unlink(missing_ok=True)
     with _writing(contents, _SCHEMA) as db:
-        _add(db, _entries(contents), contents.member_iris())
+        _add(db, contents, contents.member_iris(), workers)
         db.execute("INSERT INTO text (text) VALUES ('optimize')")
         db.commit()
         db.execute("VACUUM")
@@ -114,7 +131,7 @@ def _update_index(contents: Contents, previous: Contents, changed: Collection[st
                 stale.append(iri)
             _remove(db, entries)
         members = contents.members_among({*changed, *stale})
-        _add(db, _entries(contents), (one.iri for one in members))
+        _add(db, contents, (one.iri for one in members), _NO_WORKERS)
     return True
 
 
@@ -132,22 +149,17 @@ def _checksum(entry: Entry) -> int:
     return zlib.crc32(msgspec.msgpack.encode((entry.texts, [one[:3] for one in entry.terms])))
 
 
-def _add(db: sqlite3.Connection, entries: Entries, iris: Iterable[str]) -> None:
+def _add(db: sqlite3.Connection, contents: Contents, iris: Iterable[str], workers: Workers) -> None:
     """The ids of removed works are used again, since readers have arrays as long as the highest."""
     taken = {id for (id,) in db.execute("SELECT id FROM work")}
-    works = zip((id for id in count() if id not in taken), map(entries.views.work, iris))  # noqa: B905
-    while True:
-        lists: dict[Term, bytearray] = defaultdict(bytearray)
-        words: Counter[str] = Counter()
-        for id, work in islice(works, _WORKS_PER_BATCH):
-            _add_work(db, id, work, entry := entries.of(work))
-            words.update(_words(entry))
-            for term, is_indirect in entry.terms.items():
-                lists[term] += _ENTRY.pack(2 * id + is_indirect)
-        if not lists:
-            break
-        _change_lists(db, lists)
-        _count_words(db, words.items())
+    works = zip((id for id in count() if id not in taken), iris)  # noqa: B905
+    for batch in workers.map(partial(_batch, contents.folder), batches(works, lambda _: 0)):
+        db.executemany("INSERT INTO work VALUES (?, ?, ?, ?, ?, ?, ?, ?1)", batch.works)
+        db.executemany("INSERT INTO card VALUES (?, ?)", batch.cards)
+        db.executemany(f"INSERT INTO text (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?)", batch.texts)
+        db.executemany("INSERT OR IGNORE INTO link VALUES (?, ?)", batch.links)
+        _change_lists(db, batch.lists)
+        _count_words(db, batch.words.items())
     # What depends on two works is settled once both are there.
     db.execute(
         "UPDATE work SET leader = coalesce("
@@ -157,14 +169,21 @@ def _add(db: sqlite3.Connection, entries: Entries, iris: Iterable[str]) -> None:
     _replace_facet(db, "finding", ())
 
 
-def _add_work(db: sqlite3.Connection, id: int, work: Work, entry: Entry) -> None:
-    length, checksum = len(work.title.split()), _checksum(entry)
-    row = id, work.iri, work.date, work.genre, work.counted_as, length, checksum
-    card = zlib.compress(msgspec.msgpack.encode(work.card), wbits=-zlib.MAX_WBITS)
-    db.execute("INSERT INTO work VALUES (?, ?, ?, ?, ?, ?, ?, ?1)", row)
-    db.execute("INSERT INTO card VALUES (?, ?)", (id, card))
-    db.execute(f"INSERT INTO text (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?)", (id, *entry.texts))
-    db.executemany("INSERT OR IGNORE INTO link VALUES (?, ?)", ((id, iri) for iri in entry.links))
+def _batch(release: Path, works: list[tuple[int, str]]) -> _Batch:
+    entries = _entries(Contents(release))
+    batch = _Batch([], [], [], [], defaultdict(bytearray), Counter())
+    for id, iri in works:
+        entry = entries.of(work := entries.views.work(iri))
+        length, checksum = len(work.title.split()), _checksum(entry)
+        batch.works.append((id, iri, work.date, work.genre, work.counted_as, length, checksum))
+        card = zlib.compress(msgspec.msgpack.encode(work.card), wbits=-zlib.MAX_WBITS)
+        batch.cards.append((id, card))
+        batch.texts.append((id, *entry.texts))
+        batch.links.extend((id, link) for link in entry.links)
+        batch.words.update(_words(entry))
+        for term, is_indirect in entry.terms.items():
+            batch.lists[term] += _ENTRY.pack(2 * id + is_indirect)
+    return batch
 
 
 def _remove(db: sqlite3.Connection, entries: Mapping[int, Entry]) -> None:

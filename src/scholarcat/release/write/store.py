@@ -24,7 +24,7 @@ _MOST_PATCHES = 10
 # to half as large again, so it is not done for a dump that a server would copy into memory anyway.
 _MOST_UNCOMPACTED_BYTES = 90_000_000
 # A load takes a dozen times the size of its Turtle in memory, so a larger dump goes in parts.
-_PART_BYTES = 40_000_000
+_PART_BYTES = 30_000_000
 _TYPE = NamedNode(PREFIXES["rdf"] + "type")
 
 Usage: TypeAlias = Counter[tuple[str, str]]
