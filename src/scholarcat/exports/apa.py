@@ -12,6 +12,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from scholarcat.exports.spreadsheets import letters
 from scholarcat.values.names import split_particles
 from scholarcat.values.references import fold
 
@@ -74,7 +75,7 @@ def apa_list(items: Sequence[dict[str, Any]]) -> Iterator[tuple[int, str]]:
     for _, group in groupby(sorted(range(len(items)), key=keys.__getitem__), lambda n: keys[n][:2]):
         places = list(group)
         for number, place in enumerate(places):
-            yield place, str(apa(items[place], _letters(number) if places[1:] else ""))
+            yield place, str(apa(items[place], letters(number).lower() if places[1:] else ""))
 
 
 def apa(item: dict[str, Any], letter: str = "") -> Markup:
@@ -127,8 +128,3 @@ def _edition(edition: str) -> str:
         return edition
     last = "" if edition[-2:-1] == "1" else edition[-1]
     return edition + {"1": "st", "2": "nd", "3": "rd"}.get(last, "th")
-
-
-def _letters(index: int) -> str:
-    """From a to z, then aa."""
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("a") + index % 26)

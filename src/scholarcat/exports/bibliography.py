@@ -11,12 +11,10 @@ from difflib import get_close_matches
 from functools import cache
 from html import escape
 from importlib.util import find_spec
-from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -24,6 +22,7 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
 from scholarcat.exports.apa import apa_list
 from scholarcat.exports.citations import csl_item
+from scholarcat.exports.spreadsheets import office_file
 from scholarcat.release.views import Contributor, Work
 from scholarcat.values.names import looks_personal, split_particles
 
@@ -50,17 +49,7 @@ _NEWER_TERMS = {
 _CSL = "{http://purl.org/net/xbiblio/csl}"
 
 DOCX_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_WORD = f"{_SCHEMAS}/wordprocessingml/2006/main"
-# A Word file is a zip file of its text and these two, which lead to it.
-_WORD_PACKAGE = {
-    "[Content_Types].xml": f"""<Types xmlns="{_SCHEMAS}/package/2006/content-types">
-<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
-<Override PartName="/word/document.xml" ContentType="{DOCX_TYPE}.main+xml"/></Types>""",
-    "_rels/.rels": f"""<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">
-<Relationship Id="r1" Type="{_SCHEMAS}/officeDocument/2006/relationships/officeDocument"
-Target="word/document.xml"/></Relationships>""",
-}
+_WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 _HANGING = '<w:pPr><w:spacing w:after="160"/><w:ind w:left="720" w:hanging="720"/></w:pPr>'
 # In the order that Word demands.
 _WORD_LOOKS = {
@@ -276,12 +265,7 @@ def as_docx(references: Sequence[dict[str, Any]], style: Style) -> bytes:
         f"<w:p>{_HANGING}{''.join(runs(one, frozenset()))}</w:p>" for one in bodies if one
     )
     xml = f'<w:document xmlns:w="{_WORD}"><w:body>{"".join(paragraphs)}<w:p/></w:body></w:document>'
-    with ZipFile(packed := BytesIO(), "w") as archive:
-        for name, text in (_WORD_PACKAGE | {"word/document.xml": xml}).items():
-            # An entry has a fixed date, so the same works give the same bytes.
-            part = f'<?xml version="1.0" encoding="UTF-8"?>\n{text}'
-            archive.writestr(ZipInfo(name), part, ZIP_DEFLATED)
-    return packed.getvalue()
+    return office_file("word/document.xml", f"{DOCX_TYPE}.main+xml", xml)
 
 
 def by_year(references: Sequence[dict[str, Any]], style: Style) -> str:
