@@ -135,12 +135,6 @@ def _block(iri: str, types: str, statements: list[str]) -> str:
     return STATEMENT_BREAK.join([f"<{iri}>\n    a {types}", *statements]) + BLOCK_END
 
 
-def blocks_in(turtle: str) -> list[tuple[str, str]]:
-    """The IRI and Turtle of each node again, from their Turtle. No term holds a line break."""
-    blocks = turtle.split(BLOCK_END)[:-1]
-    return [(block[1 : block.index(">")], block + BLOCK_END) for block in blocks]
-
-
 def reachable(*roots: Node) -> list[Node]:
     """The roots and all that they link to, each once, the nearest first."""
     found = list(roots)

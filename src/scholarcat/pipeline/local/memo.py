@@ -7,6 +7,7 @@ given. The key covers its merged record, what it was joined with, and the settin
 from collections.abc import Iterable, Iterator
 from functools import partial
 from hashlib import blake2b
+from io import StringIO
 from itertools import tee
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -22,7 +23,6 @@ from scholarcat.pipeline.tracing import NODE_ID_BYTES, Trace, fingerprint, node_
 from scholarcat.pipeline.workers import Workers, batches
 from scholarcat.quality.score import INDICATORS
 from scholarcat.rdf.minting import absolute
-from scholarcat.rdf.nodes import blocks_in
 
 _SCHEMA = """
     CREATE TABLE answers (fingerprint INTEGER, digest INTEGER, PRIMARY KEY (fingerprint, digest))
@@ -60,8 +60,8 @@ class _Remembered(NamedTuple):
     iri: str
     is_listed: bool
     record: str | None
-    size: int
-    """Of its Turtle."""
+    blocks: list[tuple[str, int]]
+    """The IRI of each of its nodes, and the length of that node's Turtle."""
     inputs: list[tuple[str, str]]
     missed: list[int]
     findings: list[Finding]
@@ -130,17 +130,19 @@ class Memo:
         query = "SELECT remembered FROM earlier.resources WHERE key = ?"
         if not self._earlier or not (row := self._db.execute(query, (key,)).fetchone()):
             return None
-        one = _REMEMBERED.decode(row[0])
+        one = _REMEMBERED.decode(zlib.decompress(row[0]))
         if not self._changed.isdisjoint(one.trace.asked):
             return None
+        turtle = self._earlier.resource_turtle(one.iri)
         # It is longer if the user's own triples were added to it.
-        if len(turtle := self._earlier.resource_turtle(one.iri)) != one.size:
+        if len(turtle) != sum(length for _, length in one.blocks):
             return None
+        read = StringIO(turtle, newline="").read
         return Published(
             one.iri,
             one.is_listed,
             one.record,
-            blocks_in(turtle),
+            [(iri, read(length)) for iri, length in one.blocks],
             one.inputs,
             self._earlier.packed_inferences(one.iri),
             " ".join([INDICATORS[number].code for number in one.missed]),
@@ -185,6 +187,6 @@ def _missed(published: Published) -> list[int]:
 
 
 def _packed(one: Published, trace: Trace) -> bytes:
-    size = sum(len(turtle) for _, turtle in one.blocks)
-    facts = one.iri, one.is_listed, one.record, size, one.inputs, _missed(one), one.findings
-    return msgpack.encode(_Remembered(*facts, trace))
+    blocks = [(iri, len(turtle)) for iri, turtle in one.blocks]
+    facts = one.iri, one.is_listed, one.record, blocks, one.inputs, _missed(one), one.findings
+    return zlib.compress(msgpack.encode(_Remembered(*facts, trace)))
