@@ -5,7 +5,7 @@ import pytest
 
 from scholarcat.identity.registry import Registry
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.identity import FETCHED_REGISTRY, identity_of
+from scholarcat.workspace.recipe import FETCHED_REGISTRY, identity_of
 from tests.standins.records import ROR, package, uuid
 from tests.standins.server import Response, web_page
 from tests.standins.zenodo import CONCEPT, ZenodoStandIn, ror_record, ror_zip

@@ -18,7 +18,7 @@ from scholarcat.base.files import display_name
 from scholarcat.ledger.ledger import Held, Ledger, Stored
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import PURGE_NOTE, scrub
-from scholarcat.model.findings import Finding
+from scholarcat.model.findings import Code, Finding
 from scholarcat.pipeline.local.memo import Memory
 from scholarcat.pipeline.local.run import Outcome, Run, start_run
 from scholarcat.pipeline.mapping import Entry, carrying_a_text, map_pieces
@@ -34,7 +34,6 @@ from scholarcat.sources.reading import Piece
 from scholarcat.workspace import dating, switching
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.identity import drop_other_indexes, keep_identity, kept_identity
 from scholarcat.workspace.kept_corrections import keep_corrections, restore_corrections
 from scholarcat.workspace.publishing import (
     ROLLBACK_NOTE,
@@ -44,8 +43,11 @@ from scholarcat.workspace.publishing import (
 )
 from scholarcat.workspace.recipe import (
     build_options,
+    drop_other_indexes,
     inputs_digest,
+    keep_identity,
     keep_shapes,
+    kept_identity,
     kept_shapes,
     recipe_digest,
     release_options,
@@ -85,14 +87,18 @@ def feed(
     return count
 
 
+def place_in_ledger(id: str) -> str:
+    return f"record {id} of the ledger"
+
+
 def _map_stored(own: OwnMapping, batch: list[Stored]) -> list[Entry | Finding]:
-    pieces = [Piece(f"record {one.id} of the ledger", one.unpacked()) for one in batch]
+    pieces = [Piece(place_in_ledger(one.id), one.unpacked()) for one in batch]
     return map_pieces(own, pieces)
 
 
 _MOST_LOST = 0.25
 # Why a record is set aside when its source or the curator has withdrawn it.
-_WITHDRAWN = frozenset({"hidden", "not-public", "placeholder", "retired"})
+_WITHDRAWN = frozenset({Code.HIDDEN, Code.NOT_PUBLIC, Code.PLACEHOLDER, Code.RETIRED})
 
 
 def is_withdrawn(outcome: Outcome) -> bool:
@@ -357,14 +363,13 @@ def purge_derived(workspace: Workspace) -> None:
         )
 
 
-def finish_purge(workspace: Workspace) -> bool:
-    """Do what is left of a purge, also of one that was interrupted. Tell if there was one."""
+def finish_purge(workspace: Workspace) -> None:
+    """Do what is left of a purge, also of one that was interrupted."""
     with workspace.writing():
         with workspace.ledger() as ledger:
             if not ledger.note(PURGE_NOTE):
-                return False
+                return
         purge_derived(workspace)
         with workspace.ledger() as ledger:
             scrub(ledger)
             ledger.set_note(PURGE_NOTE, None)
-    return True

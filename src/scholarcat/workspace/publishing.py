@@ -20,7 +20,7 @@ from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import PURGE_NOTE
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
 from scholarcat.model.attributes import CORRECTABLE, RELATIONS
-from scholarcat.model.findings import Finding, Remark
+from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Resource
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.rdf.minting import absolute, owner_key, resource_key
@@ -138,7 +138,7 @@ _REPLACED = ("author", "contact", "access", "abstract", "description")
 
 def note_obeyed(contents: Contents, corrections: Corrections, warnings: Iterable[Finding]) -> None:
     """A release need not be searched for what a correction has already taken out of it."""
-    idle = {one.record for one in warnings if one.code == "unmatched-correction"}
+    idle = {one.record for one in warnings if one.code == Code.UNMATCHED_CORRECTION}
     obeyed = [_digest(one) for one in _withholding(corrections) if one.place not in idle]
     # A value that no record states, such as a composed description, is none to drop.
     tried = [_digest(one, as_followed=True) for one in corrections.of("drop")]

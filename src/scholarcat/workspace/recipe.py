@@ -5,8 +5,12 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
+from scholarcat.identity.registry import index_registry
+from scholarcat.identity.settings import Identity, Institution
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.pipeline.options import Options, checked_options
 from scholarcat.pipeline.workers import code_digest
@@ -14,7 +18,9 @@ from scholarcat.rdf.describe.catalog import Catalog
 from scholarcat.release.contents import Contents
 from scholarcat.workspace.correction_targets import corrections_of
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.identity import identity_of
+
+_REGISTRY = "registry"
+FETCHED_REGISTRY = Path(_REGISTRY, "ror-data")
 
 
 def build_options(
@@ -24,7 +30,6 @@ def build_options(
     catalog, build = workspace.config.catalog, workspace.config.build
     options = checked_options(
         base_iri=catalog.base_iri,
-        portal=None,
         shapes=[workspace.path / path for path in build.shapes],
         validator=None if build.validator == "auto" else build.validator,
         jobs=jobs,
@@ -92,3 +97,40 @@ def kept_shapes(contents: Contents, folder: str) -> tuple[Path, ...]:
         paths.append(Path(folder, f"{number}-{name}"))
         paths[-1].write_bytes(bytes.fromhex(content))
     return tuple(paths)
+
+
+def _registry_dump(workspace: Workspace) -> Path | None:
+    setting, fetched = workspace.config.identity.registry, workspace.path / FETCHED_REGISTRY
+    if isinstance(setting, str):
+        return workspace.path / Path(setting).expanduser()
+    return fetched if setting and fetched.exists() else None
+
+
+def identity_of(workspace: Workspace) -> Identity:
+    """The first call for a dump indexes it."""
+    institution = workspace.config.institution.load(workspace.path)
+    dump = _registry_dump(workspace)
+    index = index_registry(dump, workspace.path / _REGISTRY) if dump else None
+    return Identity(registry=index, institution=institution, infer=workspace.config.identity.infer)
+
+
+def drop_other_indexes(workspace: Workspace, identity: Identity) -> None:
+    for index in (workspace.path / _REGISTRY).glob("ror-*.sqlite"):
+        if index != identity.registry:
+            index.unlink()
+
+
+def keep_identity(contents: Contents, identity: Identity) -> None:
+    """A release must be made again without what is withdrawn, even if these files have gone bad."""
+    kept = identity.registry and identity.registry.name, identity.institution
+    contents.set_note("identity", msgspec.json.encode(kept).decode())
+
+
+def kept_identity(contents: Contents, workspace: Workspace) -> Identity:
+    note = contents.note("identity") or "[null, {}]"
+    name, institution = msgspec.json.decode(note, type=tuple[str | None, Institution])
+    index = workspace.path / _REGISTRY / (name or "")
+    registry = index if index.is_file() else None
+    return Identity(
+        registry=registry, institution=institution, infer=workspace.config.identity.infer
+    )

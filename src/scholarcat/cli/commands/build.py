@@ -16,7 +16,7 @@ from scholarcat.release.reader import REPORT
 from scholarcat.workspace.build import build as build_release
 from scholarcat.workspace.build import finish_purge
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.identity import identity_of
+from scholarcat.workspace.recipe import identity_of
 from scholarcat.workspace.switching import CURRENT
 
 

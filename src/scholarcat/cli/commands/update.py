@@ -14,8 +14,8 @@ from scholarcat.cli.output.terminal import say
 from scholarcat.harvest.registry import fetch_registry, is_due
 from scholarcat.workspace.build import finish_purge
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.identity import FETCHED_REGISTRY
 from scholarcat.workspace.publishing import held_release
+from scholarcat.workspace.recipe import FETCHED_REGISTRY
 
 _AllowWithdrawals = Annotated[
     bool,

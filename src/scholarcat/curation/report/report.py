@@ -35,6 +35,7 @@ from scholarcat.release.selection import Selection
 from scholarcat.sources.reading import Piece, Read, read_pieces, unpack
 from scholarcat.sparql.questions import SHIPPED
 from scholarcat.values.cleaning import lenient
+from scholarcat.workspace.build import place_in_ledger
 from scholarcat.workspace.folder import LEDGER_FILE, Workspace
 from scholarcat.workspace.switching import required_release
 
@@ -202,7 +203,7 @@ def _causes(findings: list[Finding], holdings: Holdings, examples: int | None) -
     located = dict(_located(listed, holdings))
     for one in located if examples else ():
         # A summary names the record on the next line, so its place in the ledger adds nothing.
-        if one.place == f"record {one.record} of the ledger":
+        if one.place == place_in_ledger(one.record):
             located[one] = replace(located[one], message=f"Set aside: {one.reason}.")
     causes = [
         Cause(
