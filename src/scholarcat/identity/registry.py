@@ -26,7 +26,7 @@ from scholarcat.identity.words import name_key, unordered
 from scholarcat.values.identifiers import FUNDER_PREFIX, doi_iri
 
 # Raise it when the tables, `Organisation` or the keys that `words` makes change.
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 MAX_DUMP_BYTES = 2 * 2**30
 MAX_RECORD_BYTES = 4 * 2**20
 
@@ -57,13 +57,11 @@ class Organisation(Struct, frozen=True, array_like=True):
     types: tuple[str, ...]
     countries: tuple[str, ...]  # ISO 3166 codes of two letters.
     cities: tuple[str, ...]
-    website: str | None
     parents: tuple[str, ...]
     children: tuple[str, ...]
     related: tuple[str, ...]
     successors: tuple[str, ...]
     funder_dois: tuple[str, ...]
-    external_ids: tuple[tuple[str, str], ...]  # Such as ("wikidata", "Q42"); also grid and isni.
 
 
 class Kind(IntEnum):
@@ -255,11 +253,6 @@ class _ExternalIds(Struct):
     all: list[str]
 
 
-class _Link(Struct):
-    type: str
-    value: str
-
-
 class _Record(Struct):
     id: _RorId
     names: Annotated[list[_Name], Meta(min_length=1)]
@@ -268,7 +261,6 @@ class _Record(Struct):
     locations: tuple[_Location, ...] = ()
     relationships: tuple[_Relationship, ...] = ()
     external_ids: tuple[_ExternalIds, ...] = ()
-    links: tuple[_Link, ...] = ()
 
 
 def _organisation(record: _Record) -> Organisation:
@@ -279,7 +271,7 @@ def _organisation(record: _Record) -> Organisation:
         return tuple(sorted({link.id for link in record.relationships if link.type == kind}))
 
     places = [location.geonames_details for location in record.locations]
-    ids = [(group.type, value) for group in record.external_ids for value in group.all]
+    funders = [one for group in record.external_ids if group.type == "fundref" for one in group.all]
     return Organisation(
         id=record.id,
         name=(named("ror_display") or record.names)[0].value,
@@ -290,13 +282,11 @@ def _organisation(record: _Record) -> Organisation:
         types=record.types,
         countries=tuple(dict.fromkeys(p.country_code for p in places if p.country_code)),
         cities=tuple(dict.fromkeys(place.name for place in places if place.name)),
-        website=next((link.value for link in record.links if link.type == "website"), None),
         parents=relatives("parent"),
         children=relatives("child"),
         related=relatives("related"),
         successors=relatives("successor"),
-        funder_dois=tuple(doi_iri(FUNDER_PREFIX + n) for kind, n in ids if kind == "fundref"),
-        external_ids=tuple(pair for pair in ids if pair[0] != "fundref"),
+        funder_dois=tuple(doi_iri(FUNDER_PREFIX + number) for number in funders),
     )
 
 

@@ -1,6 +1,6 @@
 """Putting a release's files together from the outcome of a run."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -14,7 +14,7 @@ from scholarcat.base.errors import ScholarcatError
 from scholarcat.pipeline.account import write_report
 from scholarcat.pipeline.local.run import Outcome, Run, start_run
 from scholarcat.pipeline.options import Options, Progress, no_progress
-from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.rdf.namespaces import term
 from scholarcat.release.contents import Contents
 from scholarcat.release.files import write_inventory
 from scholarcat.release.inferred import write_inferred
@@ -24,13 +24,13 @@ from scholarcat.release.write.downloads import write_downloads
 from scholarcat.release.write.redirects import write_moves
 from scholarcat.release.write.search_index import build_search_index
 from scholarcat.release.write.store import index_usage, start_store
-from scholarcat.sources.reading import Read, read_pieces
+from scholarcat.sources.reading import read_pieces
 
 _LISTINGS = {
-    NamedNode(PREFIXES["dcat"] + "dataset"): "INSERT OR IGNORE INTO member (iri) VALUES (?)",
-    NamedNode(PREFIXES["dcat"] + "record"): "INSERT INTO listed VALUES (?)",
+    term("dcat:dataset"): "INSERT OR IGNORE INTO member (iri) VALUES (?)",
+    term("dcat:record"): "INSERT INTO listed VALUES (?)",
 }
-_TOPIC = NamedNode(PREFIXES["foaf"] + "primaryTopic")
+_TOPIC = term("foaf:primaryTopic")
 
 
 def start_draft(run: Run) -> Contents:
@@ -134,19 +134,13 @@ def require_content(outcome: Outcome) -> None:
 
 @contextmanager
 def temporary_release(
-    paths: list[Path],
-    options: Options,
-    progress: Progress = no_progress,
-    watch: Callable[[Iterable[Read]], Iterable[Read]] = iter,
+    paths: list[Path], options: Options, progress: Progress = no_progress
 ) -> Iterator[tuple[Release, Outcome]]:
-    """A release of the records in some files, which is deleted afterwards.
-
-    `watch` sees the records on their way in.
-    """
+    """A release of the records in some files, which is deleted afterwards."""
     options = replace(options, catalog=replace(options.catalog, has_downloads=True))
     with start_run(options, progress) as run:
         check_store_path(run.folder.parent)
-        run.add_pieces(watch(read_pieces(paths, options.portal)))
+        run.add_pieces(read_pieces(paths, options.portal))
         outcome = run.finish()
         require_content(outcome)
         contents = start_draft(run)
