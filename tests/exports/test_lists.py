@@ -152,6 +152,15 @@ def test_a_graph_has_what_its_works_lead_to_and_nothing_new(server):
     assert {"Josiah Carberry", "Sea & Shore"} <= {str(value) for _, _, value in part}
 
 
+def test_a_pasted_identifier_keeps_the_filters(server):
+    def page(path):
+        asked = server.client.get(path, headers={"Accept": "text/html"}, follow_redirects=True)
+        return asked.url.path, LexborHTMLParser(asked.text).css(".summary h2")[-1].text()
+
+    assert page(f"search?q={ORCID}&year=2021") == (f"/{PERSON}", "1 work")
+    assert page(f"search?q={ORCID}") == (f"/{PERSON}", "3 works")
+
+
 def test_the_command_mends_a_mistyped_word_and_searches_for_a_quoted_year(shelf):
     assert "Did you mean “carberry”?" in run_here("list", "carbery", cwd=shelf).stderr
     assert "Listed 1 work:" in run_here("list", '"2021"', cwd=shelf).stderr

@@ -14,7 +14,7 @@ from scholarcat.release.selection import FACETS, Selection
 _METAVARS = {"year": "YEARS", "type": "NAME", "route": "NAME", "source": "NAME"}
 _METAVARS |= {"country": "CODE", "finding": "CODE"}
 _ANSWER = re.compile(r"(?i)yes|no|true|false")
-_YEARS = re.compile(r"((1[5-9]|20)[0-9]{2}|to|[-–, ])+")
+_YEARS = re.compile(r"(?=.*[0-9])((1[5-9]|20)[0-9]{2}|to|[-–, ])+")
 
 
 def _filter(name: str) -> object:

@@ -279,7 +279,7 @@ class Statistics:
             ),
             self._by(
                 "country",
-                "Partners' countries",
+                "Partner countries",
                 "A work counts once for each country in which it has a partner.",
                 "No partner with a known country",
             ),

@@ -29,6 +29,7 @@ from scholarcat.release.selection import Selection
 from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, best_offer
 from scholarcat.values.references import slug
 from scholarcat.web.answers import REVALIDATE, already_held, entity_tag
+from scholarcat.web.linked_data.addresses import with_parameters
 from scholarcat.web.linked_data.descriptions import MovedError, find_node
 from scholarcat.web.pages import bibliographies
 from scholarcat.web.pages.bibliographies import MOST_FORMATTED, NEWEST, Asked
@@ -113,7 +114,9 @@ async def search(request: Request, page: Page = 1) -> Response:
     try:
         return await respond_with_page(request, ("search", asked), write)
     except MovedError as moved:
-        return RedirectResponse(links_of(request).node(moved.successor), HTTPStatus.SEE_OTHER)
+        filters = asked[0].changed(words="").parameters()
+        address = with_parameters(links_of(request).node(moved.successor), *filters)
+        return RedirectResponse(address, HTTPStatus.SEE_OTHER)
 
 
 async def list_of_node(request: Request, candidates: list[str]) -> Response | None:
