@@ -189,6 +189,35 @@ def test_a_thesis_counts_as_written_at_its_university(tmp_path):
     assert {"name-and-evidence", "staff-list"} <= rules
 
 
+MOSS = "Federal Institute for Moss Research"
+TABLE = "Title,Authors,Year,Type,University,Affiliation\nPeat as an archive,%s,2020,%s,%s,%s\n"
+
+
+@pytest.mark.parametrize(
+    ("listed", "count"),
+    [
+        (TABLE % ("Ada Lund; Bo Ek", "Talk", "", MOSS), 1),
+        (TABLE % ("Ada Lund", "Thesis", "Fen College", MOSS), 1),
+        (TABLE % ("Ada Lund", "Talk", "", "Fen College"), 0),
+        (f"@misc{{a, title={{Peat}}, author={{Lund, Ada}}, year=2020, institution={{{MOSS}}}}}", 1),
+    ],
+    ids=["talk", "thesis", "elsewhere", "bibtex"],
+)
+def test_a_lists_institution_makes_an_entry_ours_and_its_units(tmp_path, listed, count):
+    staff = (StaffMember(name="Lund, Ada", unit="Peat Group"),)
+    identity = replace(identity_in(tmp_path), institution=Institution(ids=(ror(3),), staff=staff))
+    (tmp_path / "list.txt").write_text(listed)
+    options = Options(identity=identity, jobs=1)
+    with temporary_release([tmp_path / "list.txt"], options) as (release, _):
+        dump = download(release, "dump.ttl")
+    graph = rdflib.Graph().parse(data=dump)
+    works = set(graph.subjects(rdflib.DCTERMS.creator))
+    said = [str(one) for work in works for one in graph.predicates(work)]
+    assert len(works) == 1
+    assert sum(one.endswith("isOurs") for one in said) == count
+    assert sum(one.endswith(("#unit", "/unit")) for one in said) == count
+
+
 def test_without_a_registry_our_own_spelling_names_us():
     result = converted(
         work(1, at("Bog Lab, Oberau")), institution={"ror": WSL, "spellings": "Bog Lab"}

@@ -320,7 +320,7 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
     contributions: tuple[Contribution, ...] = ()
     publisher: Agent | None = None
     institution: Agent | None = None
-    """Where a thesis was defended or a report was written."""
+    """Where a thesis was defended, or a report or a listed work was written."""
     organisations: tuple[Agent, ...] = ()
     """Organisations that had a part in it, other than as publisher or affiliation."""
     contacts: tuple[Contact, ...] = ()

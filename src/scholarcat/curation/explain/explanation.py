@@ -134,7 +134,8 @@ def _find_work(holdings: Holdings, release: Release | None, identifier: str) -> 
     if not works:
         raise InputError(
             f"the workspace has no paper or dataset under {identifier}; give its DOI, its IRI, or "
-            "its id at the source. For a person, use `scholarcat query --saved works-by-person`"
+            "its id at the source. `scholarcat list WORDS` finds a work by its title, and "
+            "`scholarcat list --person NAME` a person's works"
         )
     return works[0]
 

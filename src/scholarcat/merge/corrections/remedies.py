@@ -34,7 +34,7 @@ _OF_WORK = {name: row.key for row in _SETTABLE for name in row.properties} | {
 _OF_FILE = {MEANINGS[File][key].properties[0]: key for key in FILE_KEYS}
 
 _HINTS = {
-    "access": "public, restricted or non-public",
+    "access": "open, restricted or closed",
     "author": 'all, in their order: ["Name", "Name"]',
     "checksum": "such as sha256:9f86d0…",
     "contact": "such as Data desk <data@example.org>",

@@ -33,7 +33,8 @@ Action: TypeAlias = Literal[
 
 _WANTED = {
     "set": "no work or dataset (anything else has only a `name`)",
-    "rename": "no person, organisation, venue or concept (a work has a `title`)",
+    "rename": "no person, organisation, venue or concept (`id` takes an identifier, not a name, "
+    "and a work has a `title`)",
     "disown": "no work that has this person",
     "same": "no two things that are apart",
     "versions": "no two works",

@@ -10,7 +10,7 @@ from scholarcat.inputs.parsing import decode_text
 from scholarcat.model.findings import excerpt
 from scholarcat.sources.source import Unusable
 from scholarcat.sources.userlists import csl
-from scholarcat.sources.userlists.entry import noted_doi
+from scholarcat.sources.userlists.entry import INSTITUTION, noted_doi
 from scholarcat.values.names import names_an_organisation
 
 if TYPE_CHECKING:
@@ -152,6 +152,7 @@ def _entry(entry_type: str, fields: dict[str, str]) -> csl.Entry:
             "edition": text("edition"),
             "version": text("version"),
             "publisher": text(*by_institution, "publisher", "institution", "organization"),
+            INSTITUTION: "" if by_institution else text("institution"),
             **csl.standard_numbers((text("issn"), text("isbn"))),
             "abstract": text("abstract"),
             "keyword": text("keywords", "author_keywords"),

@@ -54,6 +54,9 @@ from scholarcat.values.references import digest
 from scholarcat.values.text.plain import clean_abstract, clean_affiliation, clean_name, plain_text
 from scholarcat.values.urls import clean_url
 
+INSTITUTION = "scholarcat-institution"
+"""Where a work was written, for which CSL has no field."""
+
 KINDS = {
     "article": "Preprint",
     "article-journal": "JournalArticle",
@@ -127,7 +130,8 @@ def map_entry(entry: Fields) -> Resource:
         languages=entry.many("language", clean_language),
         contributions=_contributions(entry),
         publisher=publisher,
-        institution=publisher if kind in ("Thesis", "ReportDocument") else None,
+        institution=organisation(entry.one(INSTITUTION, clean_name))
+        or (publisher if kind in ("Thesis", "ReportDocument") else None),
         degree=entry.one("genre", clean_name) if kind == "Thesis" else None,
         venue=venue,
         book=book,

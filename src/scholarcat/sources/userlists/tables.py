@@ -13,7 +13,7 @@ from scholarcat.inputs.tables import Table, find_header, is_workbook, read_table
 from scholarcat.sources.record_ids import doi_column, read_list_of_ids
 from scholarcat.sources.source import Unusable
 from scholarcat.sources.userlists import csl
-from scholarcat.sources.userlists.entry import address_with_id, noted_doi
+from scholarcat.sources.userlists.entry import INSTITUTION, address_with_id, noted_doi
 from scholarcat.values.cleaning import lenient
 from scholarcat.values.dates import DAY_AND_MONTH, clean_date, day_order
 from scholarcat.values.pasted_dois import DOI_START
@@ -136,12 +136,19 @@ def row_entry(cells: dict[str, str]) -> csl.Entry:
     container = text("container") or ("" if "sourcetitle" in cells else cells.get("source", ""))
     is_in_journal = any(cells.get(key) for key in ("journal", "journalname", "journaltitle"))
     addresses = [one for one in every("address") if "://" in one or DOI_START.match(one)]
+    kind = next(filter(None, kinds), "article-journal" if is_in_journal or cited else "")
+    authors = _authors(cells, text("authors"), text("addresses"), text("orcids"))
+    # Of several institutions, nothing says who was at which.
+    institution = "" if ";" in text("institution") else text("institution")
+    if institution and kind == "thesis" and text("publisher"):
+        # The university that is cited stays the thesis's institution.
+        authors = [{"affiliation": [{"name": institution}]} | one for one in authors]
+        institution = ""
     return csl.without_blanks(
         {
-            "type": next(filter(None, kinds), "article-journal" if is_in_journal or cited else ""),
+            "type": kind,
             "title": text("title"),
-            "author": _authors(cells, text("authors"), text("addresses"), text("orcids"))
-            + csl.names(text("group"), are_groups=True),
+            "author": authors + csl.names(text("group"), are_groups=True),
             "editor": csl.names(text("editors")),
             "issued": _date(number("year"), text("date")),
             "container-title": container,
@@ -152,6 +159,7 @@ def row_entry(cells: dict[str, str]) -> csl.Entry:
             "page": csl.pages(number("first_page"), number("last_page")) or text("pages"),
             "number": number("article_number"),
             "publisher": text("publisher"),
+            INSTITUTION: institution,
             **csl.standard_numbers(every("standard_numbers")),
             "abstract": text("abstract"),
             "keyword": text("keywords"),
