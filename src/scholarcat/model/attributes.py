@@ -18,7 +18,12 @@ from scholarcat.values.formats import clean_checksum, clean_media_type, clean_si
 from scholarcat.values.geometry import box_of_text
 from scholarcat.values.languages import clean_language
 from scholarcat.values.licences import clean_licence_url
-from scholarcat.values.tables import clean_access, clean_frequency, clean_work_type, find_theme
+from scholarcat.values.tables import (
+    clean_curated_access,
+    clean_frequency,
+    clean_work_type,
+    find_theme,
+)
 from scholarcat.values.text.plain import clean_paragraphs, plain_text, verbatim
 from scholarcat.values.urls import clean_url, find_emails, is_url
 
@@ -226,7 +231,7 @@ _ROWS = (
     Attribute("rights", Merge.UNION, "rights statement", "dct:rights",
               set_with=clean_paragraphs, is_prose=True),
     Attribute("access", Merge.FIRST, "access level", "dct:accessRights",
-              set_with=clean_access, counted_as="access rights"),
+              set_with=clean_curated_access, counted_as="access rights"),
     Attribute("may_be_closed", Merge.ANY),
     Attribute("open_access_route", Merge.FIRST, "open-access route", "dct:rights"),
     Attribute("landing_pages", Merge.UNION, "landing page", "dcat:landingPage",

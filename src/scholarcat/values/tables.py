@@ -102,6 +102,11 @@ def clean_access(raw: object) -> str | None:
     return table("access-rights").code(raw, "access level")
 
 
+def clean_curated_access(raw: object) -> str | None:
+    """A curator's `closed` is the one that lists and filters show. A source's means restricted."""
+    return "NON_PUBLIC" if stated(raw).casefold() == "closed" else clean_access(raw)
+
+
 def clean_frequency(raw: object) -> str | None:
     # ISO 8601 marks a repeating interval with `R/`.
     text = stated(raw).removeprefix("R/").removeprefix(_DUBLIN_CORE_FREQUENCY)

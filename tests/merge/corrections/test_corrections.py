@@ -64,6 +64,15 @@ def test_each_field_can_be_set(setting, path, expected):
     assert built.values(f"{A} {path} ?v") == [expected]
 
 
+@pytest.mark.parametrize(
+    ("word", "level"), [("open", "PUBLIC"), ("restricted", "RESTRICTED"), ("Closed", "NON_PUBLIC")]
+)
+def test_access_is_set_in_the_words_of_the_filter(word, level):
+    built = build([paper("a")], f'[[set]]\nid = "10.5555/a"\naccess = "{word}"')
+    (iri,) = built.values(f"{A} dct:accessRights ?v")
+    assert iri.endswith(f"/{level}")
+
+
 def test_a_title_rescues_a_record_that_was_set_aside():
     assert build([paper("a", "")]).published == 0
     assert build([paper("a", "")], '[[set]]\nid = "10.5555/a"\ntitle = "Tides"').published == 1
