@@ -15,11 +15,11 @@ import psutil
 from inflate import CORPUS
 from measuring import Cost
 from pages import PAGES, serving
-from scholarcat.workspace.identity import identity_of
 from workload import Workload, described
 
 from scholarcat.sparql.questions import SHIPPED, read_question
 from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.recipe import identity_of
 
 _REGISTRY = CORPUS.parents[1] / "identity/ror.json.gz"
 _INSTITUTION = "04bs5yc70"

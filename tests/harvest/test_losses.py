@@ -65,8 +65,8 @@ def test_a_migration_keeps_every_row_or_changes_nothing(site, first_format):
     site.run("status")
     after = contents(first_format)
     assert (2,) in after
-    # `published` gains three empty columns.
-    kept = after | {str(row).replace(",NULL,NULL,NULL);", ");") for row in after}
+    # `published` gains an empty column.
+    kept = after | {str(row).replace(",NULL);", ");") for row in after}
     assert {row for row in before if str(row).startswith("INSERT")} <= kept
 
 

@@ -153,9 +153,8 @@ def _solutions(
 
 
 def _tidy(value: Value) -> Value:
-    if value.datatype == _BOOLEAN and value.value in ("0", "1"):
-        return _value(Literal(value.value == "1"))
-    return _value(value.term()) if value.type == "bnode" else value
+    is_rewritten = value.type == "bnode" or value.datatype == _BOOLEAN
+    return _value(value.term()) if is_rewritten else value
 
 
 def _value(term: Term) -> Value:

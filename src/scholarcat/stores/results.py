@@ -46,6 +46,8 @@ class ResultTooLargeError(StoreError):
 
 Term = NamedNode | BlankNode | Literal
 
+_BOOLEAN = f"{PREFIXES['xsd']}boolean"
+
 
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     type: str
@@ -62,6 +64,9 @@ class Value(Struct, frozen=True, omit_defaults=True, gc=False):
         if self.type == "bnode":
             # Virtuoso's labels, such as nodeID://b1, are none in any RDF syntax.
             return BlankNode(f"b{self.value.encode().hex()}")
+        if self.datatype == _BOOLEAN and self.value in ("0", "1"):
+            # Virtuoso gives these for false and true.
+            return Literal(self.value == "1")
         try:
             if self.type == "uri":
                 return NamedNode(self.value)
