@@ -92,7 +92,13 @@ def particulars(resource: Resource) -> tuple[str, ...]:
         # What appears in a journal or book has several dates.
         day if len(day) >= 10 and not resource.volume and kind not in _ALIKE else "",
         _address(resource) if kind in _KNOWN_BY_ADDRESS else "",
+        _signs(resource) if kind in _KNOWN_BY_ADDRESS else "",
     )
+
+
+def _signs(resource: Resource) -> str:
+    """In the name of a dataset or program these are no punctuation: C is not C++."""
+    return "".join(re.findall("[*+#]", readable(_title(resource)))) or "none"
 
 
 def _address(resource: Resource) -> str:

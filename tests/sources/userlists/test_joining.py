@@ -80,6 +80,11 @@ def test_datasets_of_one_name_at_two_addresses_are_two():
     assert len(works(*pair)[1]) == 2
 
 
+def test_programs_whose_names_differ_by_a_sign_are_two():
+    names = "Lake tools for C", "Lake tools for C++", "Lake tools for C#", "Lake tools, for C."
+    assert len(works(*(entry(type="software", title=name) for name in names))[1]) == 3
+
+
 def test_software_in_csl_json_is_not_credited_to_a_registry():
     result = scholarcat.convert(shared("cases/datacite-csl.json"), jobs=1)
     graph, software = result.graph, URIRef("https://doi.org/10.5555/n12")
