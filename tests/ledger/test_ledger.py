@@ -169,3 +169,26 @@ def test_a_full_disk_loses_nothing(tmp_path):
                 store(ledger, Record("ckan", package(number)))
     with open_ledger(path) as ledger:
         assert [held.id for held in ledger.current()] == [uuid(0)]
+
+
+@pytest.mark.parametrize(
+    ("source", "make"),
+    [
+        ("ckan", package),
+        ("ckan", lambda number: package(number, id=str(number), doi=doi(number))),
+        ("crossref", crossref_work),
+        ("openalex", openalex_work),
+    ],
+)
+def test_storing_a_record_takes_no_more_steps_in_a_fuller_ledger(ledger, source, make):
+    def steps_to_store(numbers):
+        steps = []
+        ledger.connection.set_progress_handler(lambda: steps.append(1), 10)
+        with ledger.transaction():
+            for number in numbers:
+                store(ledger, Record(source, make(number), "https://a.example"))
+        return len(steps)
+
+    first = steps_to_store(range(1, 21))
+    steps_to_store(range(21, 281))
+    assert steps_to_store(range(281, 301)) < 1.2 * first

@@ -314,8 +314,12 @@ class Ledger:
         Unless a dataset has a UUID, its record's id depends on the portal that it was filed under.
         """
         marks = marks or self.marks(source, id)
-        select = "SELECT id, key, site, created, name FROM marks WHERE source = ?1 AND"
-        query = f"{select} key = ?2 UNION {select} name = ?3 AND (key IS NULL OR ?2 IS NULL)"
+        # Left to itself, SQLite would go through all of the source's rows for each record.
+        select = "SELECT id, key, site, created, name FROM marks INDEXED BY"
+        query = f"""
+            {select} marks_by_key WHERE source = ?1 AND key = ?2 UNION
+            {select} marks_by_name WHERE source = ?1 AND name = ?3 AND (key IS NULL OR ?2 IS NULL)
+        """
         rows = self.rows(query, source, marks.key, marks.name)
         return sorted({id, *(other for other, *its in rows if marks.match(Marks(*its)))})
 
