@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import pytest
 from pyoxigraph import BlankNode, Literal, NamedNode, parse
 
+from scholarcat.base.files import bundled
 from tests.pipeline.conversions import BASE, iri
 from tests.support import shared
 
@@ -184,7 +185,8 @@ def test_every_term_is_defined_by_its_vocabulary(output):
     individuals = {one for one in output.iris if re.sub(r"[^/#]*$", "", one) in namespaces}
     used = output.predicates | output.all("rdf:type") | (individuals - namespaces)
     assert len(used) > 100
-    own = {str(iri(f"scholarcat:{name}")) for name in ("year", "sortDate")}
+    profile = (bundled("ontologies") / "profile.ttl").read_text("utf-8")
+    own = {str(iri(name)) for name in re.findall(r"^scholarcat:\w+", profile, re.MULTILINE)}
     assert used - current - own <= {"http://purl.org/spar/datacite/isDescribedBy"}
 
 

@@ -277,7 +277,7 @@ def test_saved_questions_count_an_organisation_as_its_page_does(release, years):
         assert funders
         for funder, works in funders.items():
             alone = release.select(Selection.of(funder=funder, suborganisations=False))
-            assert len(selected.among(list(alone.iris()))) == works
+            assert len(set(selected.iris()) & set(alone.iris())) == works
 
 
 def test_a_chosen_facet_offers_its_other_values_too(release, oracle):

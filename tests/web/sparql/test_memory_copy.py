@@ -170,12 +170,12 @@ def test_a_query_that_is_slow_on_the_copy_is_answered_from_the_disk(server):
 
 
 def test_the_copy_does_not_count_against_a_query(tmp_path):
-    texts = (block(f"{BASE}text/{n}", f'rdf:value "{n}{"x" * 50_000}"') for n in range(2800))
+    texts = (block(f"{BASE}text/{n}", f'rdf:value "{n}{"x" * 50_000}"') for n in range(4200))
     release = write_release(tmp_path, [*numbered_works(1000), *texts])
-    with serving_release(release, workers=1, cache_mb=0, query_memory_mb=160) as server:
+    with serving_release(release, workers=1, cache_mb=0, query_memory_mb=230) as server:
         assert server.query("ASK {}").status_code == 200
         (worker,) = server.workers()
-        wait_for(lambda: worker.memory_info().rss > 170 * MEGABYTE)
+        wait_for(lambda: worker.memory_info().rss > 240 * MEGABYTE)
 
         def status_of_a_watched_query():
             worker.suspend()
