@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from math import log10
 from typing import NamedTuple
 
@@ -123,7 +124,9 @@ def _matches(mentions: list[_Mention]) -> Iterator[Match]:
         for key in mention.own | (mention.cited & published):
             sharing[key].append(place)
         sharing[mention.row.name].append(place)
-    pairs = {pair for places in sharing.values() for pair in neighbours(places, _REACH)}
+    # The members of a large team are all shared by the same few authorships.
+    groups = set(map(tuple, sharing.values()))
+    pairs = {pair for places in groups for pair in neighbours(places, _REACH)}
     costs = _costs_of_common_names([mention.row.name for mention in mentions])
     for first, second in pairs:
         one, other = mentions[first], mentions[second]
@@ -181,6 +184,7 @@ def _match(one: _Mention, other: _Mention, cost: float) -> Match | None:
     return Match(first, second, "name-and-evidence", score, evidence, doubt)
 
 
+@lru_cache(maxsize=2**16)
 def _is_common(key: str) -> bool:
     family, _, initial = key.partition(" ")
     return Name(family, tuple(initial)).is_common
