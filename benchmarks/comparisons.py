@@ -60,13 +60,9 @@ class Comparisons:
         yield self._race("commonmeta-py", works, "works to JSON-LD", "jsonld", 1.3)
 
     def datacite(self) -> Iterator[Row]:
-        """The few real records are inflated, or start-up would be most of the time.
-
-        Copies share their authors, who then have to be joined, so both sides are inflated alike.
-        """
-        datacite = Workload.inflated(self._folder / "datacite", _DATACITE, _SCALE)
-        few = self.corpus.part("crossref", {"crossref"}).sample(datacite.size // _SCALE)
-        sides = datacite, Workload.inflated(self._folder / "crossref", few.records, _SCALE)
+        """Real records, as many on each side. With copies, joining their authors would decide."""
+        datacite = Workload.inflated(self._folder / "datacite", _DATACITE, 1)
+        sides = datacite, self.corpus.part("crossref", {"crossref"}).sample(datacite.size)
         costs = in_turn(self._rounds, *(side.convert for side in sides))
         ours, other = (
             sum(1 for _ in parse(path=side.folder / "graph.ttl")) / cost.cpu
