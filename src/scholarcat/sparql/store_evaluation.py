@@ -38,6 +38,7 @@ from scholarcat.stores.live_graph import LiveGraph, Reading
 from scholarcat.stores.query_plan import Plan, plan_query, spelled
 from scholarcat.stores.query_tokens import Kind, NotStandardError
 from scholarcat.stores.results import (
+    BOOLEAN,
     ResultCutError,
     ResultTooLargeError,
     Row,
@@ -66,7 +67,6 @@ def as_refusals() -> Iterator[None]:
 
 # A store's JSON is this much longer than a terse format, so no more of it can be of use.
 _JSON_PER_BYTE = 4
-_BOOLEAN = f"{PREFIXES['xsd']}boolean"
 
 
 def evaluate_in_store(
@@ -153,7 +153,7 @@ def _solutions(
 
 
 def _tidy(value: Value) -> Value:
-    is_rewritten = value.type == "bnode" or value.datatype == _BOOLEAN
+    is_rewritten = value.type == "bnode" or value.datatype == BOOLEAN
     return _value(value.term()) if is_rewritten else value
 
 

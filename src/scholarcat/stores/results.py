@@ -46,7 +46,7 @@ class ResultTooLargeError(StoreError):
 
 Term = NamedNode | BlankNode | Literal
 
-_BOOLEAN = f"{PREFIXES['xsd']}boolean"
+BOOLEAN = f"{PREFIXES['xsd']}boolean"
 
 
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -64,7 +64,7 @@ class Value(Struct, frozen=True, omit_defaults=True, gc=False):
         if self.type == "bnode":
             # Virtuoso's labels, such as nodeID://b1, are none in any RDF syntax.
             return BlankNode(f"b{self.value.encode().hex()}")
-        if self.datatype == _BOOLEAN and self.value in ("0", "1"):
+        if self.datatype == BOOLEAN and self.value in ("0", "1"):
             # Virtuoso gives these for false and true.
             return Literal(self.value == "1")
         try:
