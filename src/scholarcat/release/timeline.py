@@ -65,6 +65,16 @@ def sets_of(release: Release) -> Sets:
     return Sets(names, {iri: " ".join(sorted(specs[iri])) for iri in sorted(release.member_iris())})
 
 
+# The set that holds all works with a value. That of a type or a unit has the value's label.
+_SETS_OF_VALUES = {
+    ("genre", "Text"): {"openaire"},
+    ("genre", "Software"): {"openaire"},
+    ("genre", "Dataset"): {"openaire_data"},
+    ("access", "open"): {"open_access"},
+    ("ours", "yes"): {"ours"},
+}
+
+
 def _sets(works: Selected) -> Iterator[tuple[str, str, set[str]]]:
     def having(facet: str, value: str) -> set[str]:
         return set(works.narrowed(facet, value).iris())
@@ -152,6 +162,22 @@ class Timeline:
         """In the order in which they were first published, so that a new work comes last."""
         query = f"{_DATED} WHERE number > :after AND {_IN_WINDOW} ORDER BY number LIMIT :limit"
         return list(map(Dated._make, self._ask(query, window, after=after, limit=limit)))
+
+    def ever_in(self, selected: Selected, works: Iterable[Dated]) -> Iterator[Dated]:
+        """Those that can have been selected at some time. Only its sets tell of a work's past."""
+        named = defaultdict(set)
+        for spec, name in self.sets().items():
+            named[spec.partition(":")[0], name].add(spec)
+        specs = {
+            (facet, value): _SETS_OF_VALUES.get((facet, value)) or named[facet, label]
+            for facet, value, label, _ in selected.chosen
+        }
+        filters = ([specs[one.facet, v] for v in one.values] for one in selected.selection.filters)
+        needed = [set().union(*either) for either in filters if all(either)]
+        for work in works:
+            ever = {*work.sets.split(), *work.former_sets.split()}
+            if all(ever & either for either in needed):
+                yield work
 
     def count(self, window: Window, after: int) -> int:
         query = f"SELECT count(*) FROM work WHERE number > :after AND {_IN_WINDOW}"

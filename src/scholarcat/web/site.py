@@ -13,6 +13,7 @@ from starlette.responses import Response
 
 from scholarcat.base.errors import RefusalError, bad_request
 from scholarcat.config.tables import ServerSettings
+from scholarcat.release.files import UnindexedError
 from scholarcat.release.reader import Release
 from scholarcat.sparql.admission import Admission, visitor_at
 from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, negotiate
@@ -110,7 +111,10 @@ async def in_thread(
     request: Request, work: Callable[[], _Result], queue: Admission | None = None
 ) -> _Result:
     async with (queue or site_of(request).documents).place(visitor_address(request)):
-        return await to_thread.run_sync(work)
+        try:
+            return await to_thread.run_sync(work)
+        except UnindexedError as error:
+            raise RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, f"The {error}.") from None
 
 
 async def run_in_worker(request: Request, query: Query) -> Answer:

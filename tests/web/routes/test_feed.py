@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from urllib.parse import urlencode
 
 import pyshacl
 import pytest
@@ -75,6 +76,44 @@ def test_what_leaves_a_feed_is_reported_with_its_successor(tmp_path, monkeypatch
     assert listed_on([page]) == instances(page, "dcat:Dataset") == [paper(4)]
     assert values(page, None, "as:object") == [paper(1), paper(2), "https://openalex.org/W4"]
     assert values(page, "https://openalex.org/W4", "dct:isReplacedBy") == [paper(4)]
+
+
+@pytest.mark.parametrize(
+    ("filters", "removed", "still_published"),
+    [
+        ({"genre": "Dataset"}, [3, 4], [3]),
+        ({"type": "Journal article"}, [1], []),
+        ({"type": ["JournalArticle", "DataFile"], "access": "open"}, [], []),
+        # Nothing is kept of the years that a work has had.
+        ({"year": "1900"}, [1, 2, 3, 4, 5], [2, 3, 5]),
+    ],
+)
+def test_a_filtered_feed_removes_only_what_it_can_have_listed(
+    revised, filters, removed, still_published
+):
+    selection, paper = Selection.of(**filters), "https://doi.org/10.5555/w{}".format
+    wanted = FeedPage(BASE, "2021-01-01T00:00:00", selection)
+    page = {one.triple for one in feed_page(revised, wanted, Timeline(revised, datetime.now(UTC)))}
+    assert values(page, None, "as:object") == list(map(paper, removed))
+    scoped = (one for one in instances(page, "as:Remove") if values(page, one, "as:origin"))
+    objects = sorted(values(page, one, "as:object")[0] for one in scoped)
+    assert objects == list(map(paper, still_published))
+    assert set(values(page, None, "as:origin")) <= {f"{BASE}?{urlencode(selection.parameters())}"}
+
+
+@pytest.fixture(scope="module")
+def revised(tmp_path_factory):
+    """Of two articles and three datasets, one of each is withdrawn, and the others change."""
+    catalogue = Catalogue(tmp_path_factory.mktemp("revised"))
+    datasets = (crossref_work(number, type="dataset") for number in (3, 4, 5))
+    catalogue.publish(crossref_work(1), crossref_work(2), *datasets)
+    catalogue.remove(doi(1), doi(4))
+    catalogue.publish(
+        crossref_work(2, day(1), volume="7"),
+        crossref_work(3, day(1)),
+        crossref_work(5, day(1), type="dataset", volume="7"),
+    )
+    return catalogue.release
 
 
 def listed_on(pages):

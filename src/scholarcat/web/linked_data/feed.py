@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
-from http import HTTPStatus
 from itertools import groupby, islice
 from operator import itemgetter
 from threading import Lock
@@ -17,14 +16,14 @@ from typing import NamedTuple
 from cachetools import LRUCache, cached
 from pyoxigraph import Literal, NamedNode, Quad
 
-from scholarcat.base.errors import RefusalError, bad_request, not_found
+from scholarcat.base.errors import bad_request, not_found
+from scholarcat.ledger.published import Dated
 from scholarcat.rdf.namespaces import term
-from scholarcat.release.files import UnindexedError
 from scholarcat.release.reader import Release
 from scholarcat.release.selection import Selection
 from scholarcat.release.timeline import Timeline, Window
 from scholarcat.values.references import digest
-from scholarcat.web.linked_data.addresses import with_parameter
+from scholarcat.web.linked_data.addresses import with_parameters
 from scholarcat.web.linked_data.descriptions import member_links
 from scholarcat.web.linked_data.graphs import with_details
 from scholarcat.web.linked_data.portal_limits import (
@@ -59,18 +58,19 @@ class FeedPage:
     """The release in which the harvester began."""
 
     @property
+    def origin(self) -> str:
+        """The address of the feed with its filters."""
+        return with_parameters(self.address, *self.selection.parameters() if self.selection else ())
+
+    @property
     def url(self) -> str:
-        filters = self.selection.parameters() if self.selection else []
         parameters = {
             "modified_since": self.since and f"{self.since}Z",
             "page": None if self.after else self.number or 1,
             "after": self.after,
             "release": self.release,
         }
-        url = self.address
-        for name, value in *filters, *parameters.items():
-            url = with_parameter(url, name, value) if value else url
-        return url
+        return with_parameters(self.origin, *((k, v) for k, v in parameters.items() if v))
 
 
 def parse_since(text: str) -> str:
@@ -92,8 +92,8 @@ class _Listing(NamedTuple):
 
     keys: list[str]
     """IRIs in their order, which edits do not disturb."""
-    removed: dict[str, str]
-    """Those of them that are no longer in the feed, with the time of that."""
+    removed: dict[str, Dated]
+    """Those of them that are no longer in the feed."""
 
     def has(self, iri: str) -> bool:
         return bool(self.keys) and self.keys[bisect_right(self.keys, iri) - 1] == iri
@@ -105,18 +105,13 @@ def _question(release: Release, page: FeedPage, timeline: Timeline | None) -> ob
 
 @cached(LRUCache(8), _question, Lock())
 def _listing(release: Release, page: FeedPage, timeline: Timeline | None) -> _Listing:
-    if page.selection:
-        try:
-            listed = set(release.select(replace(page.selection, all_versions=True)).iris())
-        except UnindexedError as error:
-            raise RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, f"The {error}.") from None
-    else:
-        listed = set(release.member_iris())
+    selected = page.selection and release.select(replace(page.selection, all_versions=True))
+    listed = set(selected.iris() if selected else release.member_iris())
     if not (timeline and page.since):
         return _Listing(sorted(listed), {})
     changed = timeline.page(Window(page.since))
-    # Any change may be the one that took a work out of the selection.
-    removed = {one.iri: one.changed for one in changed if one.is_revised and one.iri not in listed}
+    left = (one for one in changed if one.is_revised and one.iri not in listed)
+    removed = {one.iri: one for one in (timeline.ever_in(selected, left) if selected else left)}
     keys = (one.iri for one in changed if one.iri in listed or one.iri in removed)
     return _Listing(sorted(keys), removed)
 
@@ -135,7 +130,7 @@ def feed_page(release: Release, page: FeedPage, timeline: Timeline | None) -> li
         step = entries[taken : taken + _RESOURCES_PER_STEP]
         iris = {iri for _, some in step for iri in some}
         for iri in sorted(iris & listing.removed.keys()):
-            described += _removal(release, page.address, iri, listing.removed[iri])
+            described += _removal(release, page, listing.removed[iri])
         iris = {iri for iri in iris if iri not in listing.removed}
         described += _with_required_datasets(release, iris)
         works |= iris
@@ -161,16 +156,20 @@ def _entries(
         yield key, [iri for _, iri in entries]
 
 
-def _removal(release: Release, feed: str, iri: str, time: str) -> Iterator[Quad]:
+def _removal(release: Release, page: FeedPage, work: Dated) -> Iterator[Quad]:
     """In no term of DCAT, or a harvester would take it for a dataset."""
+    removal = f"{page.address}#removal-{digest(work.iri)}"
     yield from about(
-        f"{feed}#removal-{digest(iri)}",
+        removal,
         ("rdf:type", term("as:Remove")),
-        ("as:object", NamedNode(iri)),
-        ("as:published", Literal(f"{time}Z", datatype=term("xsd:dateTime"))),
+        ("as:object", NamedNode(work.iri)),
+        ("as:published", Literal(f"{work.changed}Z", datatype=term("xsd:dateTime"))),
     )
-    if (retired := release.retired(iri)) and retired.successor:
-        yield from about(iri, ("dct:isReplacedBy", NamedNode(retired.successor)))
+    if not work.is_withdrawn:
+        # Another feed may list it, and whoever harvests both must keep it.
+        yield from about(removal, ("as:origin", NamedNode(page.origin)))
+    elif (retired := release.retired(work.iri)) and retired.successor:
+        yield from about(work.iri, ("dct:isReplacedBy", NamedNode(retired.successor)))
 
 
 def _mark(release: Release) -> str:

@@ -13,7 +13,6 @@ from scholarcat.base.errors import RefusalError, bad_request, not_found
 from scholarcat.exports.citations import CITATIONS, file_name
 from scholarcat.exports.spreadsheets import XLSX_TYPE
 from scholarcat.exports.statistics import ours_by_default
-from scholarcat.release.files import UnindexedError
 from scholarcat.release.selection import FACETS, SWITCHES
 from scholarcat.sparql.admission import Admission
 from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, best_offer
@@ -92,8 +91,6 @@ async def with_visit(
     def run() -> _Result:
         try:
             return work(visit)
-        except UnindexedError as error:
-            raise RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, f"The {error}.") from None
         except FaultyTemplateError as error:
             logger.error("error: %s", error)
             message = "This page's template has a fault; the server's log names it."
