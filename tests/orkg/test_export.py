@@ -87,6 +87,17 @@ def test_json_is_what_orkg_takes(desk):
     assert "Exported 2 papers, 1 left out." in result.err
 
 
+def test_csv_states_no_address_on_this_computer(desk):
+    entry = desk.path / "list.bib"
+    entry.write_text("@article{a, title={Tides of the north}, author={Lund, Ada}, year=2020}")
+    options = entry, "-f", "csv", "--default-field", "R132"
+    preview = export(desk, *options)
+    assert "localhost" not in preview.out
+    assert "0 papers, 1 left out" in preview.err
+    public = export(desk, *options, "--base-iri", "https://library.example/")
+    assert ",https://library.example/work/" in public.out
+
+
 def test_csv_has_one_row_a_paper_and_a_statement_in_each(desk):
     result = export_files(desk, "csv", *RECORDS, options=["--portal", "https://data.example"])
     header, first, second = csv.reader(io.StringIO(result.out))

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
@@ -54,8 +54,14 @@ _TASKS = {
         "validate": "Check an RDF file against the shapes.",
     },
 }
-# Any other command is the function of its name, in the module of its name.
-_PLACES = {"diff": "releases.diff", "rollback": "releases.rollback", "list": "list.list_works"}
+# Any other command is in the module of its name.
+_MODULES = {
+    **dict.fromkeys(("harvest", "add", "remove"), "records"),
+    **dict.fromkeys(("build", "diff", "rollback"), "releases"),
+    **dict.fromkeys(("list", "statistics"), "selections"),
+    "export-site": "serve",
+}
+_FUNCTIONS = {"list": "list_works", "export-site": "export_site"}
 _STYLE: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
 
 
@@ -71,9 +77,8 @@ class _LazyCommands(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         if name not in iter(self):
             raise KeyError(name)
-        function = name.replace("-", "_")
-        module, _, function = _PLACES.get(name, f"{function}.{function}").partition(".")
-        app = getattr(importlib.import_module(f"{__name__}.commands.{module}"), function)
+        module = importlib.import_module(f"{__name__}.commands.{_MODULES.get(name, name)}")
+        app = getattr(module, _FUNCTIONS.get(name, name))
         if not isinstance(app, typer.Typer):
             command, app = app, typer.Typer(**_STYLE)
             app.command(name)(command)
@@ -107,10 +112,9 @@ def _show_version(wanted: bool) -> None:
 
 
 def _overview(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+    ),
 ) -> None:
     """Publish the records of papers and datasets as one validated DCAT graph."""
 

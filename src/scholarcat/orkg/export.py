@@ -71,18 +71,19 @@ def csv_rows(papers: Iterable[Paper]) -> Iterator[list[str]]:
     yield from (row + [""] * (width - len(row)) for row in rows)
 
 
-def misread_cell(paper: Paper) -> str | None:
-    """A cell that the import would not take as text, and that could fail the whole file.
-
-    A name that two authors share counts too: the import would take them for one person.
-    """
+def csv_obstacle(paper: Paper) -> str | None:
+    """Why a paper can have no row. A cell that is not taken as text could fail the whole file."""
+    if not (paper.datasets or paper.url):
+        return "a row of CSV must state its address, and without a base IRI it has no public one"
+    # The import would take two authors of one name for one person.
     names = Counter(author.name for author in paper.authors)
-    if namesake := next((name for name, count in names.items() if count > 1), None):
-        return f"{namesake}; {namesake}"
-    for cell in _row(paper):
-        if _REFERENCE.match(cell) or (cell.endswith(">") and "<" in cell):
-            return cell
-    return None
+    misread = [f"{name}; {name}" for name, count in names.items() if count > 1]
+    misread += (one for one in _row(paper) if _REFERENCE.match(one) or _is_typed(one))
+    return f"ORKG's CSV import would misread {misread[0][:80]!r}" if misread else None
+
+
+def _is_typed(cell: str) -> bool:
+    return cell.endswith(">") and "<" in cell
 
 
 def _row(paper: Paper) -> list[str]:
@@ -97,7 +98,7 @@ def _row(paper: Paper) -> list[str]:
         paper.venue,
         "AUTOMATIC",
         # Each row becomes a contribution, which needs a statement.
-        None if paper.datasets else paper.url or paper.iri,
+        None if paper.datasets else paper.url,
         *(dataset.url or dataset.title for dataset in paper.datasets),
     )
     return ["" if cell is None else str(cell) for cell in cells]

@@ -7,7 +7,7 @@ from pyoxigraph import NamedNode
 
 from scholarcat.base.errors import InputError
 from scholarcat.config.tables import OrkgSettings
-from scholarcat.orkg.export import Author, Dataset, Paper
+from scholarcat.orkg.export import Author, Dataset, Paper, csv_obstacle
 from scholarcat.orkg.vocabulary import is_local
 from scholarcat.rdf.namespaces import term
 from scholarcat.release.lookup import main_node, subjects
@@ -36,15 +36,15 @@ class Selector:
     """Leaves out what ORKG would refuse."""
 
     def __init__(self, release: Release, settings: OrkgSettings) -> None:
-        self.release = release
+        self._release = release
         self._views = release.views
         self._settings = settings
         self.warnings: list[str] = []
-        self.left_out = 0
+        """One for each paper that is left out."""
 
     def unlinked(self, linked: Container[str]) -> list[str]:
         """The IRIs of all papers but those whose DOI is in `linked`."""
-        texts = filter(_is_text, map(self._views.node, self.release.member_iris()))
+        texts = filter(_is_text, map(self._views.node, self._release.member_iris()))
         papers = (one for one in texts if one.kind not in _NOT_PAPERS)
         return sorted(one.iri for one in papers if _doi(one) not in linked)
 
@@ -62,33 +62,39 @@ class Selector:
             if _is_text(node := self._named(iri)):
                 yield node.iri
             else:
-                self.leave_out(iri, "it is not one of our papers")
+                self._leave_out(iri, "it is not one of our papers")
 
     def having_doi(self, iris: Iterable[str]) -> Iterator[str]:
         for iri in iris:
             if _doi(self._views.node(iri)):
                 yield iri
             else:
-                self.leave_out(iri, "without a DOI, nobody can tell whether ORKG has it")
+                self._leave_out(iri, "without a DOI, nobody can tell whether ORKG has it")
 
     def papers(self, iris: Iterable[str]) -> Iterator[Paper]:
         for work in map(self._views.work, sorted(set(iris))):
             field = _research_field(work, self._views, self._settings)
             if not field:
-                self.leave_out(work.doi or work.iri, _NO_FIELD)
+                self._leave_out(work.doi or work.iri, _NO_FIELD)
             elif _has_long_label(paper := self._paper(work, field)):
-                self.leave_out(paper.name, f"a title or name has over {_LONGEST_LABEL} characters")
+                self._leave_out(paper.name, f"a title or name has over {_LONGEST_LABEL} characters")
             else:
                 yield paper
 
-    def leave_out(self, name: str, reason: str) -> None:
-        self.left_out += 1
+    def fit_for_csv(self, papers: Iterable[Paper]) -> Iterator[Paper]:
+        for paper in papers:
+            if obstacle := csv_obstacle(paper):
+                self._leave_out(paper.name, f"{obstacle}; use JSON")
+            else:
+                yield paper
+
+    def _leave_out(self, name: str, reason: str) -> None:
         self.warnings.append(f"{name} is left out: {reason}")
 
     def _named(self, iri: str) -> Node:
         """By its main IRI or by an alias."""
         node = self._views.node(iri)
-        return node or self._views.node(main_node(self.release.store, NamedNode(iri)).value)
+        return node or self._views.node(main_node(self._release.store, NamedNode(iri)).value)
 
     def _paper(self, work: Work, field: str) -> Paper:
         node = work.node
@@ -114,7 +120,7 @@ class Selector:
         )
 
     def _datasets(self, paper: Node) -> Iterator[Dataset]:
-        store, named = self.release.store, NamedNode(paper.iri)
+        store, named = self._release.store, NamedNode(paper.iri)
         linking = (one.value for name in _FROM_DATASET for one in subjects(store, name, named))
         for one in self._views.nodes(sorted([*linking, *paper.values(*_TO_DATASET)])):
             if one.is_work and not _is_text(one):

@@ -166,6 +166,8 @@ def test_a_violating_catalogue_fails_the_run(run, folder):
         (["--jobs", "0"], "--jobs"),
         (["--report", "graph.ttl"], "named twice"),
         (["--report", "good.jsonl"], "named twice"),
+        (["--registry", "empty", "--report", "empty"], "empty is read"),
+        (["--institution", "empty", "--report", "empty"], "empty is read"),
         (["--report", "missing/report.json"], "missing/report.json"),
         (["-o", "graph.txt"], "--format"),
         (["-o", "temporary"], "is a folder"),

@@ -15,7 +15,7 @@ import traceback
 from contextlib import contextmanager
 from pathlib import Path
 
-import scholarcat.cli.commands.build
+import scholarcat.cli.commands.releases
 from scholarcat.cli import main
 from scholarcat.pipeline.shapes import local_validators
 from scholarcat.workspace.folder import Workspace

@@ -1,19 +1,9 @@
 """`explain`: where each value of a work came from."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.output.terminal import (
-    checked_format,
-    cut,
-    one_line,
-    print_json,
-    print_table,
-    show,
-)
+from scholarcat.cli.options import WORKSPACE, argument, checked_format, option
+from scholarcat.cli.output.terminal import cut, one_line, print_json, print_table, show
 from scholarcat.curation.explain.explanation import Explanation, Value
 from scholarcat.curation.explain.explanation import explain as explain_work
 from scholarcat.curation.explain.inferred import InferredLink
@@ -24,23 +14,16 @@ NOT_BUILT = "The workspace has changed since the last build; run `scholarcat bui
 
 
 def explain(
-    identifier: Annotated[
-        str,
-        typer.Argument(metavar="ID", help="A work's DOI or IRI, or a record's id at its source."),
-    ],
-    format: Annotated[
-        str, typer.Option("--format", "-f", metavar="F", help="text or json.")
-    ] = "text",
-    workspace: WorkspaceOption = Path(),
+    identifier: str = argument("ID", "A work's DOI or IRI, or a record's id at its source.", ...),
+    format: str = option("--format -f F", "text or json.", "text"),
+    workspace: Path = WORKSPACE,
 ) -> None:
     """Show where each value of a work came from, what lost, and how its records changed."""
-    printer = {"text": print_explanation, "json": print_json}[
-        checked_format(format, "text", "json")
-    ]
+    printer = print_json if checked_format(format, "text", "json") == "json" else _print_explanation
     printer(explain_work(Workspace(workspace), identifier))
 
 
-def print_explanation(explanation: Explanation) -> None:
+def _print_explanation(explanation: Explanation) -> None:
     show(one_line(explanation.iri))
     show(one_line(": ".join(filter(None, (explanation.status.capitalize(), explanation.reason)))))
     if explanation.counted_as:

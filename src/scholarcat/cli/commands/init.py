@@ -5,13 +5,10 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
-from typing import Annotated
-
-import typer
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import bundled, display_name, replacing
-from scholarcat.cli.options import given_path
+from scholarcat.cli.options import flag, option, path_argument, path_option
 from scholarcat.cli.output.terminal import say
 from scholarcat.config.settings import CONFIG_FILE, CatalogSettings
 from scholarcat.sources.harvester import Starter
@@ -53,44 +50,35 @@ link_on_update = false
 
 
 def init(
-    folder: Annotated[
-        Path | None,
-        typer.Argument(metavar="DIR", parser=given_path, help="By default, the current folder."),
-    ] = None,
-    ror: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ID", help="Your institution, whose works are harvested. Repeatable."),
-    ] = None,
-    ckan: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="Harvest a CKAN portal. Repeatable.")
-    ] = None,
-    base_iri: Annotated[
-        str | None,
-        typer.Option(
-            metavar="IRI", help="The catalogue's public address. A local preview needs none."
-        ),
-    ] = None,
-    demo: Annotated[
-        bool,
-        typer.Option("--demo", help="Start with an invented institute and its records, offline."),
-    ] = False,
-    workspace: Annotated[
-        Path | None,
-        typer.Option(
-            "--workspace", "-w", metavar="DIR", parser=given_path, help="The same as DIR."
-        ),
-    ] = None,
+    folder: Path | None = path_argument("DIR", "By default, the current folder."),
+    ror: list[str] | None = option(
+        "--ror ID", "Your institution, whose works are harvested. Repeatable."
+    ),
+    ckan: list[str] | None = option("--ckan URL", "Harvest a CKAN portal. Repeatable."),
+    base_iri: str | None = option(
+        "--base-iri IRI", "The catalogue's public address. A local preview needs none."
+    ),
+    demo: bool = flag("--demo", "Start with an invented institute and its records, offline."),
+    workspace: Path | None = path_option("--workspace -w DIR", "The same as DIR."),
 ) -> None:
     """Start a workspace by writing its scholarcat.toml."""
     if folder and workspace:
         raise InputError("name the folder once: as an argument, or with --workspace")
+    folder = folder or workspace or Path()
     if demo:
         if ror or ckan or base_iri is not None:
             raise InputError("--demo brings its own settings; leave the other options out")
-        _copy_demo(folder or workspace or Path())
+        _copy_demo(folder)
         return
-    selected = {"--ror": ror or [], "--ckan": ckan or []}
-    path = _write_settings(folder or workspace or Path(), selected, base_iri)
+    settings = _settings({"--ror": ror or [], "--ckan": ckan or []}, base_iri)
+    path = folder / CONFIG_FILE
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{display_name(folder)} is a file, not a folder")
+    if path.exists():
+        raise InputError(f"{display_name(path)} exists already; edit it, or choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(settings.encode())
     say(f"Wrote {display_name(path)}.")
     if ror or ckan:
         say("Next, in that folder: `scholarcat update`, then `scholarcat serve`.")
@@ -108,13 +96,8 @@ def _copy_demo(folder: Path) -> None:
     say("Next, in that folder: `scholarcat add records`, then `scholarcat build`.")
 
 
-def _write_settings(
-    folder: Path, options: Mapping[str, Sequence[str]], base_iri: str | None
-) -> Path:
-    """Write the configuration, and give its path. An existing one is never replaced.
-
-    `options` has the values of each option that selects records, such as `--ror`.
-    """
+def _settings(options: Mapping[str, Sequence[str]], base_iri: str | None) -> str:
+    """`options` has the values of each option that selects records, such as `--ror`."""
     address = '# base_iri = "https://library.example.org/catalogue/"'
     if base_iri is not None:
         address = f'base_iri = "{clean_option("--base-iri", base_iri, clean_base_iri)}"'
@@ -125,15 +108,7 @@ def _write_settings(
     for source in sorted(harvested_sources(), key=lambda source: bool(source.portals)):
         if starter := source.load_harvester().starter:
             text += _section(source.name, starter, options.get(starter.option, ()))
-    path = folder / CONFIG_FILE
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{display_name(folder)} is a file, not a folder")
-    if path.exists():
-        raise InputError(f"{display_name(path)} exists already; edit it, or choose another folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        file.write(text.encode())
-    return path
+    return text
 
 
 def _section(kind: str, starter: Starter, values: Sequence[str]) -> str:

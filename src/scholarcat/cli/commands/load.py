@@ -2,13 +2,17 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.wording import counted
-from scholarcat.cli.options import DEFAULT_CATALOGUE, CatalogueOption, WorkspaceOption
+from scholarcat.cli.options import (
+    CATALOGUE,
+    DEFAULT_CATALOGUE,
+    WORKSPACE,
+    argument,
+    option,
+    refuse_together,
+)
 from scholarcat.cli.output.terminal import progress_display, say
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.stores.client import StoreClient
@@ -20,39 +24,22 @@ from scholarcat.values.urls import clean_base_iri
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import release_to_export
 
-_Url = Annotated[
-    str,
-    typer.Argument(
-        metavar="URL",
-        help="The address of Virtuoso or Oxigraph, or the query endpoint of another store.",
-    ),
-]
-_Folder = Annotated[
-    str | None,
-    typer.Argument(
-        metavar="FOLDER",
-        help="What `convert --scheduler` wrote. [default: the workspace's current release]",
-    ),
-]
-_GraphStore = Annotated[
-    str | None,
-    typer.Option(metavar="URL", help="The Graph Store Protocol endpoint of another store."),
-]
-_BaseIri = Annotated[
-    str | None,
-    typer.Option(
-        metavar="IRI", help="The base IRI that FOLDER must have. Needed if that is the default one."
-    ),
-]
-
 
 def load(
-    url: _Url,
-    folder: _Folder = None,
-    workspace: WorkspaceOption = Path(),
-    graph_store: _GraphStore = None,
-    catalogue: CatalogueOption = None,
-    base_iri: _BaseIri = None,
+    url: str = argument(
+        "URL", "The address of Virtuoso or Oxigraph, or the query endpoint of another store.", ...
+    ),
+    folder: str | None = argument(
+        "FOLDER", "What `convert --scheduler` wrote. [default: the workspace's current release]"
+    ),
+    workspace: Path = WORKSPACE,
+    graph_store: str | None = option(
+        "--graph-store URL", "The Graph Store Protocol endpoint of another store."
+    ),
+    catalogue: str | None = CATALOGUE,
+    base_iri: str | None = option(
+        "--base-iri IRI", "The base IRI that FOLDER must have. Needed if that is the default one."
+    ),
 ) -> None:
     """Put the graph into an external store, for `serve --endpoint`.
 
@@ -80,8 +67,7 @@ def _dump(folder: str | None, workspace: Path, base_iri: str | None) -> Dump:
         return release_dump(release_to_export(Workspace(workspace)))
     if not folder:
         raise InputError("the name of the folder is empty")
-    if workspace != Path():
-        raise InputError("give either FOLDER or --workspace, not both")
+    refuse_together({"FOLDER": folder, "--workspace": workspace})
     dump = folder_dump(folder)
     chosen = base_iri and clean_option("--base-iri", base_iri, clean_base_iri)
     if chosen != dump.base_iri and (chosen or dump.base_iri == DEFAULT_BASE_IRI):

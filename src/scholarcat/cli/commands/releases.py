@@ -1,21 +1,27 @@
-"""`releases`, `diff` and `rollback`: the releases that a workspace keeps."""
+"""`build`, `releases`, `rollback` and `diff`: making releases, and looking back at them."""
 
 import sys
 from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
 
-import typer
 from pyoxigraph import Quad
 
 from scholarcat.base.errors import ScholarcatError
+from scholarcat.base.files import display_name
 from scholarcat.base.wording import counted
-from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.output.terminal import say, show
-from scholarcat.release.reader import Release, ReleaseGoneError
+from scholarcat.cli.options import JOBS, WORKSPACE, argument, flag
+from scholarcat.cli.output.summaries import print_summary, warn_of_unregistered
+from scholarcat.cli.output.terminal import progress_display, say, show
+from scholarcat.pipeline.local.run import Outcome
+from scholarcat.release.reader import REPORT, Release, ReleaseGoneError
+from scholarcat.workspace.build import build as build_release
+from scholarcat.workspace.build import finish_purge
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import roll_back
+from scholarcat.workspace.recipe import identity_of
 from scholarcat.workspace.switching import (
+    CURRENT,
     RELEASES,
     current_name,
     open_release,
@@ -25,7 +31,56 @@ from scholarcat.workspace.switching import (
 )
 
 
-def releases(workspace: WorkspaceOption = Path()) -> None:
+def build(
+    workspace: Path = WORKSPACE,
+    full: bool = flag("--full", "Reuse nothing, and build even if nothing has changed."),
+    allow_withdrawals: bool = flag(
+        "--allow-withdrawals",
+        "Switch even if over a quarter of the published resources are set aside.",
+    ),
+    jobs: int | None = JOBS,
+) -> None:
+    """Make a release from the workspace's records, and switch to it."""
+    opened = Workspace(workspace)
+    with opened.writing():
+        finish_purge(opened)
+        build_and_report(opened, jobs, full=full, allow_withdrawals=allow_withdrawals)
+
+
+def build_and_report(
+    workspace: Workspace, jobs: int | None, *, full: bool = False, allow_withdrawals: bool = False
+) -> None:
+    with ExitStack() as display:
+
+        def summarise(outcome: Outcome) -> None:
+            display.close()
+            print_summary(
+                outcome, f"They are in {display_name(workspace.path / CURRENT / REPORT)}."
+            )
+
+        progress = display.enter_context(progress_display())
+        built = build_release(
+            workspace,
+            jobs=jobs,
+            full=full,
+            allow_withdrawals=allow_withdrawals,
+            progress=progress,
+            on_outcome=summarise,
+        )
+    warn_of_unregistered(identity_of(workspace))
+    for name in built.damaged:
+        say(f"warning: release {name} is damaged, so nothing of it was reused; check the disk")
+    if not built.is_switched:
+        say(f"No change: release {built.release} is up to date.")
+    elif not built.is_new:
+        say(f"Release {built.release} is up to date, and is now current.")
+    else:
+        work = f"mapped {counted(built.mapped, 'record')}"
+        work += f", validated {counted(built.validated, 'resource')}"
+        say(f"Release {built.release} is now current ({work}).")
+
+
+def releases(workspace: Path = WORKSPACE) -> None:
     """List the releases that are kept, the oldest first."""
     folder = Workspace(workspace).path
     names, current = release_names(folder), current_name(folder)
@@ -44,13 +99,10 @@ def releases(workspace: WorkspaceOption = Path()) -> None:
 
 
 def rollback(
-    release: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="RELEASE", help="The release to serve. [default: the one before the current]"
-        ),
-    ] = None,
-    workspace: WorkspaceOption = Path(),
+    release: str | None = argument(
+        "RELEASE", "The release to serve. [default: the one before the current]"
+    ),
+    workspace: Path = WORKSPACE,
 ) -> None:
     """Make an earlier release the current one, until the input changes or you run `build`.
 
@@ -61,17 +113,10 @@ def rollback(
 
 
 def diff(
-    old: Annotated[
-        str | None,
-        typer.Argument(metavar="A", help="A release. [default: the one before the current]"),
-    ] = None,
-    new: Annotated[
-        str | None, typer.Argument(metavar="B", help="Another. [default: the current one]")
-    ] = None,
-    workspace: WorkspaceOption = Path(),
-    triples: Annotated[
-        bool, typer.Option("--triples", help="List the triples that were removed and added.")
-    ] = False,
+    old: str | None = argument("A", "A release. [default: the one before the current]"),
+    new: str | None = argument("B", "Another. [default: the current one]"),
+    workspace: Path = WORKSPACE,
+    triples: bool = flag("--triples", "List the triples that were removed and added."),
 ) -> None:
     """List the resources that were added, changed and removed from release A to B."""
     folder = Workspace(workspace).path

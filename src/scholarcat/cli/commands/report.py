@@ -1,24 +1,30 @@
 """`report`: what is wrong or missing, as text or as a table of things to act on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
-
-import typer
+from typing import Any, NamedTuple, TypeVar
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.wording import counted, percent
 from scholarcat.cli.commands.explain import NOT_BUILT, finding_line
-from scholarcat.cli.options import PortalOption, RecordsArgument, ShapesOption, WorkspaceOption
-from scholarcat.cli.output.results import write_csv
-from scholarcat.cli.output.terminal import (
+from scholarcat.cli.options import (
+    PORTAL,
+    RECORDS,
+    SHAPES,
+    WORKSPACE,
     checked_format,
+    option,
+    refuse_together,
+)
+from scholarcat.cli.output.terminal import (
     cut,
     one_line,
     print_json,
     print_table,
     progress_display,
     show,
+    write_csv,
 )
 from scholarcat.curation.report.namesakes import Namesakes
 from scholarcat.curation.report.report import (
@@ -44,20 +50,14 @@ _T = TypeVar("_T")
 
 
 def report(
-    paths: RecordsArgument = None,
-    format: Annotated[
-        str,
-        typer.Option("--format", "-f", metavar="F", help="text; or json or csv, which list all."),
-    ] = "text",
-    only: Annotated[
-        str,
-        typer.Option(
-            metavar="CODE", help="List every work of one finding, with lines for corrections.toml."
-        ),
-    ] = "",
-    workspace: WorkspaceOption = Path(),
-    portal: PortalOption = None,
-    shapes: ShapesOption = None,
+    paths: list[Path] | None = RECORDS,
+    format: str = option("--format -f F", "text; or json or csv, which list all.", "text"),
+    only: str = option(
+        "--only CODE", "List every work of one finding, with lines for corrections.toml.", ""
+    ),
+    workspace: Path = WORKSPACE,
+    portal: str | None = PORTAL,
+    shapes: list[Path] | None = SHAPES,
 ) -> None:
     """Show what is wrong or missing, and what to do about it.
 
@@ -65,8 +65,7 @@ def report(
     """
     format = checked_format(format, "text", "json", "csv")
     examples = _EXAMPLES if format == "text" and not only else None
-    if paths and workspace != Path():
-        raise InputError("give either PATH or --workspace, not both")
+    refuse_together({"PATH": paths, "--workspace": workspace})
     if paths:
         options = checked_options(portal=portal, shapes=shapes)
         with progress_display() as progress:
@@ -78,9 +77,10 @@ def report(
     if format == "json":
         print_json(found.causes if only else found)
     elif format == "csv":
-        _print_csv(found, *([_findings] if only else [_findings, _gaps, _measures]))
+        others = () if only else chain(_gaps(found), _measures(found))
+        write_csv(map(str, row) for row in chain([_Row._fields], _findings(found), others))
     else:
-        (_print_corrections if only else print_report)(found)
+        (_print_corrections if only else _print_report)(found)
 
 
 def _print_corrections(report: Report) -> None:
@@ -103,7 +103,7 @@ def _named(cause: Cause) -> str:
     return one_line(f"{cause.count:,} × {cause.code}: {cause.source} {cause.about}").rstrip(":")
 
 
-def print_report(report: Report) -> None:
+def _print_report(report: Report) -> None:
     show(
         f"{f'Release {report.release}. ' if report.release else ''}"
         f"Read {counted(report.read, 'record')}: {report.published:,} published as "
@@ -219,11 +219,6 @@ class _Row(NamedTuple):
     """The size of the group that the row belongs to, or the number of records that it counts."""
     work: str = ""
     correction: str = ""
-
-
-def _print_csv(report: Report, *lists: Callable[[Report], Iterator[_Row]]) -> None:
-    rows = (row for rows in lists for row in rows(report))
-    write_csv(map(str, row) for part in ([_Row._fields], rows) for row in part)
 
 
 def _findings(report: Report) -> Iterator[_Row]:

@@ -3,24 +3,13 @@
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, replacing
 from scholarcat.base.wording import counted
-from scholarcat.cli.options import WorkspaceOption, given_path
+from scholarcat.cli.options import WORKSPACE, checked_format, flag, option, path_option
 from scholarcat.cli.output.targets import check_targets
-from scholarcat.cli.output.terminal import (
-    checked_format,
-    cut,
-    one_line,
-    print_json,
-    print_table,
-    say,
-    show,
-)
+from scholarcat.cli.output.terminal import cut, one_line, print_json, print_table, say, show
 from scholarcat.config.corrections import CORRECTIONS_FILE
 from scholarcat.curation.review.answers import (
     Answer,
@@ -40,34 +29,17 @@ _SHOWN = 20
 
 
 def review(
-    ask: Annotated[bool, typer.Option("--ask", help="Take the answers at a prompt.")] = False,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            parser=given_path,
-            help="Write a spreadsheet, .xlsx or .csv, with a column for the answers.",
-        ),
-    ] = None,
-    answers: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", parser=given_path, help="Take the answers from it."),
-    ] = None,
-    kind: Annotated[
-        str | None, typer.Option(metavar="K", help="Only organisation, person or version.")
-    ] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", min=1, help=f"How many. [default: {_SHOWN} in a table, else all]"
-        ),
-    ] = None,
-    format: Annotated[
-        str, typer.Option("--format", "-f", metavar="F", help="text, csv or json.")
-    ] = "text",
-    workspace: WorkspaceOption = Path(),
+    ask: bool = flag("--ask", "Take the answers at a prompt."),
+    output: Path | None = path_option(
+        "--output -o FILE", "Write a spreadsheet, .xlsx or .csv, with a column for the answers."
+    ),
+    answers: Path | None = path_option("--answers FILE", "Take the answers from it."),
+    kind: str | None = option("--kind K", "Only organisation, person or version."),
+    limit: int | None = option(
+        "--limit N", f"How many. [default: {_SHOWN} in a table, else all]", min=1
+    ),
+    format: str = option("--format -f F", "text, csv or json.", "text"),
+    workspace: Path = WORKSPACE,
 ) -> None:
     """Decide the matches that are likely but unsure, the largest effect first.
 
@@ -116,7 +88,7 @@ def _print(cases: list[Case], limit: int) -> None:
 def _write(cases: list[Case], path: Path, folder: Path, base_iri: str) -> None:
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise InputError("--output must end in .xlsx or .csv")
-    check_targets([path], [])
+    check_targets(path)
     if path.exists():
         try:
             waiting = new_answers(read_answers(path), folder, base_iri)

@@ -1,30 +1,31 @@
-"""`serve`: files of records, a workspace or an external store on the web."""
+"""`serve` and `export-site`: files of records, a workspace or an external store on the web."""
 
 import ipaddress
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from socket import socket
-from typing import Annotated
-
-import typer
 
 from scholarcat.base.errors import InputError
+from scholarcat.base.files import display_name
 from scholarcat.base.wording import counted
 from scholarcat.cli.options import (
+    BASE_IRI,
+    CATALOGUE,
     DEFAULT_CATALOGUE,
-    BaseIriOption,
-    CatalogueOption,
-    JobsOption,
-    PortalOption,
-    RecordsArgument,
-    ShapesOption,
-    ValidatorOption,
-    WorkspaceOption,
+    JOBS,
+    PORTAL,
+    RECORDS,
+    SHAPES,
+    VALIDATOR,
+    WORKSPACE,
+    option,
+    path_argument,
+    refuse_together,
 )
 from scholarcat.cli.output.summaries import print_summary
 from scholarcat.cli.output.terminal import progress_display, say
-from scholarcat.config.settings import CONFIG_FILE, CatalogSettings, load_config
+from scholarcat.config.settings import CONFIG_FILE, CatalogSettings, Config, load_config
 from scholarcat.config.tables import ServerSettings, with_options
 from scholarcat.pipeline.options import Options, checked_options
 from scholarcat.release.reader import Manifest, Release, check_store_path
@@ -34,58 +35,40 @@ from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.stores.register import Register
 from scholarcat.web import server
 from scholarcat.web.app import create_app, create_store_app
+from scholarcat.web.pages import static_site
 from scholarcat.web.pages.look import Look
-from scholarcat.workspace.publishing import require_chosen_address
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.publishing import release_to_export, require_chosen_address
 from scholarcat.workspace.switching import ReleaseFollower
-
-_Host = Annotated[str, typer.Option("--host", metavar="HOST", help="The address to listen on.")]
-_Port = Annotated[
-    int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 takes a free one.")
-]
-_Endpoint = Annotated[
-    str | None,
-    typer.Option(metavar="URL", help="Answer from the external store that `load` has filled."),
-]
-_Workers = Annotated[int | None, typer.Option(metavar="N", help="How many queries run at once.")]
-_Queue = Annotated[int | None, typer.Option(metavar="N", help="How many more may wait.")]
-_Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The time for one query.")]
-_Memory = Annotated[int | None, typer.Option(metavar="MB", help="The memory for one query.")]
-_QuerySize = Annotated[int | None, typer.Option(metavar="KB", help="The longest query.")]
-_ResultSize = Annotated[int | None, typer.Option(metavar="MB", help="The largest result.")]
-_Cache = Annotated[
-    int | None, typer.Option(metavar="MB", help="The memory for repeated answers; 0 for none.")
-]
-_Copy = Annotated[
-    int | None,
-    typer.Option(metavar="MB", help="The memory for a worker's copy of the graph; 0 for none."),
-]
-_Federation = Annotated[
-    list[str] | None,
-    typer.Option(metavar="URL", help="An endpoint that SERVICE may name. May be repeated."),
-]
 
 
 def serve(
-    paths: RecordsArgument = None,
-    host: _Host = "127.0.0.1",
-    port: _Port = 8000,
-    workspace: WorkspaceOption = Path(),
-    endpoint: _Endpoint = None,
-    catalogue: CatalogueOption = None,
-    base_iri: BaseIriOption = None,
-    portal: PortalOption = None,
-    shapes: ShapesOption = None,
-    validator: ValidatorOption = None,
-    jobs: JobsOption = None,
-    workers: _Workers = None,
-    queue: _Queue = None,
-    query_timeout: _Timeout = None,
-    query_memory_mb: _Memory = None,
-    max_query_kb: _QuerySize = None,
-    max_result_mb: _ResultSize = None,
-    cache_mb: _Cache = None,
-    memory_copy_mb: _Copy = None,
-    federation: _Federation = None,
+    paths: list[Path] | None = RECORDS,
+    host: str = option("--host HOST", "The address to listen on.", "127.0.0.1"),
+    port: int = option("--port N", "The port; 0 takes a free one.", 8000, min=0, max=65535),
+    workspace: Path = WORKSPACE,
+    endpoint: str | None = option(
+        "--endpoint URL", "Answer from the external store that `load` has filled."
+    ),
+    catalogue: str | None = CATALOGUE,
+    base_iri: str | None = BASE_IRI,
+    portal: str | None = PORTAL,
+    shapes: list[Path] | None = SHAPES,
+    validator: str | None = VALIDATOR,
+    jobs: int | None = JOBS,
+    workers: int | None = option("--workers N", "How many queries run at once."),
+    queue: int | None = option("--queue N", "How many more may wait."),
+    query_timeout: float | None = option("--query-timeout SECONDS", "The time for one query."),
+    query_memory_mb: int | None = option("--query-memory-mb MB", "The memory for one query."),
+    max_query_kb: int | None = option("--max-query-kb KB", "The longest query."),
+    max_result_mb: int | None = option("--max-result-mb MB", "The largest result."),
+    cache_mb: int | None = option("--cache-mb MB", "The memory for repeated answers; 0 for none."),
+    memory_copy_mb: int | None = option(
+        "--memory-copy-mb MB", "The memory for a worker's copy of the graph; 0 for none."
+    ),
+    federation: list[str] | None = option(
+        "--federation URL", "An endpoint that SERVICE may name. May be repeated."
+    ),
 ) -> None:
     """Serve the graph: a web site, SPARQL, look-ups, downloads and a DCAT-AP feed.
 
@@ -94,17 +77,24 @@ def serve(
     With --endpoint, serve SPARQL and look-ups from an external store.
     The limits override the [server] table of scholarcat.toml.
     """
-    _check_form(paths, workspace, converts=any((base_iri, portal, shapes, validator, jobs)))
-    _check_store_form(paths, endpoint, catalogue)
+    refuse_together({"PATH": paths, "--workspace": workspace})
+    refuse_together({"PATH": paths, "--endpoint": endpoint})
+    if not paths and any((base_iri, portal, shapes, validator, jobs)):
+        raise InputError(
+            "--base-iri, --portal, --shapes, --validator and --jobs need a PATH to convert; "
+            "a workspace is served as `scholarcat build` made it"
+        )
+    if catalogue is not None and endpoint is None:
+        raise InputError("--catalogue needs --endpoint")
     has_workspace = not paths and (workspace != Path() or Path(CONFIG_FILE).exists())
     if not (paths or has_workspace or endpoint is not None):
         raise InputError(
             f"nothing to serve: the current folder has no {CONFIG_FILE}; name files of records, "
             "or a workspace with --workspace"
         )
-    config = load_config(workspace) if has_workspace else None
+    config = load_config(workspace) if has_workspace else Config()
     settings = with_options(
-        config.server if config else ServerSettings(),
+        config.server,
         workers=workers,
         queue=queue,
         query_timeout=query_timeout,
@@ -115,12 +105,12 @@ def serve(
         memory_copy_mb=memory_copy_mb,
         federation=federation or None,
     )
-    look = Look(config.site, workspace) if config else Look()
+    look = Look(config.site, workspace if has_workspace else None)
     with server.bind(host, port) as listener, ExitStack() as cleanup:
         address = server.address_of(listener, host)
         if endpoint is not None:
             name = DEFAULT_CATALOGUE if catalogue is None else catalogue
-            serve_store(listener, address, endpoint, name, settings, look)
+            _serve_store(listener, address, endpoint, name, settings, look)
             return
         if paths:
             options = checked_options(
@@ -132,29 +122,9 @@ def serve(
             )
             current_release = _convert(paths, options, cleanup)
         else:
-            assert config
             current_release = _follow(workspace, config.catalog, listener, address)
         _announce(current_release().manifest, address, f"Turtle    {address}dump.ttl")
         server.run(listener, create_app(current_release, settings, look))
-
-
-def _check_form(paths: list[Path] | None, workspace: Path, *, converts: bool) -> None:
-    if paths and workspace != Path():
-        raise InputError("give either PATH or --workspace, not both")
-    if converts and not paths:
-        raise InputError(
-            "--base-iri, --portal, --shapes, --validator and --jobs need a PATH to convert; "
-            "a workspace is served as `scholarcat build` made it"
-        )
-
-
-def _check_store_form(
-    paths: list[Path] | None, endpoint: str | None, catalogue: str | None
-) -> None:
-    if paths and endpoint is not None:
-        raise InputError("give either PATH or --endpoint, not both")
-    if catalogue is not None and endpoint is None:
-        raise InputError("--catalogue needs --endpoint")
 
 
 def _convert(paths: list[Path], options: Options, cleanup: ExitStack) -> Callable[[], Release]:
@@ -176,7 +146,7 @@ def _follow(
     return follower.current
 
 
-def serve_store(
+def _serve_store(
     listener: socket,
     address: str,
     endpoint: str,
@@ -200,3 +170,21 @@ def _announce(manifest: Manifest, address: str, whole_graph: str) -> None:
     say(f"  {whole_graph}")
     if manifest.base_iri != address:
         say(f"  Base IRI  {manifest.base_iri}")
+
+
+def export_site(
+    folder: Path = path_argument("DIR", "A new or empty folder, or an earlier export.", ...),
+    workspace: Path = WORKSPACE,
+) -> None:
+    """Write the current release as a static web site.
+
+    It has the pages, each node's Turtle and the downloads, and works on any file host, under any
+    path. Search and SPARQL need `scholarcat serve`.
+    """
+    opened = Workspace(workspace)
+    look = Look(opened.config.site, workspace)
+    static_site.clear_drafts(folder)
+    release = release_to_export(opened)
+    with progress_display() as progress:
+        pages = static_site.export_site(release, look, folder, progress)
+    say(f"Wrote {counted(pages, 'page')} of release {release.name} to {display_name(folder)}.")

@@ -1,12 +1,11 @@
 """`status`: what a workspace holds, and what is not yet built."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from scholarcat.base.wording import counted
-from scholarcat.cli.options import WorkspaceOption
-from scholarcat.cli.output.terminal import printable
+from scholarcat.cli.options import WORKSPACE
+from scholarcat.cli.output.terminal import show
 from scholarcat.ledger.harvests import FILE, LINK, REQUEST, Harvests, History
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.removal import PURGE_NOTE
@@ -18,27 +17,23 @@ from scholarcat.workspace.switching import current_release
 _UNCONFIGURED = {FILE: "added from files", REQUEST: "added by id", LINK: "reached by links"}
 
 
-def status(workspace: WorkspaceOption = Path()) -> None:
+def status(workspace: Path = WORKSPACE) -> None:
     """Count the records, and show when each source last succeeded and what is not yet built."""
-    for line in _lines(Workspace(workspace)):
-        # Names and errors can hold letters that the locale lacks.
-        sys.stdout.buffer.write(f"{printable(line)}\n".encode(sys.stdout.encoding, "replace"))
-
-
-def _lines(workspace: Workspace) -> Iterator[str]:
-    with workspace.ledger() as ledger:
+    opened = Workspace(workspace)
+    with opened.ledger() as ledger:
         ledger.freeze()
-        yield from _holdings(ledger, list(workspace.config.named_sources()))
+        for line in _holdings(ledger, list(opened.config.named_sources())):
+            show(line)
         is_purging = ledger.note(PURGE_NOTE)
-    if release := current_release(workspace.path):
+    if release := current_release(opened.path):
         resources = counted(release.manifest.resources, "resource")
-        yield f"Release: {release.name}, {resources}, built {_minute(release.manifest.built)}"
+        show(f"Release: {release.name}, {resources}, built {_minute(release.manifest.built)}")
     else:
-        yield "Release: none yet"
-    pending = pending_changes(workspace)
-    yield f"Not yet built: {pending}" if pending else "Nothing is waiting to be built."
+        show("Release: none yet")
+    pending = pending_changes(opened)
+    show(f"Not yet built: {pending}" if pending else "Nothing is waiting to be built.")
     if is_purging:
-        yield "A purge is unfinished; `scholarcat build` completes it."
+        show("A purge is unfinished; `scholarcat build` completes it.")
 
 
 def _holdings(ledger: Ledger, configured: list[str]) -> Iterator[str]:

@@ -1,15 +1,14 @@
 """`update`: a harvest and a build in one."""
 
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from scholarcat.base.errors import ScholarcatError
-from scholarcat.cli.commands.build import build_and_report
-from scholarcat.cli.commands.harvest import harvest_and_report
 from scholarcat.cli.commands.orkg import link_and_report
-from scholarcat.cli.options import FullOption, JobsOption, WorkspaceOption
+from scholarcat.cli.commands.records import harvest_and_report
+from scholarcat.cli.commands.releases import build_and_report
+from scholarcat.cli.options import FULL_HARVEST, JOBS, WORKSPACE, flag
 from scholarcat.cli.output.terminal import say
 from scholarcat.harvest.registry import fetch_registry, is_due
 from scholarcat.workspace.build import finish_purge
@@ -17,20 +16,15 @@ from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import held_release
 from scholarcat.workspace.recipe import FETCHED_REGISTRY
 
-_AllowWithdrawals = Annotated[
-    bool,
-    typer.Option(
-        "--allow-withdrawals",
-        help="Go on even if over a quarter of a source's records, or of the catalogue, would go.",
-    ),
-]
-
 
 def update(
-    workspace: WorkspaceOption = Path(),
-    full: FullOption = False,
-    allow_withdrawals: _AllowWithdrawals = False,
-    jobs: JobsOption = None,
+    workspace: Path = WORKSPACE,
+    full: bool = FULL_HARVEST,
+    allow_withdrawals: bool = flag(
+        "--allow-withdrawals",
+        "Go on even if over a quarter of a source's records, or of the catalogue, would go.",
+    ),
+    jobs: int | None = JOBS,
 ) -> None:
     """Harvest, then build a release: the command to schedule.
 
@@ -43,7 +37,7 @@ def update(
         finish_purge(opened)
         succeeded = harvest_and_report(opened, full=full, allow_withdrawals=allow_withdrawals)
         if opened.config.orkg.link_on_update:
-            succeeded &= link_and_report(opened, full=full)
+            succeeded &= link_and_report(opened, full=full).failure is None
         _refresh_registry(opened, full=full)
         if held := held_release(opened):
             say(f"No change since the rollback: release {held} stays until `scholarcat build`.")

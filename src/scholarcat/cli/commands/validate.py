@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from scholarcat.base.files import STANDARD_STREAM
 from scholarcat.base.wording import counted
-from scholarcat.cli.options import ShapesOption, ValidatorOption
+from scholarcat.cli.options import SHAPES, VALIDATOR, option, path_argument
 from scholarcat.cli.output.terminal import printable, say
 from scholarcat.rdf.formats import output_format
 from scholarcat.validation.terms import short
@@ -22,36 +21,27 @@ from scholarcat.validation.verdict import Entry, Verdict, judge, write_report
 
 
 def validate(
-    file: Annotated[
-        Path,
-        typer.Argument(metavar="FILE", help="An RDF file, gzipped or not; - for standard input."),
-    ],
-    shapes: ShapesOption = None,
-    validator: ValidatorOption = None,
-    format: Annotated[
-        str,
-        typer.Option(
-            "--format",
-            metavar="F",
-            help="text, or the SHACL report as turtle, ntriples, jsonld or rdfxml.",
-        ),
-    ] = "text",
+    file: Path = path_argument("FILE", "An RDF file, gzipped or not; - for standard input.", ...),
+    shapes: list[Path] | None = SHAPES,
+    validator: str | None = VALIDATOR,
+    format: str = option(
+        "--format F", "text, or the SHACL report as turtle, ntriples, jsonld or rdfxml.", "text"
+    ),
 ) -> None:
     """Check an RDF file against our shapes, and exit with 1 if it violates them."""
     report_format = None if format.lower() == "text" else output_format(format, STANDARD_STREAM)
-    validators = [
-        own_validator(validator),
-        *([user_validator(shapes, validator)] if shapes else []),
-    ]
+    validators = [own_validator(validator)]
+    if shapes:
+        validators.append(user_validator(shapes, validator))
     with _native_errors_hidden():
         verdict = judge(file, validators)
     for name in verdict.idle_shapes:
         say(f"note: {name}: no shape applies to any node of the file")
     if report_format:
         write_report(verdict.entries, report_format, sys.stdout.buffer)
-        say(summary(verdict))
+        say(_summary(verdict))
     else:
-        print("\n".join(map(printable, (*result_lines(verdict), summary(verdict)))))
+        print("\n".join(map(printable, (*_result_lines(verdict), _summary(verdict)))))
     raise typer.Exit(int(verdict.has_violations))
 
 
@@ -71,7 +61,7 @@ def _native_errors_hidden() -> Iterator[None]:
 _LONGEST_VALUE = 200
 
 
-def result_lines(verdict: Verdict) -> Iterator[str]:
+def _result_lines(verdict: Verdict) -> Iterator[str]:
     """The results under the node that they are about."""
     for focus, entries in groupby(verdict.entries, lambda entry: entry.result.focus):
         place = verdict.whereabouts.get(focus)
@@ -91,7 +81,7 @@ def _entry_lines(entry: Entry) -> tuple[str, ...]:
     return line, f"    found: {shown[:_LONGEST_VALUE]}{'…' if shown[_LONGEST_VALUE:] else ''}"
 
 
-def summary(verdict: Verdict) -> str:
+def _summary(verdict: Verdict) -> str:
     # Counted as shown: a value that fails one rule in two ways is one problem.
     shown = {(one.result.severity, one.result.focus, _entry_lines(one)) for one in verdict.entries}
     tally = Counter(severity for severity, _, _ in shown)

@@ -1,6 +1,5 @@
 """The few lines that end a run."""
 
-from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
@@ -21,11 +20,10 @@ _ABOUT_THE_USERS_FILES = (
 )
 
 
-def print_summary(account: Account, advice: str = "--report FILE lists them.") -> None:
+def print_summary(account: Account, advice: str) -> None:
     counts = account.findings.counts()
-    by_code = account.findings.by_code()
-    _show(account.findings, by_code, "warning", lambda code: code in _ABOUT_THE_USERS_FILES)
-    _show(account.findings, by_code, "error", lambda code: code != Code.HIDDEN)
+    _show(account.findings, "warning", lambda code: code in _ABOUT_THE_USERS_FILES)
+    _show(account.findings, "error", lambda code: code != Code.HIDDEN)
     say(
         f"Read {counted(account.read, 'record')}: {account.published:,} published as "
         f"{counted(account.resources, 'resource')}, {counts['error']:,} set aside."
@@ -38,13 +36,8 @@ def print_summary(account: Account, advice: str = "--report FILE lists them.") -
         say(f"Findings: {', '.join(found)}. {advice}")
 
 
-def _show(
-    findings: FindingsReader,
-    by_code: Counter[tuple[Severity, str]],
-    severity: Severity,
-    is_shown: Callable[[str], bool],
-) -> None:
-    counts = by_code.items()
+def _show(findings: FindingsReader, severity: Severity, is_shown: Callable[[str], bool]) -> None:
+    counts = findings.by_code().items()
     total = sum(count for (level, code), count in counts if level == severity and is_shown(code))
     chosen = (one for one in findings.of_severity(severity) if is_shown(one.code))
     for finding in islice(chosen, min(total, _SHOWN)):

@@ -1,6 +1,7 @@
 """Checking the files that a command is about to write."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from scholarcat.base.errors import InputError
@@ -9,13 +10,13 @@ from scholarcat.sources.reading import Piece, read_pieces
 from scholarcat.sources.source import RetiredId
 
 
-def check_targets(targets: list[Path], inputs: list[Path]) -> None:
+def check_targets(*targets: Path | None, inputs: Iterable[Path] = ()) -> None:
     """Refuse before the work is done, and never write over what is being read."""
     taken = {path.resolve() for path in inputs if path != STANDARD_STREAM}
     if targets.count(STANDARD_STREAM) > 1:
         raise InputError("the graph and the report cannot both go to standard output; give -o FILE")
     for target in targets:
-        if target == STANDARD_STREAM:
+        if target is None or target == STANDARD_STREAM:
             continue
         name, path = display_name(target), target.resolve()
         if target.is_dir():

@@ -1,14 +1,16 @@
 """Talking to the person at the terminal. Standard output is kept for results."""
 
+import codecs
+import csv
 import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import BinaryIO
 
 from rich.cells import cell_len
 
-from scholarcat.base.errors import InputError
 from scholarcat.base.secrets import without_logins
 from scholarcat.base.wording import counted
 
@@ -77,14 +79,15 @@ def cut(text: str, length: int) -> str:
     return line if len(line) <= length else f"{line[: length - 1]}…"
 
 
-def checked_format(given: str, *choices: str) -> str:
-    if given.lower() not in choices:
-        raise InputError(f"unknown format {given!r}; give --format one of {', '.join(choices)}")
-    return given.lower()
-
-
 def print_json(result: object) -> None:
     """Escaping all but ASCII keeps a record's text from driving the terminal."""
     import msgspec
 
     show(json.dumps(msgspec.to_builtins(result), indent=2))
+
+
+def write_csv(rows: Iterable[Iterable[str]], file: BinaryIO | None = None) -> None:
+    from scholarcat.exports.spreadsheets import inert
+
+    writer = csv.writer(codecs.getwriter("utf-8")(file or sys.stdout.buffer))
+    writer.writerows((inert(printable(cell)) for cell in row) for row in rows)
