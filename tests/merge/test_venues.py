@@ -1,6 +1,6 @@
 from itertools import permutations
 
-from scholarcat.merge.directory import venue_aliases
+from scholarcat.merge.settling import venue_aliases
 from tests.pipeline.conversions import BASE, OPENALEX, converted, paper
 from tests.standins.records import crossref_work, openalex_work
 

@@ -12,8 +12,8 @@ from scholarcat.merge.contributors import (
     merge_organisations,
     merge_publishers,
 )
-from scholarcat.merge.directory import VENUE_SCHEMES, best_first
 from scholarcat.merge.grouping import disagreement, specific_kind
+from scholarcat.merge.settling import VENUE_SCHEMES, best_first
 from scholarcat.model.attributes import ATTRIBUTES, Attribute, Merge
 from scholarcat.model.findings import Finding
 from scholarcat.model.resource import File, Resource, Venue

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from scholarcat.merge.directory import AGENT_SCHEMES, best_first
 from scholarcat.merge.grouping import disagreement
+from scholarcat.merge.settling import AGENT_SCHEMES, best_first
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Agent, Contribution, Funding, Resource
 from scholarcat.values.identifiers import ORCID

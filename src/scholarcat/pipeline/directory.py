@@ -20,7 +20,7 @@ from scholarcat.merge.corrections.rules import Correction, Corrections
 from scholarcat.merge.corrections.shared_nodes import correct_entities
 from scholarcat.merge.corrections.withholding import Phrases, discreet
 from scholarcat.merge.corrections.works import UnresolvedDrop
-from scholarcat.merge.directory import (
+from scholarcat.merge.settling import (
     Directory,
     Settled,
     implied_ties,

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import NamedTuple, TypeVar
 from zlib import crc32
 
-from scholarcat.merge.directory import Directory, Settled
+from scholarcat.merge.settling import Directory, Settled
 from scholarcat.model.resource import Entity, OrkgPaper
 from scholarcat.rdf.describe.context import Context
 from scholarcat.rdf.nodes import Node

@@ -13,7 +13,7 @@ from scholarcat.merge.contributors import MINTED_PERSON
 from scholarcat.merge.corrections.edits import with_name
 from scholarcat.merge.corrections.minted import is_from_a_name, without_name
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target
-from scholarcat.merge.directory import best_first
+from scholarcat.merge.settling import best_first
 from scholarcat.model.findings import Finding
 from scholarcat.model.resource import Agent, Entity, Venue
 from scholarcat.values.identifiers import ORCID, ROR

@@ -8,7 +8,7 @@ from typing import get_args
 from msgspec import Struct, msgpack
 
 from scholarcat.identity.ours import open_ours
-from scholarcat.merge.directory import Settled
+from scholarcat.merge.settling import Settled
 from scholarcat.model.resource import Agent, Award, Concept, Entity, OrkgPaper, Resource
 from scholarcat.pipeline.cluster.task import Tables, Task, grouped
 from scholarcat.pipeline.directory import BatchDirectory, DiskDirectory

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from scholarcat.identity.identified import Identified
 from scholarcat.identity.inferences import Inference
-from scholarcat.merge.directory import Directory
+from scholarcat.merge.settling import Directory
 from scholarcat.model.findings import Remark
 from scholarcat.rdf.minting import absolute, resource_key
 from scholarcat.rdf.nodes import Node
