@@ -133,7 +133,7 @@ class Dump:
             self._blocks[block[1 : block.index(">")]] += f"{block}\n"
 
     def statements(self, iris):
-        return triples_in("".join(self._blocks[iri] for iri in iris))
+        return triples_in("".join(self._blocks[iri] for iri in iris).encode())
 
     def unit(self, iri):
         return self.statements([iri])

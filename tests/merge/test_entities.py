@@ -96,7 +96,7 @@ def after_merges(records, merges):
     with start_run(Options(jobs=1)) as run:
         run.add_pieces(Piece("test", json.dumps(one).encode(), None) for one in records)
         outcome = run.finish(merges)
-        turtle = "".join([TURTLE_HEADER, *outcome.graph.turtle()])
+        turtle = TURTLE_HEADER + b"".join(outcome.graph.turtle()).decode()
         return Result(rdflib.Graph().parse(data=turtle, format="turtle"), list(outcome.findings))
 
 

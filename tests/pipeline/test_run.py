@@ -57,7 +57,7 @@ def test_the_output_does_not_depend_on_where_batches_end(lines, tmp_path, monkey
 
     def outcome():
         with run_pipeline(read_pieces([path], None), Options(jobs=1)) as found:
-            return "".join(found.graph.turtle()).splitlines(), list(found.findings)
+            return b"".join(found.graph.turtle()).splitlines(), list(found.findings)
 
     in_large_batches = outcome()
     monkeypatch.setattr(workers, "_BATCH_ITEMS", 7)

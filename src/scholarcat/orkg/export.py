@@ -173,7 +173,7 @@ def write_turtle(papers: Iterable[Paper], file: BinaryIO) -> None:
     header = "".join(f"@prefix {name}: <{PREFIXES[name]}> .\n" for name in _PREFIXES)
     file.write(f"{header}\n".encode())
     for paper in papers:
-        file.writelines(node.turtle.encode() for node in reachable(_paper(paper)))
+        file.writelines(node.turtle for node in reachable(_paper(paper)))
 
 
 def _thing(iri: str, kind: str, label: str) -> Node:

@@ -1,8 +1,10 @@
 """The last pass: a batch of resources is described and validated, with the nodes it mentions."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,14 +29,20 @@ from scholarcat.pipeline.shapes import (
     results_on,
 )
 from scholarcat.pipeline.tracing import Trace, TracingContext
-from scholarcat.quality.score import MAXIMUM, Indicator, Quality, missed_indicators, score
+from scholarcat.quality.score import (
+    INDICATORS,
+    MAXIMUM,
+    Indicator,
+    Quality,
+    missed_indicators,
+    score,
+)
 from scholarcat.rdf.describe.catalog import describe_catalog, with_members
 from scholarcat.rdf.describe.context import Context
 from scholarcat.rdf.describe.resource import Description, describe
 from scholarcat.rdf.minting import relative
-from scholarcat.rdf.namespaces import TURTLE_HEADER
-from scholarcat.rdf.nodes import Node, reachable
-from scholarcat.rdf.writing import triples_in
+from scholarcat.rdf.nodes import Node, Unit, reachable
+from scholarcat.rdf.writing import triples_in, turtle_document
 from scholarcat.validation.results import Result
 
 
@@ -51,23 +59,17 @@ class Setup:
 
 
 class Published(NamedTuple):
-    iri: str
+    unit: Unit
     is_listed: bool
     record: str | None
-    blocks: list[tuple[str, str]]
-    """The IRI and the Turtle of the resource, and then of each of its parts."""
     inputs: list[tuple[str, str]]
     """The source and the id of each record that was read for it."""
     inferences: bytes | None
-    missed: str
-    """The codes of the quality indicators that it does not meet, with spaces between them."""
+    missed: bytes
+    """The places in `INDICATORS` of those that it does not meet."""
     findings: list[Finding]
     trace: Trace | None
     """Only if the shapes had nothing to say of it."""
-
-    @property
-    def turtle(self) -> str:
-        return "".join([turtle for _, turtle in self.blocks])
 
 
 @dataclass
@@ -75,7 +77,7 @@ class CheckedBatch:
     size: int
     published: list[Published] = field(default_factory=list)
     shared: set[tuple[str, bytes]] = field(default_factory=set)
-    """Each shared node that the published resources mention: its IRI, and the node packed."""
+    """Each shared node that the published resources mention: its IRI and its Turtle."""
     findings: list[Finding] = field(default_factory=list)
     left_out: set[str] = field(default_factory=set)
     refused: set[str] = field(default_factory=set)
@@ -84,11 +86,11 @@ class CheckedBatch:
     quality: Quality = field(default_factory=Quality)
     validated: int = 0
 
-    def publish(self, resource: Published, missed: list[Indicator]) -> None:
+    def publish(self, resource: Published) -> None:
         self.published.append(resource)
         self.findings += resource.findings
         if resource.is_listed:
-            self.quality.count(missed)
+            self.quality.count([INDICATORS[place] for place in resource.missed])
 
 
 def check_resources(setup: Setup, packed: list[bytes]) -> CheckedBatch:
@@ -153,7 +155,7 @@ class Check:
         for candidate in candidates:
             self._conclude(candidate, results_on(self._judged(candidate, results), results))
         self._batch.linked = self._directory.promised
-        self._batch.shared = {(node.iri, node.packed()) for node in self._shared}
+        self._batch.shared = {(node.iri, node.turtle) for node in self._shared}
         return self._batch
 
     def _describe(self, context: Context) -> list[_Candidate]:
@@ -181,9 +183,7 @@ class Check:
         self._resources = []
         for merged, description, *_ in candidates:
             try:
-                list(
-                    triples_in("".join(one.turtle for one in description.own + description.shared))
-                )
+                list(triples_in(b"".join(_blocks([description]))))
                 self._resources.append(merged)
             except SyntaxError as error:
                 self._set_aside(merged, unforeseen(error))
@@ -207,7 +207,10 @@ class Check:
 
     def _validate(self, catalog: list[Node], candidates: list[_Candidate]) -> Results:
         results: dict[str, list[Result]] = defaultdict(list)
-        turtle = _turtle(catalog, [candidate.description for candidate in candidates])
+        descriptions = [candidate.description for candidate in candidates]
+        members = ((one.iri, one.record) for one in descriptions if one.is_listed)
+        blocks = [with_members(catalog[0], members), *_blocks(descriptions, catalog[1:])]
+        turtle = turtle_document(blocks)
         for validator in local_validators(self._options):
             for result in validator.check(turtle):
                 results[result.focus].append(result)
@@ -243,24 +246,18 @@ class Check:
         remarks = [*description.remarks, *(advice(description.iri, one) for one in results)]
         self._shared.update(description.shared)
         published = Published(
-            description.iri,
+            description.unit,
             description.is_listed,
             description.record,
-            [(node.iri, node.turtle) for node in description.own],
             [(one.source, one.id) for one in merged.inputs],
             msgpack.encode(description.inferences) if description.inferences else None,
-            " ".join(one.code for one in missed),
+            bytes(map(INDICATORS.index, missed)),
             list(map(merged.resource.finding, remarks)),
             None if results or merged.resource.ids[0] in self._bereft else trace,
         )
-        self._batch.publish(published, missed)
+        self._batch.publish(published)
 
 
-def _turtle(catalog: list[Node], descriptions: list[Description]) -> str:
-    listed = [one.iri for one in descriptions if one.is_listed]
-    records = [one.record for one in descriptions if one.record]
-    nodes = dict.fromkeys(catalog[1:])
-    for description in descriptions:
-        nodes.update(dict.fromkeys(description.own + description.shared))
-    members = with_members(catalog[0], listed, records)
-    return "".join([TURTLE_HEADER, members, *(node.turtle for node in nodes)])
+def _blocks(descriptions: list[Description], others: Iterable[Node] = ()) -> list[bytes]:
+    shared = dict.fromkeys(chain(others, *(one.shared for one in descriptions)))
+    return [*(one.unit.turtle for one in descriptions), *(node.turtle for node in shared)]

@@ -4,6 +4,7 @@ Describing has no other way to the directory, so it cannot depend on anything un
 """
 
 from collections.abc import Callable, Container, Hashable, Iterable
+from functools import cache
 from hashlib import blake2b
 from typing import NamedTuple, TypeVar
 from zlib import crc32
@@ -32,8 +33,8 @@ def fingerprint(reference: str) -> int:
     return crc32(reference.encode())
 
 
-def node_id(iri: str, packed: bytes) -> bytes:
-    return blake2b(iri.encode() + packed, digest_size=NODE_ID_BYTES).digest()
+def node_id(turtle: bytes) -> bytes:
+    return blake2b(turtle, digest_size=NODE_ID_BYTES).digest()
 
 
 class _Questions:
@@ -78,7 +79,7 @@ class TracingContext(Context):
         self._noting = _Noting(directory)
         super().__init__(base_iri, self._noting, left_out)
         self._of_shared: dict[tuple[object, Hashable], _Questions] = {}
-        self._ids: dict[Node, bytes] = {}
+        self._id = cache(node_id)
 
     def shared(
         self,
@@ -107,8 +108,5 @@ class TracingContext(Context):
             promised |= one.promised
             found += one.consulted - seen
             seen |= one.consulted
-        ids = b"".join([self._ids.get(node) or self._id(node) for node in shared])
+        ids = b"".join([self._id(node.turtle) for node in shared])
         return Trace(sorted(map(fingerprint, asked)), sorted(promised), ids)
-
-    def _id(self, node: Node) -> bytes:
-        return self._ids.setdefault(node, node_id(node.iri, node.packed()))

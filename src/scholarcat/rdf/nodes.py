@@ -1,18 +1,19 @@
 """Nodes that become Turtle while they are built, which is far faster than a graph object."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from io import BytesIO
 
 # Every escape in a JSON string means the same in Turtle.
 from json.encoder import encode_basestring as quoted
-
-from msgspec import msgpack
+from typing import NamedTuple
 
 from scholarcat.model.resource import Statement, Text
+from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.rdf.writing import triples_in
 
-STATEMENT_BREAK = " ;\n    "
-OBJECT_BREAK = " ,\n        "
-BLOCK_END = " .\n\n"
-
+_STATEMENT_BREAK = " ;\n    "
+_OBJECT_BREAK = " ,\n        "
 _DATE_TYPES = {4: "gYear", 7: "gYearMonth", 10: "date"}
 
 
@@ -51,14 +52,14 @@ class Node:
         """The nodes that have to be published with this one."""
         self.types = types
         self._statements: list[str] = []
-        self._turtle = ""
+        self._turtle = b""
 
     def add(self, predicate: str, term: str | None) -> None:
         if term:
             self._statements.append(f"{predicate} {term}")
 
     def add_all(self, predicate: str, terms: Iterable[str]) -> None:
-        if objects := OBJECT_BREAK.join(dict.fromkeys(terms)):
+        if objects := _OBJECT_BREAK.join(dict.fromkeys(terms)):
             self._statements.append(f"{predicate} {objects}")
 
     def text(self, predicate: str, value: str | None) -> None:
@@ -109,30 +110,22 @@ class Node:
             self.add_all(predicate, [node.term for node in present])
 
     @property
-    def turtle(self) -> str:
-        """Ask only once the node is complete."""
-        self._turtle = self._turtle or _block(self.iri, self.types, self._statements)
+    def turtle(self) -> bytes:
+        """Ask only once the node is complete: its statements are freed while they are fresh."""
+        if not self._turtle:
+            self._turtle = self._block(self._statements)
+            self._statements.clear()
         return self._turtle
 
-    def finish(self) -> None:
-        """Keep only the Turtle. Its pieces are written and freed soonest while they are fresh."""
-        self._turtle = self.turtle
-        self._statements.clear()
+    def turtle_with(self, further: Mapping[str, list[str]]) -> bytes:
+        """With more terms under some predicates. The node itself stays incomplete."""
+        more = [f"{one} {_OBJECT_BREAK.join(terms)}" for one, terms in further.items() if terms]
+        return self._block(self._statements + more)
 
-    def turtle_with(self, further: Mapping[str, list[str]]) -> str:
-        return _block(self.iri, self.types, self._statements + _statements(further))
-
-    def packed(self) -> bytes:
-        """For `united`."""
-        return msgpack.encode((self.types, self._statements))
-
-
-def _statements(objects: Mapping[str, Iterable[str]]) -> list[str]:
-    return [f"{one} {OBJECT_BREAK.join(terms)}" for one, terms in objects.items() if terms]
-
-
-def _block(iri: str, types: str, statements: list[str]) -> str:
-    return STATEMENT_BREAK.join([f"<{iri}>\n    a {types}", *statements]) + BLOCK_END
+    def _block(self, statements: list[str]) -> bytes:
+        # As text, one rare letter would widen all that the block is later joined with.
+        body = _STATEMENT_BREAK.join([f"{self.term}\n    a {self.types}", *statements])
+        return f"{body} .\n\n".encode()
 
 
 def reachable(*roots: Node) -> list[Node]:
@@ -147,19 +140,38 @@ def reachable(*roots: Node) -> list[Node]:
     return found
 
 
-_PACKED = msgpack.Decoder(tuple[str, list[str]])
-
-
-def united(iri: str, packed: Iterable[bytes]) -> str:
+def united(iri: str, blocks: list[bytes]) -> bytes:
     """One block from the nodes with one IRI. An address can be a licence and a page at once."""
-    nodes = list(map(_PACKED.decode, packed))
-    if len(nodes) == 1:
-        return _block(iri, *nodes[0])
-    nodes.sort(key=lambda node: _block(iri, *node))
-    types = dict.fromkeys(one for listed, _ in nodes for one in listed.split(", "))
-    objects: dict[str, dict[str, None]] = {}
-    for _, statements in nodes:
-        # No term holds a line break, and no predicate a space.
-        for predicate, terms in (one.split(" ", 1) for one in statements):
-            objects.setdefault(predicate, {}).update(dict.fromkeys(terms.split(OBJECT_BREAK)))
-    return _block(iri, ", ".join(types), _statements(objects))
+    if len(blocks) == 1:
+        return blocks[0]
+    objects = defaultdict(list)
+    for quad in triples_in(b"".join(blocks)):
+        objects[abbreviate(quad.predicate.value)].append(str(quad.object))
+    types = (abbreviate(term[1:-1]) for term in dict.fromkeys(objects.pop("rdf:type")))
+    node = Node(iri, ", ".join(types))
+    for predicate, terms in objects.items():
+        node.add_all(predicate, terms)
+    return node.turtle
+
+
+class Unit(NamedTuple):
+    """The Turtle of nodes that are published together, the main one first."""
+
+    kind: str
+    """`catalog`, `resource` or `shared`."""
+    turtle: bytes
+    sizes: list[tuple[str, int]]
+    """The IRI of each node, and the length of its block."""
+
+    @classmethod
+    def of(cls, kind: str, blocks: list[tuple[str, bytes]]) -> "Unit":
+        turtle = b"".join([block for _, block in blocks])
+        return cls(kind, turtle, [(iri, len(block)) for iri, block in blocks])
+
+    @property
+    def iri(self) -> str:
+        return self.sizes[0][0]
+
+    def blocks(self) -> Iterator[tuple[str, bytes]]:
+        read = BytesIO(self.turtle).read
+        return ((iri, read(size)) for iri, size in self.sizes)

@@ -8,36 +8,43 @@ from pyoxigraph import Quad, RdfFormat, parse, serialize
 from scholarcat.rdf.formats import JSON_LD, RDF_XML, TURTLE, Format
 from scholarcat.rdf.namespaces import PREFIXES, TURTLE_HEADER
 
+_HEADER = TURTLE_HEADER.encode()
 _PART_SIZE = 2**20
 _ENDS = {JSON_LD: b"]", RDF_XML: b"</rdf:RDF>"}
 
 
-def parts_of(turtle: Iterable[str]) -> Iterator[str]:
+def parts_of(turtle: Iterable[bytes]) -> Iterator[bytes]:
     """Gather blocks of Turtle into runs."""
-    pieces: list[str] = []
+    pieces: list[bytes] = []
     size = 0
     for piece in turtle:
         pieces.append(piece)
         size += len(piece)
         if size >= _PART_SIZE:
-            yield "".join(pieces)
+            yield b"".join(pieces)
             pieces, size = [], 0
     if pieces:
-        yield "".join(pieces)
+        yield b"".join(pieces)
 
 
-def triples_in(blocks: str) -> Iterator[Quad]:
-    return parse(TURTLE_HEADER + blocks, RdfFormat.TURTLE)
+def turtle_document(blocks: Iterable[bytes]) -> str:
+    return b"".join([_HEADER, *blocks]).decode()
 
 
-def document_parts(blocks: str, formats: Sequence[Format], *, is_first: bool) -> list[bytes]:
+def triples_in(blocks: bytes, *, lenient: bool = False) -> Iterator[Quad]:
+    return parse(_HEADER + blocks, RdfFormat.TURTLE, lenient=lenient)
+
+
+def document_parts(blocks: bytes, formats: Sequence[Format], *, is_first: bool) -> list[bytes]:
     """Blocks of Turtle in each format, such that parts and `document_end` make a document."""
-    # The blocks were parsed strictly when they were validated.
-    triples: Iterable[Quad] = parse(TURTLE_HEADER + blocks, RdfFormat.TURTLE, lenient=True)
+    triples: Iterable[Quad] = ()
+    if list(formats) != [TURTLE]:
+        # The blocks were parsed strictly when they were validated.
+        triples = triples_in(blocks, lenient=True)
     if len(formats) > 1:
         triples = list(triples)
     return [
-        (TURTLE_HEADER + blocks if is_first else blocks).encode()
+        (_HEADER + blocks if is_first else blocks)
         if format is TURTLE
         else serialised(triples, format, is_first=is_first)
         for format in formats
@@ -62,7 +69,7 @@ def document_end(format: Format) -> bytes:
     return b"\n%s\n" % _ENDS[format] if format in _ENDS else b""
 
 
-def write_graph(blocks: Iterable[str], format: Format, file: BinaryIO) -> None:
+def write_graph(blocks: Iterable[bytes], format: Format, file: BinaryIO) -> None:
     for number, part in enumerate(parts_of(blocks)):
         file.writelines(document_parts(part, [format], is_first=number == 0))
     file.write(document_end(format))

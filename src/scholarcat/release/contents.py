@@ -276,9 +276,9 @@ class Contents:
     def memo_path(self) -> Path:
         return self.folder / MEMO
 
-    def resource_turtle(self, iri: str) -> str:
+    def resource_turtle(self, iri: str) -> bytes:
         rows = self.rows("SELECT start, size FROM units WHERE iri = ? AND kind = 'resource'", iri)
-        return b"".join(self._turtle(*stretch) for stretch in rows).decode()
+        return b"".join(self._turtle(*stretch) for stretch in rows)
 
     def packed_inferences(self, iri: str) -> bytes | None:
         packed = self.value("SELECT packed FROM inferences WHERE iri = ?", iri)

@@ -45,7 +45,7 @@ def build(records, corrections="", config=""):
     with run_pipeline(pieces, options) as outcome:
         assert outcome.read == outcome.published + outcome.set_aside
         return Built(
-            "".join(outcome.graph.turtle()),
+            b"".join(outcome.graph.turtle()).decode(),
             list(outcome.findings),
             outcome.published,
             {name for _, name in outcome.unknown_fields},

@@ -15,7 +15,7 @@ from scholarcat.pipeline.workers import batches
 from scholarcat.quality.score import MAXIMUM, Quality
 from scholarcat.rdf.describe.catalog import describe_catalog, membership
 from scholarcat.rdf.describe.context import Context
-from scholarcat.rdf.nodes import Node, reachable, united
+from scholarcat.rdf.nodes import Node, reachable
 
 # A worker's threads share one validator, and pySHACL's is not made for that.
 _VALIDATING = Lock()
@@ -34,7 +34,7 @@ def check_partition(refused: frozenset[str], task: Task, tables: Tables) -> None
         shared |= batch.shared
         left_out |= batch.left_out
     for iri, node in sorted(shared):
-        task.emit("turtle", iri, united(iri, [node]).encode())
+        task.emit("turtle", iri, node)
     for reference in sorted(directory.promised):
         task.emit("linked", reference)
     task.counts.update(("left out", node.iri) for node in catalog if node.iri in left_out)
@@ -43,8 +43,8 @@ def check_partition(refused: frozenset[str], task: Task, tables: Tables) -> None
 def _emit_batch(task: Task, batch: CheckedBatch, catalog_iri: str) -> None:
     task.report(batch.findings)
     for one in batch.published:
-        listing = membership(catalog_iri, one.iri if one.is_listed else None, one.record)
-        task.emit("turtle", one.iri, (one.turtle + listing).encode())
+        listing = membership(catalog_iri, one.unit.iri if one.is_listed else None, one.record)
+        task.emit("turtle", one.unit.iri, one.unit.turtle + listing)
         task.counts.update({("resources",): 1, ("published",): len(one.inputs)})
     for reference in sorted(batch.refused):
         task.emit("refused", reference)
@@ -68,7 +68,7 @@ def emit_catalog(task: Task, checked: Receipt) -> None:
     quality = quality_of(checked)
     left_out = {iri for (iri,) in checked.counted("left out")}
     for node in _catalog(task.job.options, left_out, quality.mean() if quality.resources else None):
-        task.emit("turtle", node.iri, node.turtle.encode())
+        task.emit("turtle", node.iri, node.turtle)
 
 
 def _catalog(options: Options, left_out: set[str], score: float | None) -> list[Node]:

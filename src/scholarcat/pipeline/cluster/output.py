@@ -28,7 +28,7 @@ _OURS = re.compile(
 
 def write_triples(task: Task, tables: Tables) -> None:
     """Takes Turtle by subject, so a statement that two blocks make is written once."""
-    subjects = (b"".join(dict.fromkeys(blocks)).decode() for _, blocks in grouped(tables["turtle"]))
+    subjects = (b"".join(dict.fromkeys(blocks)) for _, blocks in grouped(tables["turtle"]))
     runs = (document_parts(run, [N_TRIPLES], is_first=False)[0] for run in parts_of(subjects))
     _write_part(task, "part", "nt", (list(dict.fromkeys(run.splitlines(True))) for run in runs))
 

@@ -1,6 +1,6 @@
 """The validated graph, kept on disk as Turtle, and the shapes that need all of it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -11,22 +11,24 @@ from msgspec import msgpack
 from scholarcat.base.databases import create_database
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.checking import CheckedBatch
-from scholarcat.pipeline.local.own_triples import OwnTriples, Unit
+from scholarcat.pipeline.local.own_triples import OwnTriples
 from scholarcat.pipeline.shapes import Results, is_violation, judge_unowned
+from scholarcat.quality.score import INDICATORS
 from scholarcat.rdf.describe.catalog import with_members
 from scholarcat.rdf.minting import owner_key
-from scholarcat.rdf.namespaces import TURTLE_HEADER
-from scholarcat.rdf.nodes import Node, reachable, united
+from scholarcat.rdf.nodes import Node, Unit, reachable, united
+from scholarcat.rdf.writing import turtle_document
 from scholarcat.validation.results import Result
 from scholarcat.validation.validator import Validator
 
 _GRAPH_SCHEMA = """
-    CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, missed TEXT, blocks BLOB);
+    CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, missed BLOB, sizes BLOB,
+        turtle BLOB);
     CREATE TABLE inputs (source TEXT, id TEXT, iri TEXT);
     CREATE TABLE inferences (iri TEXT, packed BLOB);
-    CREATE TABLE shared (iri TEXT, node BLOB, PRIMARY KEY (iri, node)) WITHOUT ROWID;
+    CREATE TABLE shared (iri TEXT, turtle BLOB, PRIMARY KEY (iri, turtle)) WITHOUT ROWID;
 """
-_BLOCKS = msgpack.Decoder(list[tuple[str, str]])
+_SIZES = msgpack.Decoder(list[tuple[str, int]])
 
 
 class Graph:
@@ -37,30 +39,30 @@ class Graph:
         self._catalog: list[Node] = []
         self.own_triples = OwnTriples()
         self.resources = 0
-        self.records: Counter[str] = Counter()
-        """How many records of each source it was made from."""
+        self.records = 0
+        """How many records it was made from."""
 
     def close(self) -> None:
         self._db.close()
 
     def add(self, batch: CheckedBatch) -> None:
-        rows = (
-            (r.iri, r.is_listed, r.record, r.missed, msgpack.encode(r.blocks))
-            for r in batch.published
-        )
-        self._db.executemany("INSERT INTO resources VALUES (?, ?, ?, ?, ?)", rows)
-        inputs = ((*record, one.iri) for one in batch.published for record in one.inputs)
-        self._db.executemany("INSERT INTO inputs VALUES (?, ?, ?)", inputs)
-        inferences = ((one.iri, one.inferences) for one in batch.published if one.inferences)
-        self._db.executemany("INSERT INTO inferences VALUES (?, ?)", inferences)
+        execute = self._db.execute
+        for one in batch.published:
+            iri, sizes = one.unit.iri, msgpack.encode(one.unit.sizes)
+            row = iri, one.is_listed, one.record, one.missed, sizes, one.unit.turtle
+            execute("INSERT INTO resources VALUES (?, ?, ?, ?, ?, ?)", row)
+            for source, record in one.inputs:
+                execute("INSERT INTO inputs VALUES (?, ?, ?)", (source, record, iri))
+            self.records += len(one.inputs)
+            if one.inferences:
+                execute("INSERT INTO inferences VALUES (?, ?)", (iri, one.inferences))
         self._add_shared(batch.shared)
         self.resources += len(batch.published)
-        self.records.update(source for one in batch.published for source, _ in one.inputs)
 
     def add_catalog(self, catalog: Node) -> None:
         nodes = reachable(catalog)
         self._catalog = [node for node in nodes if not node.is_shared]
-        self._add_shared((node.iri, node.packed()) for node in nodes if node.is_shared)
+        self._add_shared((node.iri, node.turtle) for node in nodes if node.is_shared)
 
     def _add_shared(self, nodes: Iterable[tuple[str, bytes]]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO shared VALUES (?, ?)", sorted(nodes))
@@ -73,24 +75,21 @@ class Graph:
 
     def units_of_records(self) -> Iterator[Unit]:
         catalog, *parts = self._catalog
-        whole = with_members(
-            catalog,
-            self._column("SELECT iri FROM resources WHERE is_listed"),
-            self._column("SELECT record FROM resources WHERE record NOT NULL"),
-        )
-        yield "catalog", [(catalog.iri, whole), *((part.iri, part.turtle) for part in parts)]
-        for (packed,) in self._db.execute("SELECT blocks FROM resources"):
-            yield "resource", _BLOCKS.decode(packed)
-        for iri, nodes in groupby(self.shared(), itemgetter(0)):
-            yield "shared", [(iri, united(iri, map(itemgetter(1), nodes)))]
+        whole = with_members(catalog, self.members())
+        yield Unit.of("catalog", [(catalog.iri, whole), *((one.iri, one.turtle) for one in parts)])
+        for turtle, sizes in self._db.execute("SELECT turtle, sizes FROM resources"):
+            yield Unit("resource", turtle, _SIZES.decode(sizes))
+        for iri, rows in groupby(self.shared(), itemgetter(0)):
+            turtle = united(iri, [block for _, block in rows])
+            yield Unit("shared", turtle, [(iri, len(turtle))])
 
-    def turtle(self) -> Iterator[str]:
+    def turtle(self) -> Iterator[bytes]:
         """All blocks, a unit at a time, without the prefixes."""
-        return ("".join([turtle for _, turtle in blocks]) for _, blocks in self.units())
+        return (unit.turtle for unit in self.units())
 
     def shared(self) -> Iterator[tuple[str, bytes]]:
-        """The IRI and the packed form of each shared node."""
-        return self._db.execute("SELECT iri, node FROM shared ORDER BY iri")
+        """The IRI and the Turtle of each shared node."""
+        return self._db.execute("SELECT iri, turtle FROM shared ORDER BY iri, turtle")
 
     def members(self) -> Iterator[tuple[str, str | None]]:
         """The resources that the catalogue lists, each with its record."""
@@ -103,7 +102,7 @@ class Graph:
     def missed_indicators(self) -> Iterator[tuple[str, str]]:
         """The code of each quality indicator that a work does not meet, with the work's IRI."""
         rows = self._db.execute("SELECT missed, iri FROM resources WHERE is_listed")
-        return ((code, iri) for missed, iri in rows for code in missed.split())
+        return ((INDICATORS[place].code, iri) for missed, iri in rows for place in missed)
 
     def inferences(self) -> Iterator[tuple[str, bytes]]:
         return self._db.execute("SELECT iri, packed FROM inferences")
@@ -129,7 +128,7 @@ class Rounds:
 
     def conclude(self, graph: Graph) -> list[Finding] | None:
         """Give the findings that belong to no record, or None if there must be another round."""
-        results = self._validator.check("".join([TURTLE_HEADER, *graph.turtle()]))
+        results = self._validator.check(turtle_document(graph.turtle()))
         resources = set(graph.resource_iris())
         owned: list[Result] = []
         unowned: list[Result] = []

@@ -7,7 +7,6 @@ given. The key covers its merged record, what it was joined with, and the settin
 from collections.abc import Iterable, Iterator
 from functools import partial
 from hashlib import blake2b
-from io import StringIO
 from itertools import tee
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -16,12 +15,10 @@ from msgspec import msgpack
 from zlib_ng import zlib_ng as zlib
 
 from scholarcat.base.databases import create_database, immutable
-from scholarcat.model.findings import Finding
 from scholarcat.pipeline.checking import CheckedBatch, Published, Setup, check_resources
 from scholarcat.pipeline.directory import DiskDirectory
-from scholarcat.pipeline.tracing import NODE_ID_BYTES, Trace, fingerprint, node_id
+from scholarcat.pipeline.tracing import NODE_ID_BYTES, fingerprint, node_id
 from scholarcat.pipeline.workers import Workers, batches
-from scholarcat.quality.score import INDICATORS
 from scholarcat.rdf.minting import absolute
 
 _SCHEMA = """
@@ -35,7 +32,6 @@ _CHANGED = """
     SELECT fingerprint FROM (SELECT * FROM main.answers EXCEPT SELECT * FROM earlier.answers) UNION
     SELECT fingerprint FROM (SELECT * FROM earlier.answers EXCEPT SELECT * FROM main.answers)
 """
-_NUMBERS = {one.code: number for number, one in enumerate(INDICATORS)}
 # A batch holds this many times as much of what is recalled as of what is to be described.
 _LIGHTER = 8
 
@@ -45,7 +41,7 @@ class Earlier(Protocol):
 
     def memo_path(self) -> Path: ...
 
-    def resource_turtle(self, iri: str) -> str: ...
+    def resource_turtle(self, iri: str) -> bytes: ...
 
     def packed_inferences(self, iri: str) -> bytes | None: ...
 
@@ -56,18 +52,6 @@ class Memory(NamedTuple):
     earlier: Earlier | None
 
 
-class _Remembered(NamedTuple):
-    iri: str
-    is_listed: bool
-    record: str | None
-    blocks: list[tuple[str, int]]
-    """The IRI of each of its nodes, and the length of that node's Turtle."""
-    inputs: list[tuple[str, str]]
-    missed: list[int]
-    findings: list[Finding]
-    trace: Trace
-
-
 class _Item(NamedTuple):
     reference: str
     key: bytes
@@ -75,7 +59,7 @@ class _Item(NamedTuple):
     recalled: Published | None
 
 
-_REMEMBERED = msgpack.Decoder(_Remembered)
+_PUBLISHED = msgpack.Decoder(Published)
 _NODES = msgpack.Decoder(list[tuple[str, bytes]])
 
 
@@ -113,10 +97,10 @@ class Memo:
         yield CheckedBatch(0, linked=self._directory.promised)
         for (nodes,) in self._db.execute("SELECT * FROM earlier.nodes") if self._wanted else ():
             held = _NODES.decode(zlib.decompress(nodes))
-            yield CheckedBatch(0, shared={one for one in held if node_id(*one) in self._wanted})
+            yield CheckedBatch(0, shared={one for one in held if node_id(one[1]) in self._wanted})
 
     def finish(self, shared: Iterable[tuple[str, bytes]]) -> None:
-        """Take the IRI and the packed form of each shared node."""
+        """Take the IRI and the Turtle of each shared node."""
         packed = map(msgpack.encode, batches(shared, lambda node: len(node[1])))
         self._db.executemany("INSERT INTO main.nodes VALUES (?)", zip(map(zlib.compress, packed)))
         self._db.commit()
@@ -130,31 +114,21 @@ class Memo:
         query = "SELECT remembered FROM earlier.resources WHERE key = ?"
         if not self._earlier or not (row := self._db.execute(query, (key,)).fetchone()):
             return None
-        one = _REMEMBERED.decode(zlib.decompress(row[0]))
-        if not self._changed.isdisjoint(one.trace.asked):
+        one = _PUBLISHED.decode(zlib.decompress(row[0]))
+        if not one.trace or not self._changed.isdisjoint(one.trace.asked):
             return None
-        turtle = self._earlier.resource_turtle(one.iri)
+        turtle = self._earlier.resource_turtle(one.unit.iri)
         # It is longer if the user's own triples were added to it.
-        if len(turtle) != sum(length for _, length in one.blocks):
+        if len(turtle) != sum(size for _, size in one.unit.sizes):
             return None
-        read = StringIO(turtle, newline="").read
-        return Published(
-            one.iri,
-            one.is_listed,
-            one.record,
-            [(iri, read(length)) for iri, length in one.blocks],
-            one.inputs,
-            self._earlier.packed_inferences(one.iri),
-            " ".join([INDICATORS[number].code for number in one.missed]),
-            one.findings,
-            one.trace,
-        )
+        inferences = self._earlier.packed_inferences(one.unit.iri)
+        return one._replace(unit=one.unit._replace(turtle=turtle), inferences=inferences)
 
     def _complete(self, batch: CheckedBatch, items: list[_Item]) -> None:
         """Add the recalled resources to those that were checked, and remember them all."""
         for one in filter(None, (item.recalled for item in items)):
             assert one.trace
-            batch.publish(one, [INDICATORS[number] for number in _missed(one)])
+            batch.publish(one)
             batch.linked.update(one.trace.promised)
             ids = one.trace.nodes
             self._wanted.update(
@@ -164,12 +138,10 @@ class Memo:
         base_iri = self._setup.options.base_iri
         keys = {absolute(item.reference, base_iri): item.key for item in items}
         places = {iri: place for place, iri in enumerate(keys)}
-        batch.published.sort(key=lambda one: places[one.iri])
+        batch.published.sort(key=lambda one: places[one.unit.iri])
         # Two resources with one IRI could not be told apart.
         if len(keys) == len(items):
-            rows = (
-                (keys[one.iri], _packed(one, one.trace)) for one in batch.published if one.trace
-            )
+            rows = ((keys[one.unit.iri], _packed(one)) for one in batch.published if one.trace)
             self._db.executemany("INSERT OR IGNORE INTO main.resources VALUES (?, ?)", rows)
 
 
@@ -182,11 +154,7 @@ def _weight(item: _Item) -> int:
     return len(item.merged) // (_LIGHTER if item.recalled else 1)
 
 
-def _missed(published: Published) -> list[int]:
-    return [_NUMBERS[code] for code in published.missed.split()]
-
-
-def _packed(one: Published, trace: Trace) -> bytes:
-    blocks = [(iri, len(turtle)) for iri, turtle in one.blocks]
-    facts = one.iri, one.is_listed, one.record, blocks, one.inputs, _missed(one), one.findings
-    return zlib.compress(msgpack.encode(_Remembered(*facts, trace)))
+def _packed(one: Published) -> bytes:
+    """Without what the release holds."""
+    bare = one._replace(unit=one.unit._replace(turtle=b""), inferences=None)
+    return zlib.compress(msgpack.encode(bare))

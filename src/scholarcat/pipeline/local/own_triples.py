@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from pyoxigraph import (
     BlankNode,
@@ -23,15 +23,13 @@ from scholarcat.inputs.parsing import LIST_TOO_LARGE, MAX_LIST_BYTES, refuse_ent
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.pipeline.shapes import advice, is_violation
 from scholarcat.rdf.minting import absolute, owner_key, relative
-from scholarcat.rdf.namespaces import PREFIXES, TURTLE_HEADER
+from scholarcat.rdf.namespaces import term
+from scholarcat.rdf.nodes import Unit
+from scholarcat.rdf.writing import triples_in, turtle_document
 from scholarcat.validation.validator import Validator
 from scholarcat.values.identifiers import DOI, REGISTRIES, identifier_iri
 from scholarcat.values.references import digest
 
-Unit: TypeAlias = tuple[str, list[tuple[str, str]]]
-"""`catalog`, `resource` or `shared`, and the IRI and Turtle of its nodes, the main one first."""
-
-_TYPE = NamedNode(PREFIXES["rdf"] + "type")
 # A shape looks at a node, at those it links to, and at the classes of theirs.
 _STEPS_SEEN_BY_SHAPES = 3
 _QUOTED = 3
@@ -81,12 +79,13 @@ class OwnTriples:
 
     def added_to(self, units: Iterable[Unit]) -> Iterator[Unit]:
         waiting = dict(self._about)
-        for kind, blocks in units:
-            if waiting and any(iri in waiting for iri, _ in blocks):
-                blocks = [(iri, _with(turtle, waiting.pop(iri, set()))) for iri, turtle in blocks]
-            yield kind, blocks
+        for unit in units:
+            if waiting and any(iri in waiting for iri, _ in unit.sizes):
+                blocks = [(iri, _with(own, waiting.pop(iri, set()))) for iri, own in unit.blocks()]
+                unit = Unit.of(unit.kind, blocks)
+            yield unit
         for iri in sorted(waiting):
-            yield "shared", [(iri, _with("", waiting[iri]))]
+            yield Unit.of("shared", [(iri, _with(b"", waiting[iri]))])
 
     def check(self, units: Callable[[], Iterable[Unit]], validator: Validator) -> list[Finding]:
         """Fail if they make the graph violate the shapes. Only their surroundings are looked at."""
@@ -126,8 +125,8 @@ def fitted(
     of_records = (DOI, f"{base_iri}dataset/", f"{base_iri}work/")
     subjects = {_iri(one.subject) for one in kept}
     absent = {iri for iri in subjects if iri.startswith(of_records) or owner_key(iri, base_iri)}
-    absent -= {_iri(one.subject) for one in kept if one.predicate == _TYPE}
-    absent.difference_update(iri for _, blocks in units for iri, _ in blocks)
+    absent -= {_iri(one.subject) for one in kept if one.predicate == term("rdf:type")}
+    absent.difference_update(iri for unit in units for iri, _ in unit.sizes)
     message = "The catalogue does not hold it, so what [build] triples says of it is left out."
     remark = Remark("warning", Code.DANGLING_LINK, "", message)
     own = OwnTriples(one for one in kept if _iri(one.subject) not in absent)
@@ -138,17 +137,13 @@ def _iri(term: object) -> str:
     return term.value if isinstance(term, NamedNode) else ""
 
 
-def _parsed(turtle: str) -> Iterator[Triple]:
-    return (quad.triple for quad in parse(TURTLE_HEADER + turtle, RdfFormat.TURTLE))
-
-
-def _with(turtle: str, triples: set[Triple]) -> str:
-    new = triples and triples - set(_parsed(turtle))
-    return turtle + "".join(sorted(f"{triple} .\n" for triple in new)) + "\n" * bool(new)
+def _with(turtle: bytes, triples: set[Triple]) -> bytes:
+    new = triples and triples - {quad.triple for quad in triples_in(turtle)}
+    return turtle + "".join(sorted(f"{triple} .\n" for triple in new)).encode() + b"\n" * bool(new)
 
 
 def _document(units: Iterable[Unit]) -> str:
-    return TURTLE_HEADER + "".join([turtle for _, blocks in units for _, turtle in blocks])
+    return turtle_document(unit.turtle for unit in units)
 
 
 def _surroundings(units: Callable[[], Iterable[Unit]], about: dict[str, set[Triple]]) -> list[Unit]:
@@ -156,11 +151,11 @@ def _surroundings(units: Callable[[], Iterable[Unit]], about: dict[str, set[Trip
     wanted = set(about)
     linked = {_iri(triple.object) for triples in about.values() for triple in triples}
     for _ in range(_STEPS_SEEN_BY_SHAPES):
-        for kind, blocks in units():
-            if (kind, blocks[0][0]) not in found and any(iri in wanted for iri, _ in blocks):
-                found[kind, blocks[0][0]] = kind, blocks
+        for unit in units():
+            if (unit.kind, unit.iri) not in found and any(iri in wanted for iri, _ in unit.sizes):
+                found[unit.kind, unit.iri] = unit
                 # The catalogue links to everything.
-                if kind != "catalog":
-                    linked.update(_iri(one.object) for _, text in blocks for one in _parsed(text))
+                if unit.kind != "catalog":
+                    linked.update(_iri(quad.object) for quad in triples_in(unit.turtle))
         wanted, linked = linked, set()
     return list(found.values())

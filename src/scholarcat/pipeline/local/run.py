@@ -217,7 +217,7 @@ class Run:
             done += batch.size
             self.progress("Validating resources", done, total)
         outcome.resources = graph.resources
-        outcome.published += graph.records.total()
+        outcome.published += graph.records
         context = Context(base_iri, directory, left_out)
         mean = outcome.quality.mean() if outcome.quality.resources else None
         graph.add_catalog(describe_catalog(self.options.catalog, context, mean))

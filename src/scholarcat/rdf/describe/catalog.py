@@ -12,7 +12,7 @@ from scholarcat.rdf.describe.context import Context, Subject
 from scholarcat.rdf.describe.entities import describe_agent
 from scholarcat.rdf.describe.people import contact_node
 from scholarcat.rdf.formats import FORMATS, Format
-from scholarcat.rdf.nodes import BLOCK_END, Node, english
+from scholarcat.rdf.nodes import Node, english
 from scholarcat.values.dates import chronological
 from scholarcat.values.references import digest
 from scholarcat.values.tables import dcmi_type
@@ -77,16 +77,20 @@ def _download(context: Context, format: Format) -> Node:
     return node
 
 
-def with_members(catalog: Node, resources: Iterable[str], records: Iterable[str]) -> str:
-    """The catalogue's block of Turtle with its members added."""
-    members = ("dcat:dataset", resources), ("dcat:record", records)
-    return catalog.turtle_with({name: [f"<{iri}>" for iri in iris] for name, iris in members})
+def with_members(catalog: Node, members: Iterable[tuple[str, str | None]]) -> bytes:
+    """The catalogue's block of Turtle, listing these resources and their records."""
+    resources, records = [], []
+    for resource, record in members:
+        resources.append(f"<{resource}>")
+        if record:
+            records.append(f"<{record}>")
+    return catalog.turtle_with({"dcat:dataset": resources, "dcat:record": records})
 
 
-def membership(catalog_iri: str, resource: str | None, record: str | None) -> str:
+def membership(catalog_iri: str, resource: str | None, record: str | None) -> bytes:
     """What lists one resource, for a graph that is written in parts."""
     members = ("dcat:dataset", resource), ("dcat:record", record)
-    return "".join(f"<{catalog_iri}> {name} <{iri}>{BLOCK_END}" for name, iri in members if iri)
+    return "".join(f"<{catalog_iri}> {name} <{iri}> .\n" for name, iri in members if iri).encode()
 
 
 def last_change(resource: Resource) -> str | None:

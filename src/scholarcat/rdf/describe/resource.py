@@ -15,7 +15,7 @@ from scholarcat.rdf.describe.entities import entity_node, printed_agent, printed
 from scholarcat.rdf.describe.identity import add_identity, add_versions
 from scholarcat.rdf.describe.links import add_links, add_orkg
 from scholarcat.rdf.describe.people import add_contacts, add_contributions, add_funding
-from scholarcat.rdf.nodes import Node, reachable, tagged
+from scholarcat.rdf.nodes import Node, Unit, reachable, tagged
 from scholarcat.values.dates import first_day
 from scholarcat.values.identifiers import doi_iri
 from scholarcat.values.references import digest
@@ -95,6 +95,7 @@ class Description(NamedTuple):
     """Whether the catalogue lists it. Grants stay outside."""
     record: str | None
     """The IRI of its catalogue record."""
+    unit: Unit
     own: list[Node]
     """The resource, then its parts."""
     shared: list[Node]
@@ -130,12 +131,11 @@ def describe(identified: Identified, context: Context, score: int) -> Descriptio
     record = describe_record(subject, is_listed=has_record)
     nodes = reachable(node) + reachable(record)
     own = [one for one in nodes if not one.is_shared]
-    for one in own:
-        one.finish()
     return Description(
         subject.iri,
         is_listed,
         record.iri if has_record else None,
+        Unit.of("resource", [(one.iri, one.turtle) for one in own]),
         own,
         [one for one in nodes if one.is_shared],
         subject.remarks,

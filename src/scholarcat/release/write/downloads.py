@@ -9,11 +9,11 @@ from typing import BinaryIO, NamedTuple
 
 from zlib_ng import zlib_ng as zlib
 
-from scholarcat.pipeline.local.own_triples import Unit
 from scholarcat.pipeline.options import Progress
 from scholarcat.pipeline.workers import Workers, batches
 from scholarcat.rdf.formats import FORMATS, TURTLE, Format
 from scholarcat.rdf.namespaces import TURTLE_HEADER
+from scholarcat.rdf.nodes import Unit
 from scholarcat.rdf.writing import document_end, document_parts
 from scholarcat.release.contents import Contents
 from scholarcat.release.files import DOWNLOADS, Chunk, download_name, inflate, write_checksums
@@ -75,14 +75,13 @@ def _indexed(units: Iterable[Unit], contents: Contents) -> Iterator[list[tuple[b
     position = len(TURTLE_HEADER)
     for chunk in _chunked(units):
         run, places, blocks = [], [], []
-        for kind, nodes in chunk:
-            start, texts = position, [turtle.encode() for _, turtle in nodes]
-            for (iri, _), text in zip(nodes, texts, strict=True):
-                blocks.append((iri, position, len(text)))
-                position += len(text)
-            digest = hashlib.blake2b(whole := b"".join(texts), digest_size=16).digest()
-            places.append((nodes[0][0], kind, digest, start, position - start))
-            run.append((digest, whole))
+        for unit in chunk:
+            digest = hashlib.blake2b(unit.turtle, digest_size=16).digest()
+            places.append((unit.iri, unit.kind, digest, position, len(unit.turtle)))
+            run.append((digest, unit.turtle))
+            for iri, size in unit.sizes:
+                blocks.append((iri, position, size))
+                position += size
         contents.db.executemany("INSERT INTO units VALUES (?, ?, ?, ?, ?)", places)
         contents.db.executemany("INSERT INTO block VALUES (?, ?, ?)", blocks)
         yield run
@@ -90,9 +89,9 @@ def _indexed(units: Iterable[Unit], contents: Contents) -> Iterator[list[tuple[b
 
 def _chunked(units: Iterable[Unit]) -> Iterator[list[Unit]]:
     chunk = []
-    for kind, nodes in units:
-        chunk.append((kind, nodes))
-        if zlib.crc32(nodes[0][0].encode()) % _UNITS_PER_CHUNK[kind] == 0:
+    for unit in units:
+        chunk.append(unit)
+        if zlib.crc32(unit.iri.encode()) % _UNITS_PER_CHUNK[unit.kind] == 0:
             yield chunk
             chunk = []
     if chunk:
@@ -109,9 +108,7 @@ def _runs(units: Iterable[Unit], contents: Contents, previous: Contents | None) 
 
 
 def _convert(runs: list[_Run]) -> list[list[_Part]]:
-    documents = (
-        document_parts(run.turtle.decode(), FORMATS, is_first=run.is_first) for run in runs
-    )
+    documents = (document_parts(run.turtle, FORMATS, is_first=run.is_first) for run in runs)
     return [list(map(_deflate, parts)) for parts in documents]
 
 
