@@ -1,14 +1,19 @@
 """What a user's shapes cost: nothing, a shared node, a resource or the run."""
 
+import dataclasses
 import os
 from functools import partial
 
 import pytest
+from msgspec.structs import replace
+from rdflib import RDFS, Literal
 
 import scholarcat
+from scholarcat.model.resource import CitationCount
 from scholarcat.pipeline import workers
 from scholarcat.pipeline.options import Options
 from scholarcat.pipeline.shapes import whole_graph_validator
+from scholarcat.sources.source import installed_sources
 from tests.pipeline.conversions import (
     BASE,
     ORCIDS,
@@ -166,3 +171,32 @@ def test_shapes_that_were_edited_are_read_again(tmp_path):
     assert converted(crossref_work(1), shapes=path).listed == []
     write_shapes(tmp_path, on("dcat:Distribution", VOLUME))
     assert converted(crossref_work(1), shapes=path).listed == [paper(1)]
+
+
+@pytest.fixture
+def second_paper_gets(monkeypatch):
+    """As from a plug-in, whose values need not have passed our cleaners."""
+    crossref = installed_sources()["crossref"]
+
+    def convert(**values):
+        def map_work(work, record):
+            resource = crossref.map(work, record)
+            return replace(resource, **values) if resource.doi == doi(2) else resource
+
+        changed = dataclasses.replace(crossref, map=map_work)
+        monkeypatch.setitem(installed_sources(), "crossref", changed)
+        return scholarcat.convert([crossref_work(number) for number in (1, 2, 3)], jobs=1)
+
+    return convert
+
+
+def test_a_citation_count_may_come_from_a_third_party(second_paper_gets):
+    result = second_paper_gets(citation_counts=(CitationCount("counter", 7, None),))
+    assert (result.published, result.set_aside) == (3, 0)
+    assert Literal("counter") in result.graph.objects(None, RDFS.label)
+
+
+@pytest.mark.parametrize("values", [{"issued": "soon"}, {"landing_pages": ("no address",)}])
+def test_a_value_that_cannot_be_described_costs_only_its_resource(second_paper_gets, values):
+    result = second_paper_gets(**values)
+    assert (result.published, result.set_aside) == (2, 1)

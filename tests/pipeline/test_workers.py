@@ -33,6 +33,11 @@ def test_a_fault_in_a_worker_is_raised_here_and_the_worker_goes_on(workers):
     assert list(workers.map(int, "123")) == [1, 2, 3]
 
 
+def test_no_fault_passes_for_the_end_of_the_inputs():
+    with pytest.raises(RuntimeError):
+        list(Workers(1).map(next, [iter("a"), iter(""), iter("c")]))
+
+
 def test_only_a_few_inputs_are_read_ahead(workers):
     numbers = count()
     assert list(islice(workers.map(partial(pow, 2), numbers), 4)) == [1, 2, 4, 8]

@@ -97,6 +97,12 @@ def test_a_gzipped_file_holds_the_same_document_and_no_time(blocks, format, tmp_
     assert path.read_bytes()[3:8] == bytes(5)
 
 
+def test_a_private_file_is_private_while_it_is_replaced(tmp_path):
+    (path := tmp_path / "graph.ttl").touch(mode=0o600)
+    with open_output(path):
+        assert [one.stat().st_mode & 0o777 for one in tmp_path.iterdir()] == [0o600, 0o600]
+
+
 def test_turtle_uses_prefixes_and_states_each_triple_once(blocks):
     document = written(blocks, TURTLE)
     body = document.decode().partition("\n\n")[2]

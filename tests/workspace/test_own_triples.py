@@ -1,9 +1,11 @@
 """`[build] triples`: the user's own RDF in each release."""
 
 import pytest
-from rdflib import FOAF, RDFS, URIRef
+from rdflib import FOAF, RDF, RDFS, URIRef
 
 import scholarcat
+from scholarcat.base.errors import InputError
+from scholarcat.pipeline.local.own_triples import read_triples
 from tests.standins.records import crossref_work, doi
 
 pytest_plugins = ["tests.standins.fixtures"]
@@ -56,11 +58,25 @@ def test_they_do_not_bring_back_what_is_hidden(site, build):
     [
         ("<staff/1> a foaf:Person .", 1, "staff/1"),
         (f'<{PAPER}> <http://purl.org/dc/terms/issued> "soon" .', 1, "violate the shapes"),
-        ("<a> <b> .", 2, "own.ttl: Parser error at line 2"),
+        ("<a> <b> .", 2, "own.ttl: cannot be read as Turtle: line 2"),
     ],
 )
 def test_bad_ones_stop_the_build(build, turtle, status, cause):
     assert cause in build(turtle, status).err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("cut.rdf", f'<RDF xmlns="{RDF}"><Description xmlns:r="{RDF}" r:about="a"/>', "line 1"),
+        ("own.jsonld", f'{{"@id": "urn:a b", "{RDFS.label}": "Lost"}}', "urn:a b"),
+        ("own.ttl.gz", "\x1f\x8b\x08\0\0\0\0\0\0\xff\xff\xff", "cannot be unpacked"),
+    ],
+)
+def test_a_damaged_file_is_not_read_in_part(tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content, encoding="latin-1")
+    with pytest.raises(InputError, match=f"the triples .*{name}: .*{cause}"):
+        read_triples([tmp_path / name], "https://example.org/")
 
 
 def test_bad_ones_keep_nothing_from_being_withdrawn(site, build):

@@ -1,5 +1,6 @@
 """The last pass: a batch of resources is described and validated, with the nodes it mentions."""
 
+import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
@@ -168,7 +169,9 @@ class Check:
                 joins = directory.joins(resource.ids[0])
                 known = identified(resource, merged.matches, joins, ours, context.directory.main)
                 description = describe(known, context, score(missed))
-            except (LookupError, RecursionError, TypeError, ValueError) as error:
+            except sqlite3.Error:
+                raise
+            except Exception as error:
                 self._set_aside(merged, unforeseen(error))
                 continue
             trace = (

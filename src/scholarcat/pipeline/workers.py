@@ -87,7 +87,8 @@ class Workers:
     def map(self, function: Callable[[_In], _Out], inputs: Iterable[_In]) -> Iterator[_Out]:
         """Like the built-in `map`. It reads only a few inputs ahead, to keep memory level."""
         if self._jobs == 1:
-            yield from map(function, inputs)
+            # With the built-in, a stray `StopIteration` would pass for the end of the inputs.
+            yield from (function(item) for item in inputs)
             return
         results: deque[Future[bytearray] | tuple[_Out]] = deque()
         for item, following in pairwise(chain(inputs, [_END])):

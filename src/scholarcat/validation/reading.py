@@ -14,6 +14,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, open_input
+from scholarcat.inputs.parsing import LIST_TOO_LARGE, MAX_LIST_BYTES
 from scholarcat.rdf.formats import extension_of, find_format
 from scholarcat.validation.terms import turtle_of, with_stable_labels
 
@@ -129,9 +130,9 @@ _XML_START = re.compile(r"\s*<(?:[?!]|[\w.:-]+\s)")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{]|\[\s*\]\s*$)')
 
 
-def read_as_turtle(path: Path) -> str:
+def read_as_turtle(path: Path, base_iri: str = "", *, is_limited: bool = False) -> str:
     """The statements of all the file's graphs, with their literals as written."""
-    text, base_iri = _text(path), path.absolute().as_uri()
+    text, base_iri = _text(path, is_limited), base_iri or path.absolute().as_uri()
     faults = []
     for syntax in _candidates(path, text):
         try:
@@ -165,10 +166,13 @@ class _LineByLine(io.BytesIO):
         return self.readline(size)
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, is_limited: bool) -> str:
     try:
         with open_input(path) as file:
-            return file.read().decode("utf-8-sig")
+            content = file.read(MAX_LIST_BYTES + 1 if is_limited else -1)
+        if not is_limited or len(content) <= MAX_LIST_BYTES:
+            return content.decode("utf-8-sig")
+        cause = f"it {LIST_TOO_LARGE}"
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         cause = f"line {line} is not UTF-8 text; save the file as UTF-8"

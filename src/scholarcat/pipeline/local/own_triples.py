@@ -10,22 +10,20 @@ from pyoxigraph import (
     CanonicalizationAlgorithm,
     Dataset,
     NamedNode,
-    Quad,
     RdfFormat,
     Triple,
     parse,
 )
 
 from scholarcat.base.errors import InputError, ScholarcatError
-from scholarcat.base.files import display_name, open_input
 from scholarcat.base.wording import counted
-from scholarcat.inputs.parsing import LIST_TOO_LARGE, MAX_LIST_BYTES, refuse_entities
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.pipeline.shapes import advice, is_violation
 from scholarcat.rdf.minting import absolute, owner_key, relative
 from scholarcat.rdf.namespaces import term
 from scholarcat.rdf.nodes import Unit
 from scholarcat.rdf.writing import triples_in, turtle_document
+from scholarcat.validation.reading import read_as_turtle
 from scholarcat.validation.validator import Validator
 from scholarcat.values.identifiers import DOI, REGISTRIES, identifier_iri
 from scholarcat.values.references import digest
@@ -36,33 +34,18 @@ _QUOTED = 3
 
 
 def read_triples(paths: Iterable[Path], base_iri: str) -> list[Triple]:
-    triples: list[Triple] = []
-    for path in paths:
-        try:
-            triples += _read(path, base_iri)
-        except (InputError, OSError, EOFError, SyntaxError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise InputError(f"the triples {display_name(path)}: {cause}") from None
-    return triples
+    try:
+        return [triple for path in paths for triple in _read(path, base_iri)]
+    except InputError as error:
+        raise InputError(f"the triples {error}") from None
 
 
 def _read(path: Path, base_iri: str) -> Iterator[Triple]:
-    syntax = RdfFormat.from_extension(path.name.lower().removesuffix(".gz").rpartition(".")[2])
-    if syntax is None:
-        raise InputError("its name must end in .ttl, .nt, .jsonld or .rdf, which tells the format")
-    with open_input(path) as file:
-        content = file.read(MAX_LIST_BYTES + 1).removeprefix(b"\xef\xbb\xbf")
-    if len(content) > MAX_LIST_BYTES:
-        raise InputError(f"it {LIST_TOO_LARGE}")
-    refuse_entities(content)
-    quads = parse(content, syntax, base_iri=base_iri)
-    graph = Dataset(Quad(quad.subject, quad.predicate, quad.object) for quad in quads)
+    graph = Dataset(parse(read_as_turtle(path, base_iri, is_limited=True), RdfFormat.TURTLE))
     # The graph has no blank nodes, and a build must give the same IRIs each time.
     graph.canonicalize(CanonicalizationAlgorithm.UNSTABLE)
 
     def named(term: Any) -> Any:
-        if isinstance(term, Triple):
-            raise InputError("it has a triple within a triple, which RDF 1.1 does not allow")
         is_blank = isinstance(term, BlankNode)
         return NamedNode(f"{base_iri}node/{digest(path.name, term.value)}") if is_blank else term
 

@@ -48,7 +48,8 @@ def _target(subject: Subject, link: Link) -> str | None:
 
 
 def _citation_count(subject: Subject, count: CitationCount) -> Node:
-    label = next(one.label for one in subject.resource.origins if one.source == count.source)
+    labels = {one.source: one.label for one in subject.resource.origins}
+    label = labels.get(count.source, count.source)
     node = subject.part("citation-count", "c4o:GlobalCitationCount", count.source)
     node.typed("c4o:hasGlobalCountValue", count.count, "nonNegativeInteger")
     source = subject.context.shared(terms.source, (count.source, label))
