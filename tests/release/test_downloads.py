@@ -14,6 +14,7 @@ from scholarcat.rdf.formats import FORMATS, TURTLE
 from scholarcat.release.files import download_name
 from scholarcat.release.reader import Release
 from scholarcat.web.routes import downloads
+from scholarcat.web.site import SiteRequest
 from tests.web.releases import numbered_works, write_release
 
 
@@ -71,7 +72,7 @@ def app(release, tmp_path_factory):
         RefusalError, lambda _, error: PlainTextResponse(error.message, error.status)
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(downloads, "release_of", lambda _: release)
+        patch.setattr(SiteRequest, "served", release)
         yield app
 
 

@@ -1,9 +1,15 @@
 """What `load` and `serve --endpoint` refuse before they ask a store anything."""
 
+import asyncio
+from types import SimpleNamespace
+
+import httpx
 import pytest
 
 from scholarcat.base.errors import InputError, ScholarcatError
-from scholarcat.web.routes import external
+from scholarcat.config.tables import ServerSettings
+from scholarcat.web.app import create_store_app
+from scholarcat.web.pages.look import Look
 from tests.curation.workspaces import output
 from tests.stores.programs import free_ports
 from tests.stores.samples import BASE, numbered, write_parts
@@ -39,5 +45,28 @@ def test_a_wrong_address_fails_at_once(nowhere):
             output(*command)
 
 
-def test_the_search_is_among_what_a_store_says_it_does_not_offer():
-    assert {"/search", "/statistics", "/oai"} <= {route.path for route in external.router.routes}
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        *(
+            (path, 501)
+            for path in ("search", "statistics", "oai", "catalog.ttl", "dump.nt", "query")
+        ),
+        ("doi/10.5555/a?format=bibtex", 501),
+        ("", 200),
+    ],
+)
+def test_a_browser_is_told_what_a_store_does_not_offer(store_app, path, status):
+    async def get():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(store_app)) as client:
+            return await client.get(f"{BASE}{path}", headers={"Accept": "text/html"})
+
+    response = asyncio.run(get())
+    assert (response.status_code, "It has no pages" in response.text) == (status, True)
+
+
+@pytest.fixture(scope="module")
+def store_app():
+    live = SimpleNamespace(manifest=SimpleNamespace(base_iri=BASE))
+    follower = SimpleNamespace(current=lambda: live, refresh=None)
+    return create_store_app(follower, ServerSettings(), Look())

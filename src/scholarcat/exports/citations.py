@@ -8,7 +8,6 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from scholarcat.release.views import Contributor, Work, date_parts
-from scholarcat.sparql.formats import Offer
 from scholarcat.values.names import split_particles
 from scholarcat.values.references import digest, slug
 from scholarcat.values.text.formulas import SUBSCRIPTS, SUPERSCRIPTS
@@ -281,17 +280,5 @@ def csl(work: Work) -> str:
     return json.dumps([csl_item(work)], ensure_ascii=False, indent=2) + "\n"
 
 
-def _offer(media_type: str, *names: str) -> Offer:
-    return Offer(media_type, media_type, names)
-
-
-CITATIONS: dict[Offer, Callable[[Work], str]] = {
-    _offer("application/x-bibtex", "bibtex", "bib"): bibtex,
-    _offer("application/x-research-info-systems", "ris"): ris,
-    _offer("application/vnd.citationstyles.csl+json", "csl"): csl,
-}
-CITATION_FILES = {"bibtex": "cite.bib", "ris": "cite.ris", "csl": "cite.json"}
-
-
-def file_name(offer: Offer) -> str:
-    return CITATION_FILES[offer.names[0]]
+CITATIONS: dict[str, Callable[[Work], str]] = {"bibtex": bibtex, "ris": ris, "csl": csl}
+"""By their names among the formats of a list."""

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyoxigraph import NamedNode, Quad
+from pyoxigraph import NamedNode
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
@@ -28,7 +28,7 @@ from scholarcat.exports.spreadsheets import (
 from scholarcat.rdf import formats as graph_formats
 from scholarcat.rdf.writing import document_end, serialised
 from scholarcat.release.reader import Release
-from scholarcat.release.views import Contributor, Node, Work
+from scholarcat.release.views import Contributor, Node, Work, date_parts
 from scholarcat.values.text.tex import readable
 
 if TYPE_CHECKING:
@@ -62,10 +62,6 @@ def _ours(work: Work) -> list[Contributor]:
     return list({one.node.iri or one.name: one for one in people}.values())
 
 
-def _year(date: str) -> int | None:
-    return int(date[:4]) if date[:4].isdecimal() else None
-
-
 def _yes(fact: bool) -> str:
     return "yes" if fact else "no"
 
@@ -74,7 +70,7 @@ def _yes(fact: bool) -> str:
 _COLUMNS: list[tuple[str, int, Callable[[Work], Cell]]] = [
     ("Title", 60, lambda work: readable(work.title)),
     ("Authors", 40, lambda work: _names(work.authors)),
-    ("Year", 6, lambda work: _year(work.date)),
+    ("Year", 6, lambda work: next(iter(date_parts(work.date)), None)),
     ("Type", 18, lambda work: work.type),
     ("Published in", 30, lambda work: readable(work.container.title)),
     ("DOI", 28, lambda work: work.doi and Link(work.doi, work.url)),
@@ -171,8 +167,8 @@ def _graph(format: graph_formats.Format, listing: Listing) -> Iterator[bytes]:
         if len(written) > _REMEMBERED_NODES:
             written.clear()
         found = quads = [quad for iri in works for quad in release.unit(iri)]
-        own = {release.catalogue, *(str(quad.subject)[1:-1] for quad in quads)}
-        while linked := _linked(found) - own - written:
+        own = {release.catalogue, *_iris(quad.subject for quad in quads)}
+        while linked := _iris(quad.object for quad in found) - own - written:
             written |= linked
             found = release.statements(linked - {one.iri for one in release.members_among(linked)})
             quads = quads + found
@@ -181,8 +177,8 @@ def _graph(format: graph_formats.Format, listing: Listing) -> Iterator[bytes]:
     yield document_end(format)
 
 
-def _linked(quads: list[Quad]) -> set[str]:
-    return {value.value for quad in quads if isinstance(value := quad.object, NamedNode)}
+def _iris(terms: Iterable[object]) -> set[str]:
+    return {term.value for term in terms if isinstance(term, NamedNode)}
 
 
 def _formatted(format: str, listing: Listing) -> Iterator[bytes]:

@@ -3,19 +3,15 @@
 Every number is the count of a selection, and keeps it, so that it can lead to its works.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from scholarcat.exports.spreadsheets import Cell, Link, Row, Share, Sheet
 from scholarcat.release.files import UnindexedError
 from scholarcat.release.reader import Release
+from scholarcat.release.search import Selected
 from scholarcat.release.selection import NONE, Selection, year_range
-
-if TYPE_CHECKING:
-    from scholarcat.release.search import Selected
 
 _Filters = dict[str, str | tuple[str, ...]]
 
@@ -117,13 +113,11 @@ class Statistics:
         self._this_year = int(release.manifest.built[:4])
         years = selection.values("year")
         first, last = selection.years
-        is_span = first and last and len(years) == 1 and 2 * first > last + 1
-        self.period = years[0] if is_span else ""
-        """The year or span that is compared with the one before it, if there is one."""
-        self.earlier = ""
-        if is_span and first and last:
+        self.period = self.earlier = ""
+        """The year or span that is compared with the one before it, if any, and that one."""
+        if first and last and len(years) == 1 and 2 * first > last + 1:
             span = f"{2 * first - last - 1:04}-{first - 1:04}"
-            self.earlier = Selection.of(year=span).values("year")[0]
+            self.period, self.earlier = years[0], Selection.of(year=span).values("year")[0]
 
     @cached_property
     def _now(self) -> Selected:
@@ -216,22 +210,20 @@ class Statistics:
         last = year_range(self.period)[1] if self.period else max(known, default=0)
         span = _YEARS if self.period else _MOST_YEARS
         first = max(min([*(year for year in known if year > last - span), last - 4]), 2)
+
+        def figure(selected: Selected, years: str) -> Figure:
+            return _figure(selected, filters | {"year": years}, of and of | {"year": years})
+
         lines = [
-            Line(
-                str(year),
-                _figure(shown, filters | {"year": f"{year:04}"}, _in(of, f"{year:04}")),
-                _figure(
-                    self._ever, filters | {"year": f"{year - 1:04}"}, _in(of, f"{year - 1:04}")
-                ),
-            )
+            Line(str(year), figure(shown, f"{year:04}"), figure(self._ever, f"{year - 1:04}"))
             for year in range(first, last + 1)
         ]
         others = {"Earlier": f"-{first - 1:04}", "No date": NONE}
         others |= {} if self.period else {"Later": f"{max(last + 1, first):04}-"}
         rest = {
-            label: Line(label, figure, None, is_rest=True)
+            label: Line(label, found, None, is_rest=True)
             for label, years in others.items()
-            if (figure := _figure(shown, filters | {"year": years}, _in(of, years))).works
+            if (found := figure(shown, years)).works
         }
         lines = [*filter(None, [rest.get("Earlier"), *lines, rest.get("Later")])]
         return Table(name, heading, method, lines, rest.get("No date"))
@@ -369,10 +361,6 @@ class Statistics:
         if self.is_unfinished:
             notes.append(f"{self._this_year} is not over, so its figures will grow.")
         return notes
-
-
-def _in(whole: _Filters | None, years: str) -> _Filters | None:
-    return None if whole is None else whole | {"year": years}
 
 
 def _has_works(line: Line) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, cast
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.secrets import check_login, without_secrets
@@ -20,11 +20,6 @@ from scholarcat.values.urls import is_iri
 _Opener = Callable[[str], AbstractContextManager[BinaryIO]]
 
 
-class _File(NamedTuple):
-    name: str
-    sha256: str
-
-
 @dataclass(frozen=True, kw_only=True)
 class Dump:
     label: str
@@ -35,24 +30,25 @@ class Dump:
     triples: int
     counts_by_value: bool
     """Whether `triples` counts two spellings of one value once, as the embedded store does."""
-    files: list[_File]
+    files: dict[str, str]
+    """The SHA-256 of each, by its name."""
     open: _Opener
 
     def chunks(self, size: int) -> Iterator[list[bytes]]:
         """Lines of about `size` bytes. A damaged file raises, at the latest after its last line."""
-        for file in self.files:
-            with self.open(file.name) as packed:
+        for name, checksum in self.files.items():
+            with self.open(name) as packed:
                 summing = _Summing(packed)
                 try:
                     with gzip.open(cast(BinaryIO, summing)) as lines:
                         yield from _chunks(cast(BinaryIO, lines), size)
                 except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                    raise self._damaged(file, str(error)) from None
-            if summing.hash.hexdigest() != file.sha256:
-                raise self._damaged(file, "its checksum is not the listed one")
+                    raise self._damaged(name, str(error)) from None
+            if summing.hash.hexdigest() != checksum:
+                raise self._damaged(name, "its checksum is not the listed one")
 
-    def _damaged(self, file: _File, cause: str) -> ScholarcatError:
-        return ScholarcatError(f"{file.name} of {self.label} is damaged ({cause})")
+    def _damaged(self, name: str, cause: str) -> ScholarcatError:
+        return ScholarcatError(f"{name} of {self.label} is damaged ({cause})")
 
 
 def release_dump(release: Release) -> Dump:
@@ -65,7 +61,7 @@ def release_dump(release: Release) -> Dump:
         resources=release.manifest.resources,
         triples=release.manifest.triples,
         counts_by_value=True,
-        files=[_File(name, release.downloads[name].checksum)],
+        files={name: release.downloads[name].checksum},
         open=release.open_download,
     )
 
@@ -91,7 +87,7 @@ def folder_dump(location: str) -> Dump:
         resources=manifest.summary.resources,
         triples=manifest.triples,
         counts_by_value=False,
-        files=[_File(part.name, part.sha256) for part in manifest.parts],
+        files={part.name: part.sha256 for part in manifest.parts},
         open=opener,
     )
 

@@ -15,10 +15,11 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import tenacity
-from pyoxigraph import RdfFormat, Store
+from pyoxigraph import Literal, Quad, RdfFormat, Store, parse
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.pipeline.options import Progress
+from scholarcat.rdf.namespaces import term
 from scholarcat.release.reader import Manifest
 from scholarcat.stores.dumps import Dump
 from scholarcat.stores.register import (
@@ -40,9 +41,10 @@ from scholarcat.stores.results import (
 _PAIRS_PER_QUERY = 100
 _COUNT_VALUES = """SELECT ?s ?p (COUNT(*) AS ?n) {{
     VALUES (?s ?p) {{ {pairs} }} ?s ?p ?o
-    FILTER (isLiteral(?o) && LANG(?o) = "" && DATATYPE(?o) != <{string}>)
+    FILTER (isLiteral(?o) && LANG(?o) = "" && DATATYPE(?o) != {string})
 }} GROUP BY ?s ?p"""
-_STRING = "http://www.w3.org/2001/XMLSchema#string"
+_STRING = term("xsd:string")
+_TEXTS = {_STRING, term("rdf:langString")}
 
 
 def conflated(lines: list[bytes], dump: Dump, ask: Callable[[str], list[Row]]) -> int:
@@ -53,26 +55,27 @@ def conflated(lines: list[bytes], dump: Dump, ask: Callable[[str], list[Row]]) -
         batch = pairs[start : start + _PAIRS_PER_QUERY]
         siblings = list(chain.from_iterable(groups[pair] for pair in batch))
         counted = _count_by_value(siblings) if dump.counts_by_value else len(siblings)
-        values = " ".join(f"({pair.decode(errors='replace')})" for pair in batch)
-        rows = ask(_COUNT_VALUES.format(pairs=values, string=_STRING))
+        rows = ask(_COUNT_VALUES.format(pairs=" ".join(batch), string=_STRING))
         if len(rows) != len(batch):
             raise ScholarcatError("the store has dropped values that it was sent")
         lost += counted - sum(int(row["n"].value) for row in rows)
     return lost
 
 
-def _typed_siblings(lines: list[bytes]) -> dict[bytes, list[bytes]]:
-    """By subject and property, the lines with typed literals, where there are several."""
+def _typed_siblings(lines: list[bytes]) -> dict[str, list[Quad]]:
+    """By subject and property, as a row of VALUES, the typed literals, where there are several."""
     groups = defaultdict(list)
-    for line in lines:
-        if b'"^^<' in line and line.rstrip(b" .\r\n").endswith(b">"):
-            groups[b" ".join(line.split(b" ", 2)[:2])].append(line)
+    # Most lines have no datatype, and need no parsing.
+    typed = b"".join(line for line in lines if b"^^" in line)
+    for quad in parse(typed, RdfFormat.N_TRIPLES, lenient=True):
+        if isinstance(quad.object, Literal) and quad.object.datatype not in _TEXTS:
+            groups[f"({quad.subject} {quad.predicate})"].append(quad)
     return {pair: group for pair, group in groups.items() if len(group) > 1}
 
 
-def _count_by_value(lines: list[bytes]) -> int:
+def _count_by_value(quads: list[Quad]) -> int:
     store = Store()
-    store.load(b"".join(lines), RdfFormat.N_TRIPLES)
+    store.extend(quads)
     return len(store)
 
 

@@ -32,11 +32,24 @@ def entity_tag(served: Served, *question: object) -> str:
     return f'W/"{blake2b(key, digest_size=16).hexdigest()}"'
 
 
-def already_held(request: Request, tag: str) -> bool:
+def _already_held(request: Request, tag: str) -> bool:
     if request.method == "POST":
         return False
     held = ",".join(request.headers.getlist("if-none-match")).split(",")
     return tag.removeprefix("W/") in (one.strip().removeprefix("W/") for one in held)
+
+
+def revalidated(request: Request, tag: str, respond: Callable[[], Response]) -> Response:
+    """For an answer that is not kept here, but that the client may have."""
+    is_held = _already_held(request, tag)
+    response = Response(status_code=HTTPStatus.NOT_MODIFIED) if is_held else respond()
+    response.headers.update({"ETag": tag, **REVALIDATE})
+    return response
+
+
+def as_download(response: Response, name: str) -> Response:
+    response.headers["Content-Disposition"] = f'attachment; filename="{name}"'
+    return response
 
 
 class Answers:
@@ -54,7 +67,7 @@ class Answers:
         if tag is None:
             return self._send(await work(), headers | {"Cache-Control": "no-store"})
         headers |= {"ETag": tag, **REVALIDATE}
-        if already_held(request, tag):
+        if _already_held(request, tag):
             return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=headers)
         answer = self._cache.get(tag)
         headers["Cache-Status"] = f"scholarcat; {'hit' if answer else 'fwd=miss'}"

@@ -3,31 +3,40 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scholarcat.base.errors import RefusalError, ScholarcatError, bad_request, busy
 from scholarcat.config.tables import ServerSettings
 from scholarcat.release.reader import Release
-from scholarcat.sparql.pool import Served
+from scholarcat.sparql.pool import Served, WorkerPool
 from scholarcat.stores.live_graph import LiveFollower
 from scholarcat.web.answers import VERSION
 from scholarcat.web.linked_data.addresses import as_uri
-from scholarcat.web.pages.look import Look
-from scholarcat.web.routes import about, downloads, external, linked_data, lists, oai, pages, sparql
-from scholarcat.web.routes.pages import refusal_page, wants_page
-from scholarcat.web.site import RELEASE_KEY, TIME_KEY, Site, site_of
+from scholarcat.web.pages.look import POLICY, Look
+from scholarcat.web.routes import (
+    about,
+    downloads,
+    external,
+    harvesting,
+    lists,
+    nodes,
+    pages,
+    sparql,
+)
+from scholarcat.web.routes.declaring import Router
+from scholarcat.web.site import POLICY_HEADER, RELEASE_KEY, TIME_KEY, Site, SiteRequest
 
 logger = logging.getLogger(__name__)
 access_logger = logging.getLogger("scholarcat.web.access")
@@ -137,24 +146,20 @@ class OneRelease:
 
 
 class Shortcut:
-    """Calls one route's function directly, if all that it takes is the request.
+    """Takes a query straight to its function.
 
     FastAPI's routing and parsing of arguments take longer than a small query does.
     """
 
-    def __init__(
-        self, app: ASGIApp, path: str, endpoint: Callable[[Request], Awaitable[Response]]
-    ) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._path = path
-        self._endpoint = endpoint
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path") != self._path or scope.get("method") not in ("GET", "HEAD", "POST"):
+        if scope.get("path") != "/sparql" or scope.get("method") not in ("GET", "HEAD", "POST"):
             await self._app(scope, receive, send)
             return
         try:
-            response = await self._endpoint(Request(scope, receive))
+            response = await sparql.sparql(SiteRequest(scope, receive))
             # A large answer may still be refused here, before its first byte.
             await response(scope, receive, send)
         except RefusalError as refusal:
@@ -176,37 +181,32 @@ def _base_path(base_iri: str) -> str:
 
 
 _FOLLOW_SECONDS = 1.0
+_OF_A_RELEASE = [one.router for one in (pages, lists, downloads, harvesting, about)]
 
 
 def create_app(
     current_release: Callable[[], Release], settings: ServerSettings, look: Look | None = None
 ) -> FastAPI:
     """Serve whichever release is current. The app's lifespan starts and stops the workers."""
-    routers = [
-        sparql.router,
-        downloads.router,
-        oai.router,
-        linked_data.feed_router,
-        about.router,
-        lists.router,
-        pages.router,
-    ]
-    return _assemble(Site(settings), routers, current_release, look)
+    site = Site(settings, look or Look(), WorkerPool(settings))
+    routers = [sparql.router, *_OF_A_RELEASE, nodes.routes(nodes.look_up)]
+    return _assemble(site, routers, current_release)
 
 
 def create_store_app(follower: LiveFollower, settings: ServerSettings, look: Look) -> FastAPI:
     """Serve whichever graph is live in an external store."""
-    site, routers = Site(settings, is_external=True), [sparql.router, external.router]
-    app = _assemble(site, routers, follower.current, look, follower.refresh)
+    site = Site(settings, look, WorkerPool(settings, is_external=True))
+    refusals, look_ups = external.refusing(_OF_A_RELEASE), nodes.routes(external.look_up)
+    routers = [sparql.router, external.router, refusals, look_ups]
+    app = _assemble(site, routers, follower.current, follower.refresh)
     app.state.follower = follower
     return app
 
 
 def _assemble(
     site: Site,
-    routers: list[APIRouter],
+    routers: list[Router],
     current: Callable[[], Served],
-    look: Look | None,
     refresh: Callable[[], None] | None = None,
 ) -> FastAPI:
     @asynccontextmanager
@@ -228,23 +228,21 @@ def _assemble(
         redirect_slashes=False,
     )
     app.state.site = site
-    app.state.look = look or Look()
-    # Look-ups come last: they take every address that is left.
-    for router in (*routers, linked_data.router):
+    for router in routers:
         app.include_router(router, dependencies=[Depends(_keep_findings_private)])
     for kind in (RefusalError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
     # The first is the innermost, so a query still passes the other two.
-    app.add_middleware(Shortcut, "/sparql", sparql.sparql)
+    app.add_middleware(Shortcut)
     app.add_middleware(OneRelease, current_release=current)
     app.add_middleware(PublicAccess)
     return app
 
 
-async def _keep_findings_private(request: Request) -> None:
+async def _keep_findings_private(request: SiteRequest) -> None:
     """Without the quality page, no address that takes a selection tells of findings."""
     is_asked = any(name.partition(".")[0] == "finding" for name in request.query_params)
-    if is_asked and not request.app.state.look.settings.quality:
+    if is_asked and not request.site.look.settings.quality:
         raise bad_request("This catalogue does not show its findings.")
 
 
@@ -269,7 +267,9 @@ async def _explain(request: Request, error: Exception) -> Response:
         response.headers.update(error.headers or {})
         return response
     assert isinstance(error, RefusalError)
-    is_missing = error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
-    if is_missing and wants_page(request) and not site_of(request).is_external:
-        return refusal_page(request, error)
-    return refusal_response(error)
+    request = SiteRequest(request.scope)
+    if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) or not request.gets_pages:
+        return refusal_response(error)
+    heading = HTTPStatus(error.status).phrase.capitalize()
+    page = request.visit.render("refusal.html", heading=heading, message=error.message)
+    return HTMLResponse(page, error.status, {POLICY_HEADER: POLICY, "Cache-Control": "no-store"})

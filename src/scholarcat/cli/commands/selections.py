@@ -20,7 +20,7 @@ from scholarcat.exports.statistics import Line, Statistics, ours_by_default
 from scholarcat.release.selection import FACETS, Selection
 from scholarcat.web.pages.links import AbsoluteLinks
 from scholarcat.web.pages.look import Look
-from scholarcat.web.pages.statistics_page import statistics_file, statistics_workbook
+from scholarcat.web.pages.overview_pages import statistics_file, statistics_workbook
 from scholarcat.web.pages.visit import Visit
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import release_to_export

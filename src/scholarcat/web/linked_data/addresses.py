@@ -23,13 +23,13 @@ def address_of(iri: str, base_iri: str) -> str:
     return f"describe?iri={quote(iri, safe='')}"
 
 
-def with_parameter(address: str, name: str, value: str | int) -> str:
-    return f"{address}{'&' if '?' in address else '?'}{name}={quote(str(value), safe='')}"
+def with_parameters(address: str, *pairs: tuple[str, str | int], **named: str | int) -> str:
+    query = urlencode([*pairs, *named.items()])
+    return f"{address}{'&' if '?' in address else '?'}{query}" if query else address
 
 
-def with_parameters(address: str, *parameters: tuple[str, str | int]) -> str:
-    joint = "&" if "?" in address else "?"
-    return address + joint + urlencode(parameters) if parameters else address
+def with_page(address: str, page: int) -> str:
+    return with_parameters(address, page=page) if page > 1 else address
 
 
 def iris_at(path: str, base_iri: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The description of one node: its statements, a page of its links, and its signposts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from http import HTTPStatus
 from itertools import islice
@@ -12,8 +13,10 @@ from scholarcat.base.errors import RefusalError, not_found
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import PREFIXES, term
 from scholarcat.release.contents import Member
+from scholarcat.release.lookup import main_node
+from scholarcat.release.reader import Release
 from scholarcat.values.identifiers import ORCID
-from scholarcat.web.linked_data.addresses import address_of, as_uri, with_parameter
+from scholarcat.web.linked_data.addresses import address_of, as_uri, with_parameters
 from scholarcat.web.linked_data.graphs import Graph, linked_iris, subject_iris, with_details
 from scholarcat.web.linked_data.terms import about
 
@@ -49,6 +52,15 @@ def find_node(graph: Graph, candidates: Sequence[str]) -> str:
         if graph.links_to(iri, 0, 1) or graph.is_property(iri):
             return iri
     raise not_found("The graph holds nothing at this address.")
+
+
+def main_iri(release: Release, candidates: Sequence[str]) -> str:
+    """The same, but an alias or a former IRI gives the node that it stands for."""
+    try:
+        iri = find_node(release, candidates)
+    except MovedError as moved:
+        return moved.successor
+    return iri if release.describes(iri) else main_node(release.store, NamedNode(iri)).value
 
 
 def describe(graph: Graph, iri: str, page: int) -> Description:
@@ -92,56 +104,51 @@ _GENERAL_CLASSES = {
 }
 
 
-def link(target: str, relation: str, media_type: str | None = None) -> str:
+def _link(target: str, relation: str, media_type: str | None = None) -> str:
     typed = f'; type="{media_type}"' if media_type else ""
     return f'<{as_uri(target)}>; rel="{relation}"{typed}'
 
 
 def signposts(description: Description, base_iri: str, address: str | None = None) -> str:
     """As many links as fit, the most useful first. A preview's lead to its `address`."""
-    graph = _Links(description)
     kept, room = [], _MAX_HEADER_BYTES
-    for one in (*_document_links(description, base_iri), *_content_links(description.iri, graph)):
+    for one in (*_document_links(description, base_iri), *_content_links(description)):
         if len(one) + 2 <= room:
             kept.append(one)
             room -= len(one) + 2
     return ", ".join(kept).replace(f"<{base_iri}", f"<{address or base_iri}")
 
 
-class _Links:
-    def __init__(self, description: Description) -> None:
-        self._targets: dict[tuple[object, NamedNode], list[str]] = {}
-        for quad in description.quads:
-            if isinstance(value := quad.object, NamedNode):
-                self._targets.setdefault((quad.subject, quad.predicate), []).append(value.value)
-
-    def targets(self, subject: str, name: str) -> list[str]:
-        return self._targets.get((NamedNode(subject), term(name)), [])
-
-
 def _document_links(description: Description, base_iri: str) -> Iterator[str]:
     iri, page = description.iri, description.page
     address = base_iri + address_of(iri, base_iri)
     if description.has_next_page:
-        yield link(with_parameter(address, "page", page + 1), "next")
+        yield _link(with_parameters(address, page=page + 1), "next")
     if page > 1:
-        yield link(with_parameter(address, "page", page - 1), "prev")
+        yield _link(with_parameters(address, page=page - 1), "prev")
     # cite-as promises that the identifier leads here, which a publisher's DOI does not.
-    yield link(iri, "cite-as" if iri.startswith(base_iri) else "related")
-    yield link(iri, "describes")
+    yield _link(iri, "cite-as" if iri.startswith(base_iri) else "related")
+    yield _link(iri, "describes")
     for format in FORMATS:
-        yield link(with_parameter(address, "format", format.name), "describedby", format.media_type)
+        yield _link(with_parameters(address, format=format.name), "describedby", format.media_type)
 
 
-def _content_links(iri: str, graph: _Links) -> Iterator[str]:
-    yield link(term("schema:AboutPage").value, "type")
-    classes = [one for one in graph.targets(iri, "rdf:type") if one not in _GENERAL_CLASSES]
+def _content_links(description: Description) -> Iterator[str]:
+    iri, stated = description.iri, defaultdict(list)
+    for quad in description.quads:
+        stated[quad.subject, quad.predicate].append(quad)
+
+    def targets(subject: str, name: str) -> list[str]:
+        return list(linked_iris(stated[NamedNode(subject), term(name)]))
+
+    yield _link(term("schema:AboutPage").value, "type")
+    classes = [one for one in targets(iri, "rdf:type") if one not in _GENERAL_CLASSES]
     classes.sort(key=lambda one: not one.startswith(PREFIXES["fabio"]))
-    yield from (link(one, "type") for one in classes[:1])
-    yield from (link(one, "license") for one in graph.targets(iri, "dct:license")[:1])
-    for file in graph.targets(iri, "dcat:distribution"):
-        named = _IANA_MEDIA_TYPE.fullmatch(next(iter(graph.targets(file, "dcat:mediaType")), ""))
-        for url in graph.targets(file, "dcat:downloadURL"):
-            yield link(url, "item", named[1] if named else None)
-    authors = sorted(graph.targets(iri, "dct:creator"), key=lambda one: not one.startswith(ORCID))
-    yield from (link(author, "author") for author in authors)
+    yield from (_link(one, "type") for one in classes[:1])
+    yield from (_link(one, "license") for one in targets(iri, "dct:license")[:1])
+    for file in targets(iri, "dcat:distribution"):
+        named = _IANA_MEDIA_TYPE.fullmatch(next(iter(targets(file, "dcat:mediaType")), ""))
+        for url in targets(file, "dcat:downloadURL"):
+            yield _link(url, "item", named[1] if named else None)
+    authors = sorted(targets(iri, "dct:creator"), key=lambda one: not one.startswith(ORCID))
+    yield from (_link(author, "author") for author in authors)

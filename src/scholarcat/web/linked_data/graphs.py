@@ -2,39 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Protocol, cast
+from typing import TypeAlias, cast
 
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
 from scholarcat.rdf.namespaces import term
 from scholarcat.release.contents import Member
 from scholarcat.release.lookup import find_node
-from scholarcat.release.reader import Manifest, Retired
+from scholarcat.release.reader import Release, Retired
 from scholarcat.sparql.literals import with_datatype
 from scholarcat.sparql.store_evaluation import as_refusals
 from scholarcat.stores.live_graph import LiveGraph, Reading
 from scholarcat.stores.query_tokens import names_procedure
 
-
-class Graph(Protocol):
-    """`Release` is one, and says what each of these means."""
-
-    @property
-    def manifest(self) -> Manifest: ...
-    @property
-    def address(self) -> str: ...
-    @property
-    def catalogue(self) -> str: ...
-    def describes(self, iri: str) -> bool: ...
-    def is_property(self, iri: str) -> bool: ...
-    def retired(self, iri: str) -> Retired | None: ...
-    def identified(self, identifier: str) -> NamedNode: ...
-    def statements(self, iris: Collection[str]) -> list[Quad]: ...
-    def members(self, offset: int, limit: int) -> list[Member]: ...
-    def members_among(self, iris: Collection[str]) -> list[Member]: ...
-    def links_to(self, iri: str, offset: int, limit: int) -> list[Quad]: ...
-    def titles(self, iris: Collection[str]) -> list[Quad]: ...
+Graph: TypeAlias = "Release | StoreGraph"
 
 
 def with_details(graph: Graph, iris: Collection[str]) -> list[Quad]:
@@ -69,23 +50,17 @@ _NO_MEMBER_LINKS = "FILTER (?p != dcat:dataset && ?p != dcat:record)"
 _RECORD = "OPTIONAL { ?record foaf:primaryTopic ?s ; a dcat:CatalogRecord }"
 
 
-@dataclass(frozen=True)
 class StoreGraph:
-    """Pages follow the order of the store's index: sorting would read every link for each page."""
+    """Answers as a `Release` does, which says what each of these means.
 
-    reading: Reading
+    Pages follow the order of the store's index: sorting would read every link for each page.
+    """
 
-    @property
-    def manifest(self) -> Manifest:
-        return self.reading.live.manifest
-
-    @property
-    def address(self) -> str:
-        return self.manifest.base_iri
-
-    @property
-    def catalogue(self) -> str:
-        return f"{self.address}catalog"
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.manifest = reading.live.manifest
+        self.address = self.manifest.base_iri
+        self.catalogue = f"{self.address}catalog"
 
     def describes(self, iri: str) -> bool:
         return bool(self.reading.rows(f"ASK {{ {NamedNode(iri)} ?p ?o }}"))

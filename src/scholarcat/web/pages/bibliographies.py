@@ -1,9 +1,8 @@
 """A selection as a bibliography, as a list in another site's page, and as a feed."""
 
 from base64 import b64encode
-from collections.abc import Iterator
 from hashlib import sha256
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from markupsafe import Markup
@@ -14,14 +13,11 @@ from scholarcat.exports import bibliography
 from scholarcat.exports.apa import apa
 from scholarcat.exports.bibliography import DEFAULT_STYLE, PAGE_CSS, Style, named_style
 from scholarcat.release.selection import Selection
-from scholarcat.release.views import Work, date_parts
+from scholarcat.release.views import date_parts
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.text.tex import readable
 from scholarcat.web.linked_data.addresses import with_parameters
 from scholarcat.web.pages.visit import Visit
-
-if TYPE_CHECKING:
-    from scholarcat.release.search import Selected
 
 MOST_FORMATTED = 2_000
 """For a visitor, who must not hold the server up for long."""
@@ -44,7 +40,7 @@ class Asked(NamedTuple):
     def address(self, visit: Visit, **extra: str) -> str:
         """Absolute, as it is for use on other sites."""
         page = visit.links.address(self.node) if self.node else "search"
-        return with_parameters(visit.release.address + page, *self.parameters, *extra.items())
+        return with_parameters(visit.release.address + page, *self.parameters, **extra)
 
 
 def bibliography_page(visit: Visit, asked: Asked) -> bytes:
@@ -79,13 +75,11 @@ def bibliography_page(visit: Visit, asked: Asked) -> bytes:
     )
 
 
-def _newest(visit: Visit, selected: "Selected", limit: int) -> Iterator[Work]:
-    return map(visit.views.work, selected.newest(limit))
-
-
 def embedded_list(visit: Visit, asked: Asked, style: Style) -> bytes:
     selected = visit.release.select(asked.selection)
-    references = list(map(bibliography.reference, _newest(visit, selected, asked.limit)))
+    references = [
+        bibliography.reference(visit.views.work(iri)) for iri in selected.newest(asked.limit)
+    ]
     part = f"The newest {len(references):,} of " if len(references) < selected.count else ""
     source = Markup('<p><a href="{}">{}{} in {}</a></p>\n').format(
         asked.address(visit), part, counted(selected.count, "work"), visit.site_title
@@ -110,7 +104,7 @@ def atom_feed(visit: Visit, asked: Asked) -> bytes:
     add(add(feed, "author"), "name", visit.site_title)
     add(feed, "link", rel="self", href=own)
     add(feed, "link", rel="alternate", type="text/html", href=asked.address(visit))
-    for work in _newest(visit, selected, asked.limit):
+    for work in map(visit.views.work, selected.newest(asked.limit)):
         entry, item = add(feed, "entry"), bibliography.reference(work)
         add(entry, "id", work.iri)
         add(entry, "title", item["title"])

@@ -6,20 +6,21 @@ All links are relative, so a site works under any host and path.
 import re
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from scholarcat.base.errors import not_found
-from scholarcat.exports.citations import CITATION_FILES
+from scholarcat.exports.citations import CITATIONS
+from scholarcat.exports.lists import FORMATS
 from scholarcat.rdf.minting import owner_key
 from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.release.selection import Selection
 from scholarcat.release.views import Node, outside
 from scholarcat.values.references import digest
-from scholarcat.web.linked_data.addresses import address_of, as_uri, with_parameter, with_parameters
+from scholarcat.web.linked_data.addresses import address_of, as_uri, with_page, with_parameters
 from scholarcat.web.pages.wording import without_scheme
 
 PER_PAGE = 20
-FILE_NAMES = {"turtle": "index.ttl", "jsonld": "index.jsonld", **CITATION_FILES}
+FILE_NAMES = {"turtle": "index.ttl", "jsonld": "index.jsonld"}
+FILE_NAMES |= {name: f"cite.{FORMATS[name].extension}" for name in CITATIONS}
 """In a static site, what a node's folder calls each format."""
 
 _PLAIN_SEGMENT = re.compile(r"[\w-]([\w.-]{0,98}[\w-])?", re.ASCII)
@@ -53,21 +54,20 @@ class Links:
         return address_of(iri, self.base_iri)
 
     def node(self, iri: str, page: int = 1) -> str:
-        address = self.root + self.address(iri)
-        return with_parameter(address, "page", page) if page > 1 else address
+        return with_page(self.root + self.address(iri), page)
 
     def role(self, iri: str, role: str) -> str:
         """The works of a node in another role than its first."""
-        return with_parameter(self.node(iri), "role", role)
+        return with_parameters(self.node(iri), role=role)
 
     def export(self, iri: str, format: str) -> str:
-        return with_parameter(self.node(iri), "format", format)
+        return with_parameters(self.node(iri), format=format)
 
     def search(self, *parameters: tuple[str, str | int]) -> str:
         return with_parameters(f"{self.root}search", *parameters)
 
     def works(self, selection: Selection, page: int = 1) -> str:
-        return self.search(*selection.parameters(), *[("page", page)] * (page > 1))
+        return with_page(self.search(*selection.parameters()), page)
 
     def list_file(self, selection: Selection, extension: str = "xlsx") -> str:
         return self.search(*selection.parameters(), ("format", extension))
@@ -79,12 +79,11 @@ class Links:
         return with_parameters(f"{self.root}statistics", *parameters)
 
     def finding(self, name: str, page: int = 1) -> str:
-        address = with_parameter(self.quality, "finding", name)
-        return with_parameter(address, "page", page) if page > 1 else address
+        return with_page(with_parameters(self.quality, finding=name), page)
 
     def question(self, name: str, **values: str) -> str:
-        parameters = {"question": name} | {f"p.{key}": value for key, value in values.items()}
-        return f"{self.root}query?{urlencode(parameters)}"
+        parameters = {f"p.{key}": value for key, value in values.items()}
+        return with_parameters(f"{self.root}query", question=name, **parameters)
 
     @property
     def home(self) -> str:

@@ -113,10 +113,7 @@ class Look:
 
     def _assets(self, workspace: Path) -> dict[str, Answer]:
         settings = self.settings
-        shades = {
-            "light": on_light(settings.accent),
-            "dark": on_dark(settings.accent),
-        }
+        shades = {"light": on_light(settings.accent), "dark": on_dark(settings.accent)}
         assets = {}
         for name in ("site.css", "icon.svg", *(["editor.js"] if settings.yasgui else [])):
             try:

@@ -1,11 +1,15 @@
-"""The pages about the catalogue as a whole: home, the list of all works, the sitemap."""
+"""The pages that sum up: home, the list of all works, the sitemap, and the annual report."""
 
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable
 from xml.sax.saxutils import escape
 
+from markupsafe import Markup
+
 from scholarcat.base.errors import not_found
-from scholarcat.exports.statistics import Statistics, ours_by_default
+from scholarcat.exports.spreadsheets import xlsx_chunks
+from scholarcat.exports.statistics import Statistics, ours_by_default, sheets
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.files import download_name
@@ -13,7 +17,7 @@ from scholarcat.release.selection import Selection
 from scholarcat.values.tables import dcmi_type
 from scholarcat.web.linked_data.addresses import as_uri
 from scholarcat.web.pages.links import PER_PAGE, last_page, pager
-from scholarcat.web.pages.listing import SHOWN_FACETS
+from scholarcat.web.pages.search_page import SHOWN_FACETS
 from scholarcat.web.pages.visit import Visit
 
 _BARS = 8
@@ -101,3 +105,25 @@ def robots(address: str) -> bytes:
     endless += (f"*?*{facet}=" for facet in SHOWN_FACETS)
     lines = (f"Disallow: {path}{name}\n" for name in endless)
     return f"User-agent: *\n{''.join(lines)}Sitemap: {base}sitemap.xml\n".encode()
+
+
+def statistics_page(visit: Visit, selection: Selection) -> bytes:
+    return visit.render("statistics.html", report=Statistics(visit.release, selection), frame="")
+
+
+def statistics_file(visit: Visit, selection: Selection) -> bytes:
+    """It holds its styles and logo, so it can be sent by mail."""
+    assets = visit.look.assets
+    logo = assets.get(visit.look.logo)
+    return visit.render(
+        "statistics.html",
+        report=Statistics(visit.release, selection),
+        frame="document.html",
+        stylesheet=Markup(assets["site.css"].body.decode()),
+        logo=logo and f"data:{logo.media_type};base64,{b64encode(logo.body).decode()}",
+    )
+
+
+def statistics_workbook(visit: Visit, selection: Selection) -> bytes:
+    report = Statistics(visit.release, selection, longest=1000)
+    return b"".join(xlsx_chunks(sheets(report, visit.links.works)))

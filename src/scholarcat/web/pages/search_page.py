@@ -1,38 +1,101 @@
-"""Searching: the node that the words name, if any, and the answer as a page or JSON."""
+"""Searching: a selection with its works, filters and counts, as a page, in a node's, or as JSON."""
 
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
 
 import msgspec
-from pyoxigraph import NamedNode
 
-from scholarcat.base.errors import RefusalError
-from scholarcat.release.lookup import main_node
+from scholarcat.base.errors import InputError, RefusalError, bad_request
+from scholarcat.exports.statistics import Statistics
 from scholarcat.release.reader import Release
-from scholarcat.release.selection import Selection
+from scholarcat.release.search import Selected
+from scholarcat.release.selection import FACETS, Count, Selection
 from scholarcat.values.identifiers import doi_iri, identifier_iri
 from scholarcat.values.pasted_dois import pasted_doi
-from scholarcat.web.linked_data.descriptions import MovedError, find_node
-from scholarcat.web.pages.links import PER_PAGE, last_page
-from scholarcat.web.pages.listing import MOST_VALUES, SHOWN_FACETS, listing
+from scholarcat.web.linked_data.addresses import with_page, with_parameters
+from scholarcat.web.linked_data.descriptions import main_iri
+from scholarcat.web.pages.links import PER_PAGE, last_page, page_file, pager
 from scholarcat.web.pages.visit import Visit
 
+SHOWN_FACETS = "ours unit year type access organisation funder venue topic licence source".split()
+MOST_VALUES = 20
+"""Of one facet."""
+_EVERYTHING = Selection()
 
-def identified(visit: Visit, text: str) -> str | None:
-    """The node whose identifier was pasted, if the graph has it."""
-    iris = [iri] if (iri := identifier_iri(text)) else []
-    iris += map(doi_iri, pasted_doi(text))
+
+class Choices(NamedTuple):
+    facet: str
+    heading: str
+    counts: list[Count]
+
+
+def read_selection(parameters: Iterable[tuple[str, str]], besides: Collection[str]) -> Selection:
+    try:
+        return Selection.from_parameters(parameters, besides)
+    except InputError as error:
+        raise bad_request(f"The selection is not valid: {error}") from None
+
+
+def listing(
+    visit: Visit, asked: Selection, page: int, here: str, base: Selection = _EVERYTHING
+) -> dict[str, Any]:
+    """What list.html and filters.html need. The visitor has `asked` within the page's `base`."""
+    selected = visit.release.select(asked.within(base))
+
+    def address_of(other: Selection, *extra: tuple[str, str | int]) -> str:
+        return with_parameters(here, *other.parameters(), *extra)
+
+    def address(*extra: tuple[str, str | int]) -> str:
+        return address_of(asked, *extra)
+
+    def widened(facet: str) -> Selected:
+        return selected.refiltered(asked.without(facet).within(base))
+
+    def page_address(number: int) -> str:
+        if visit.links.is_static:
+            return here.removesuffix(page_file(1)) + page_file(number)
+        return with_page(address(), number)
+
+    paging = pager(page, selected.count, page_address)
+    return {
+        "asked": asked,
+        "selection": selected.selection,
+        "selected": selected,
+        "report": Statistics(visit.release, selected.selection),
+        "here": here,
+        "fields": parse_qsl(here.partition("?")[2]),
+        "address": address,
+        "toggling": lambda facet, value: address_of(asked.toggled(facet, value)),
+        "address_of": address_of,
+        "cards": selected.cards(paging.offset, PER_PAGE),
+        "pager": paging,
+        "chosen": [(FACETS[one.facet].heading, one) for one in selected.refiltered(asked).chosen],
+        "facets": [] if visit.links.is_static else _choices(asked, widened),
+        "suggestion": (mended := selected.suggestion()) and asked.changed(words=mended),
+    }
+
+
+def _choices(asked: Selection, widened: Callable[[str], Selected]) -> list[Choices]:
+    """A facet's own filter is left out of its counts, so that a further value can be allowed."""
+    choices = []
+    for facet in SHOWN_FACETS:
+        if facet == "year":
+            counts = sorted(widened(facet).counts(facet), reverse=True)
+        else:
+            counts = widened(facet).counts(facet, MOST_VALUES)
+        if facet != "ours" or asked.values(facet) or any(one.value == "yes" for one in counts):
+            choices.append(Choices(facet, FACETS[facet].heading, counts))
+    return [one for one in choices if one.counts]
+
+
+def identified(release: Release, text: str) -> str | None:
+    """The node whose identifier was pasted, if the graph describes or mentions it."""
+    iris = [*filter(None, [identifier_iri(text)]), *map(doi_iri, pasted_doi(text))]
     with suppress(RefusalError):
-        try:
-            iri = find_node(visit.release, iris)
-        except MovedError as moved:
-            return moved.successor
-        return main_iri(visit.release, iri)
+        return main_iri(release, iris)
     return None
-
-
-def main_iri(release: Release, iri: str) -> str:
-    """What an alias stands for. Any other IRI stands for itself."""
-    return iri if release.describes(iri) else main_node(release.store, NamedNode(iri)).value
 
 
 def search_page(visit: Visit, selection: Selection, page: int) -> bytes:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
-from scholarcat.exports.citations import CITATIONS, file_name
+from scholarcat.exports.citations import CITATIONS
 from scholarcat.exports.lists import FORMATS, TABLES_AND_REFERENCES, Listing
 from scholarcat.exports.statistics import Statistics, ours_by_default
 from scholarcat.pipeline.options import Progress, no_progress
@@ -22,14 +22,18 @@ from scholarcat.web.pages import overview_pages
 from scholarcat.web.pages.links import FILE_NAMES, Exported, StaticLinks, last_page, page_file
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.node_pages import static_pages
-from scholarcat.web.pages.overview_pages import browse_page, home_page
+from scholarcat.web.pages.overview_pages import (
+    browse_page,
+    home_page,
+    statistics_page,
+    statistics_workbook,
+)
 from scholarcat.web.pages.quality_pages import (
     WORKS_PER_PAGE,
     finding_page,
     listed_findings,
     quality_page,
 )
-from scholarcat.web.pages.statistics_page import statistics_page, statistics_workbook
 from scholarcat.web.pages.visit import Visit
 from scholarcat.workspace.switching import export_draft
 
@@ -186,5 +190,5 @@ def _node_files(visit: Visit, node: Node) -> _Files:
         yield folder + FILE_NAMES[format], graph_answer(quads, _GRAPH_OFFERS[format]).body
     if node.is_work:
         work = visit.views.work(node.iri)
-        for offer, cite in CITATIONS.items():
-            yield folder + file_name(offer), cite(work).encode()
+        for format, cite in CITATIONS.items():
+            yield folder + FILE_NAMES[format], cite(work).encode()

@@ -5,10 +5,9 @@ import secrets
 from collections.abc import Iterator
 from datetime import datetime
 from email.utils import formatdate
-from functools import cache
 from http import HTTPStatus
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Response
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from scholarcat.base.errors import bad_request
@@ -17,11 +16,13 @@ from scholarcat.rdf.formats import FORMATS, TURTLE
 from scholarcat.release.files import CHECKSUMS, download_name
 from scholarcat.release.reader import Release
 from scholarcat.sparql.formats import Answer
-from scholarcat.web.answers import REVALIDATE, already_held
-from scholarcat.web.routes.declaring import readable
-from scholarcat.web.site import release_of, respond_with_document
+from scholarcat.web.answers import revalidated
+from scholarcat.web.routes.declaring import (
+    Router,
+)
+from scholarcat.web.site import SiteRequest
 
-router = APIRouter()
+router = Router()
 
 _RANGE = re.compile(r"\s*([0-9]{0,30})\s*-\s*([0-9]{0,30})\s*")
 _MOST_RANGES = 100
@@ -29,24 +30,25 @@ _BYTES_PER_READ = 2**18
 
 
 def _declare_download(name: str, summary: str, media_type: str) -> None:
-    @readable(router, f"/{name}", summary, [media_type])
-    def download(request: Request) -> Response:
-        return _file_response(request, release_of(request), name, media_type)
+    @router.readable(f"/{name}", summary, [media_type])
+    def download(request: SiteRequest) -> Response:
+        release = request.release
+        # A strong tag, so that a resumed download cannot mix two releases.
+        found = release.downloads.get(name)
+        tag = f'"{found.checksum if found else release.manifest.digest}"'
+        return revalidated(request, tag, lambda: _file_response(request, name, media_type, tag))
 
 
-def _file_response(request: Request, release: Release, name: str, media_type: str) -> Response:
+def _file_response(request: SiteRequest, name: str, media_type: str, tag: str) -> Response:
     """Starlette serves ranges only of files on disk, and a plain download is none."""
-    download = release.downloads.get(name)
-    size = download.size if download else release.download_size(name)
-    # A strong tag, so that a resumed download cannot mix two releases.
-    tag = f'"{download.checksum if download else release.manifest.digest}"'
-    headers = {"ETag": tag, **REVALIDATE}
-    if already_held(request, tag):
-        return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=headers)
+    release = request.release
+    size = (
+        release.downloads[name].size if name in release.downloads else release.download_size(name)
+    )
     built = formatdate(datetime.fromisoformat(release.manifest.built).timestamp(), usegmt=True)
     if media_type.startswith("text/"):
         media_type += "; charset=utf-8"
-    headers |= {"Content-Type": media_type, "Accept-Ranges": "bytes", "Last-Modified": built}
+    headers = {"Content-Type": media_type, "Accept-Ranges": "bytes", "Last-Modified": built}
     is_unchanged = request.headers.get("If-Range", tag) in (tag, built)
     asked = request.headers.get("Range") if is_unchanged else None
     ranges = [] if asked is None else _ranges(asked, size)
@@ -115,33 +117,25 @@ def _read(release: Release, name: str, parts: list[bytes | range]) -> Iterator[b
                 yield file.read(min(_BYTES_PER_READ, part.stop - start))
 
 
-def _declare_downloads() -> None:
-    for format in FORMATS:
-        for packed in (False, True):
-            _declare_download(
-                download_name(format, packed=packed),
-                f"The whole graph as {format.label}{', gzipped' if packed else ''}",
-                "application/gzip" if packed else format.media_type,
-            )
-    _declare_download(CHECKSUMS, "The checksums of the downloads", "text/plain")
-
-
-_declare_downloads()
-
-
-@readable(router, "/shapes.ttl", "The SHACL shapes that the graph meets", [TURTLE.media_type])
-async def shapes(request: Request) -> Response:
-    return await respond_with_document(request, "shapes", lambda _: _joined("shapes", "*.ttl"))
-
-
-@readable(router, "/profile.ttl", "The classes and properties in use", [TURTLE.media_type])
-async def profile(request: Request) -> Response:
-    return await respond_with_document(
-        request, "profile", lambda _: _joined("ontologies", "profile.ttl")
+for _format in FORMATS:
+    _summary = f"The whole graph as {_format.label}"
+    _declare_download(download_name(_format), _summary, _format.media_type)
+    _declare_download(
+        download_name(_format, packed=True), f"{_summary}, gzipped", "application/gzip"
     )
+_declare_download(CHECKSUMS, "The checksums of the downloads", "text/plain")
 
 
-@cache
+@router.readable("/shapes.ttl", "The SHACL shapes that the graph meets", [TURTLE.media_type])
+async def shapes(request: SiteRequest) -> Response:
+    return await request.document("shapes", lambda _: _joined("shapes", "*.ttl"))
+
+
+@router.readable("/profile.ttl", "The classes and properties in use", [TURTLE.media_type])
+async def profile(request: SiteRequest) -> Response:
+    return await request.document("profile", lambda _: _joined("ontologies", "profile.ttl"))
+
+
 def _joined(folder: str, pattern: str) -> Answer:
     files = sorted(bundled(folder).glob(pattern))
     return Answer(b"\n".join(file.read_bytes() for file in files), TURTLE.media_type)

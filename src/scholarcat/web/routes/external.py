@@ -1,61 +1,72 @@
-"""What differs when the graph is in an external store, which has no index, files or pages."""
+"""All that differs when the graph is in an external store, which has no index, files or pages."""
 
+from collections.abc import Iterable
 from http import HTTPStatus
-from typing import cast
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.routing import APIRoute
 
-from scholarcat.stores.live_graph import LiveFollower
+from scholarcat.base.errors import RefusalError
+from scholarcat.sparql.formats import GRAPH_OFFERS, best_offer
 from scholarcat.web.pages.query_page import read_asked
-from scholarcat.web.routes import about, downloads, linked_data, lists, oai, pages
-from scholarcat.web.routes.pages import look_of, wants_page
-from scholarcat.web.site import (
-    ON_OFFER,
-    not_on_offer,
-    served_to,
+from scholarcat.web.routes import about, nodes, pages
+from scholarcat.web.routes.declaring import Router
+from scholarcat.web.site import SiteRequest
+
+_ON_OFFER = (
+    "This server answers from an external store. It offers SPARQL at /sparql, nodes as RDF at "
+    "their addresses and at /describe?iri=, and saved questions at /query?format=csv&question=. "
+    "It has no pages, citations, search, feed, OAI-PMH or downloads."
 )
 
-router = APIRouter()
-_READING = ["GET", "HEAD"]
+router = Router()
 
 
-@router.api_route("/", methods=_READING)
-async def home(request: Request) -> Response:
-    if wants_page(request):
-        return PlainTextResponse(f"{ON_OFFER}\n", headers={"Vary": "Accept"})
-    return await linked_data.look_up(request, [f"{served_to(request).manifest.base_iri}catalog"])
+def _not_on_offer() -> RefusalError:
+    return RefusalError(HTTPStatus.NOT_IMPLEMENTED, _ON_OFFER)
 
 
-@router.api_route("/health", methods=_READING)
-async def health(request: Request) -> Response:
-    fault = cast(LiveFollower, request.app.state.follower).fault
+@router.readable("/")
+async def home(request: SiteRequest) -> Response:
+    if request.prefers_html:
+        return PlainTextResponse(f"{_ON_OFFER}\n", headers={"Vary": "Accept"})
+    return await look_up(request, [f"{request.served.manifest.base_iri}catalog"], 1)
+
+
+@router.readable("/health")
+async def health(request: SiteRequest) -> Response:
+    fault = request.app.state.follower.fault
     state = about.health_of(request) | ({"status": "unavailable", "cause": fault} if fault else {})
     status = HTTPStatus.SERVICE_UNAVAILABLE if fault else HTTPStatus.OK
     return JSONResponse(state, status, {"Cache-Control": "no-store"})
 
 
-@router.api_route("/query", methods=_READING)
-async def saved_question(request: Request) -> Response:
+@router.readable("/query")
+async def saved_question(request: SiteRequest) -> Response:
     parameters = request.query_params
     if parameters.get("format") != "csv" or parameters.get("query"):
-        raise not_on_offer()
-    return await pages.respond_with_csv(request, read_asked(parameters, look_of(request)))
+        raise _not_on_offer()
+    return await pages.respond_with_csv(request, read_asked(parameters, request.site.look))
 
 
-async def _refuse() -> Response:
-    raise not_on_offer()
+async def look_up(request: SiteRequest, candidates: list[str], page: int) -> Response:
+    if (offer := request.offer(nodes.NODE_OFFERS)) not in GRAPH_OFFERS:
+        # A browser makes do with Turtle.
+        if any(request.formats) or not (instead := best_offer(GRAPH_OFFERS, request.accept)):
+            raise _not_on_offer()
+        offer = instead
+    return await nodes.respond_with_statements(request, candidates, page, offer)
 
 
-def _declare_what_is_not_on_offer() -> None:
+def refusing(others: Iterable[Router]) -> Router:
     """A crawler takes a failing robots.txt for a ban, so that one is simply not found."""
-    routers = [one.router for one in (downloads, oai, about, lists, pages)]
-    routers.append(linked_data.feed_router)
-    routes = (route for one in routers for route in one.routes)
-    for path in dict.fromkeys(route.path for route in routes if isinstance(route, APIRoute)):
-        if path != "/robots.txt":
-            router.add_api_route(path, _refuse, methods=_READING)
 
+    async def refuse() -> Response:
+        raise _not_on_offer()
 
-_declare_what_is_not_on_offer()
+    refusals = Router()
+    paths = {route.path for one in others for route in one.routes if isinstance(route, APIRoute)}
+    for path in sorted(paths - {"/robots.txt"}):
+        refusals.readable(path)(refuse)
+    return refusals

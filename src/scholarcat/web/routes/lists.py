@@ -7,47 +7,33 @@ from functools import partial
 from http import HTTPStatus
 
 from anyio import to_thread
-from fastapi import APIRouter, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from scholarcat.base.errors import (
-    InputError,
-    bad_request,
-    busy,
-)
+from scholarcat.base.errors import InputError, bad_request, busy
 from scholarcat.base.wording import sentence
 from scholarcat.exports.bibliography import DEFAULT_STYLE, StyleError, named_style
-from scholarcat.exports.lists import (
-    BIBLIOGRAPHIES,
-    FORMATS,
-    ListFormat,
-    Listing,
-    check_length,
-)
+from scholarcat.exports.lists import BIBLIOGRAPHIES, FORMATS, ListFormat, Listing, check_length
 from scholarcat.release.selection import Selection
-from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, best_offer
+from scholarcat.sparql.formats import GRAPH_OFFERS, Offer, best_offer
 from scholarcat.values.references import slug
-from scholarcat.web.answers import REVALIDATE, already_held, entity_tag
+from scholarcat.web.answers import as_download, entity_tag, revalidated
 from scholarcat.web.linked_data.addresses import with_parameters
-from scholarcat.web.linked_data.descriptions import MovedError, find_node
+from scholarcat.web.linked_data.descriptions import MovedError, main_iri
 from scholarcat.web.pages import bibliographies
 from scholarcat.web.pages.bibliographies import MOST_FORMATTED, NEWEST, Asked
-from scholarcat.web.pages.listing import read_selection
 from scholarcat.web.pages.node_pages import node_selection
-from scholarcat.web.pages.search_page import identified, main_iri, search_json, search_page
+from scholarcat.web.pages.search_page import identified, read_selection, search_json, search_page
 from scholarcat.web.pages.visit import Visit
-from scholarcat.web.routes.declaring import Page, parameter, readable
-from scholarcat.web.routes.pages import (
-    HTML,
-    POLICY_HEADER,
+from scholarcat.web.routes.declaring import (
     SELECTION_PARAMETERS,
-    links_of,
-    respond,
-    respond_with_page,
-    with_visit,
+    Page,
+    Router,
+    format_parameter,
+    media_types,
+    parameter,
 )
-from scholarcat.web.site import offer_for, release_of, site_of, visitor_address
+from scholarcat.web.site import HTML, POLICY_HEADER, SiteRequest
 
 _GRAPHS = tuple(offer for offer in GRAPH_OFFERS if offer.names)
 _ATOM = Offer("application/atom+xml", "application/atom+xml", ("atom",))
@@ -66,15 +52,15 @@ _NOT_OF_SELECTION = ("page", "format", "style", "limit", "iri")
 _SLICE_SECONDS = 0.02
 _STREAMS_OF_A_VISITOR = 8
 
-router = APIRouter()
+router = Router()
 
 
-def _parameters(request: Request) -> tuple[tuple[str, str], ...]:
+def _parameters(request: SiteRequest) -> tuple[tuple[str, str], ...]:
     given = request.query_params.multi_items()
     return tuple(pair for pair in given if pair[0] not in _NOT_OF_SELECTION)
 
 
-def _asked(request: Request, selection: Selection, node: str = "") -> Asked:
+def _asked(request: SiteRequest, selection: Selection, node: str = "") -> Asked:
     limit = request.query_params.get("limit") or str(NEWEST)
     if not (limit.isdecimal() and len(limit) < 9 and 0 < int(limit) <= MOST_FORMATTED):
         raise bad_request(f"limit must be a number from 1 to {MOST_FORMATTED}.")
@@ -82,118 +68,102 @@ def _asked(request: Request, selection: Selection, node: str = "") -> Asked:
     return Asked(selection, node, _parameters(request), style, int(limit))
 
 
-@readable(
-    router,
+@router.readable(
     "/search",
     "Search the works, or take them away",
-    [offer.label for offer in _SEARCH_OFFERS],
+    media_types(_SEARCH_OFFERS),
     parameters=[
         *SELECTION_PARAMETERS,
-        parameter(
-            "format", "Overrides the Accept header.", enum=[o.names[0] for o in _SEARCH_OFFERS]
-        ),
+        format_parameter(_SEARCH_OFFERS),
         parameter("style", "The CSL style of a bibliography."),
         parameter("limit", "How many works a feed or an embedded list has."),
     ],
 )
-async def search(request: Request, page: Page = 1) -> Response:
-    asked = read_selection(request.query_params.multi_items(), _NOT_OF_SELECTION), page
-    offer = offer_for(request, _SEARCH_OFFERS)
+async def search(request: SiteRequest, page: Page = 1) -> Response:
+    selection = read_selection(request.query_params.multi_items(), _NOT_OF_SELECTION)
+    offer = request.offer(_SEARCH_OFFERS)
     if offer in LIST_OFFERS:
-        return await _take_away(request, _asked(request, asked[0]), offer)
-    if offer is _JSON:
-        return await respond(
-            request, ("json", asked), lambda visit: Answer(search_json(visit, *asked), _JSON.label)
-        )
+        return await _take_away(request, _asked(request, selection), offer)
 
     def write(visit: Visit) -> bytes:
-        if iri := identified(visit, asked[0].words):
+        if offer is _JSON:
+            return search_json(visit, selection, page)
+        if iri := identified(visit.release, selection.words):
             raise MovedError(iri)
-        return search_page(visit, *asked)
+        return search_page(visit, selection, page)
 
     try:
-        return await respond_with_page(request, ("search", asked), write)
+        return await request.page(("search", selection, page), write, offer.label)
     except MovedError as moved:
-        filters = asked[0].changed(words="").parameters()
-        address = with_parameters(links_of(request).node(moved.successor), *filters)
+        filters = selection.changed(words="").parameters()
+        address = with_parameters(request.visit.links.node(moved.successor), *filters)
         return RedirectResponse(address, HTTPStatus.SEE_OTHER)
 
 
-async def list_of_node(request: Request, candidates: list[str]) -> Response | None:
+async def list_of_node(request: SiteRequest, candidates: list[str]) -> Response | None:
     """None unless a list is asked for. Without a filter, RDF is the node's own description."""
-    formats, parameters = request.query_params.getlist("format"), _parameters(request)
-    offer = best_offer((HTML, *LIST_OFFERS), "", formats)
+    release, parameters = request.release, _parameters(request)
+    offer = best_offer((HTML, *LIST_OFFERS), "", request.formats)
     if offer is None or offer is HTML or (offer in _GRAPHS and not parameters):
         return None
 
-    def read(visit: Visit) -> Asked | None:
+    def read() -> Asked | None:
         # A feed or an embedded list outlives a change of its node's IRI.
-        try:
-            iri = main_iri(visit.release, find_node(visit.release, candidates))
-        except MovedError as moved:
-            iri = moved.successor
-        if visit.views.node(iri).is_work:
+        iri = main_iri(release, candidates)
+        if release.views.node(iri).is_work:
             return _asked(request, Selection(), iri) if offer is _BIBLIOGRAPHY else None
-        selection = node_selection(visit.release, iri, parameters)
+        selection = node_selection(release, iri, parameters)
         return None if selection is None else _asked(request, selection, iri)
 
-    asked = await with_visit(request, read)
+    asked = await request.in_thread(read)
     return await _take_away(request, asked, offer) if asked else None
 
 
-async def _take_away(request: Request, asked: Asked, offer: Offer) -> Response:
+async def _take_away(request: SiteRequest, asked: Asked, offer: Offer) -> Response:
     if offer is _ATOM:
-        feed = partial(bibliographies.atom_feed, asked=asked)
-        return await respond(
-            request, (asked, offer), lambda visit: Answer(feed(visit), offer.label)
+        return await request.page(
+            asked, partial(bibliographies.atom_feed, asked=asked), offer.label
         )
     if offer in (_BIBLIOGRAPHY, _EMBED):
         return await _formatted(request, asked, offer)
-    format = FORMATS[offer.names[0]]
-    selected = await with_visit(request, lambda visit: visit.release.select(asked.selection))
+    release, format = request.release, FORMATS[offer.names[0]]
+    selected = await request.in_thread(partial(release.select, asked.selection))
+    name = slug(await request.in_thread(lambda: selected.wording)) or "works"
     if format in BIBLIOGRAPHIES:
         response = await _formatted(request, asked, offer)
     else:
-        response = _streamed(request, asked, format, Listing(release_of(request), selected))
-    name = slug(await with_visit(request, lambda _: selected.wording)) or "works"
-    response.headers["Content-Disposition"] = f'attachment; filename="{name}.{format.extension}"'
-    return response
+        tag = entity_tag(release, release.name, release.manifest.built, asked.selection, offer)
+        stream = partial(_streamed, request, format, Listing(release, selected))
+        response = revalidated(request, tag, stream)
+        response.headers["Vary"] = "Accept"
+    return as_download(response, f"{name}.{format.extension}")
 
 
-async def _formatted(request: Request, asked: Asked, offer: Offer) -> Response:
+async def _formatted(request: SiteRequest, asked: Asked, offer: Offer) -> Response:
     def write(visit: Visit) -> bytes:
-        if offer is _BIBLIOGRAPHY:
-            return bibliographies.bibliography_page(visit, asked)
-        style = named_style(asked.style)
-        if offer is _EMBED:
-            return bibliographies.embedded_list(visit, asked, style)
-        check_length(selected := visit.release.select(asked.selection), MOST_FORMATTED)
-        return b"".join(FORMATS[offer.names[0]].chunks(Listing(visit.release, selected, style)))
-
-    def answer(visit: Visit) -> Answer:
         try:
-            return Answer(write(visit), offer.label)
+            if offer is _BIBLIOGRAPHY:
+                return bibliographies.bibliography_page(visit, asked)
+            style = named_style(asked.style)
+            if offer is _EMBED:
+                return bibliographies.embedded_list(visit, asked, style)
+            check_length(selected := visit.release.select(asked.selection), MOST_FORMATTED)
+            return b"".join(FORMATS[offer.names[0]].chunks(Listing(visit.release, selected, style)))
         except (InputError, StyleError) as error:
             raise bad_request(f"{sentence(error)}.") from None
 
-    response = await respond(request, (asked, offer), answer, site_of(request).bibliographies)
+    response = await request.page((asked, offer), write, offer.label, request.site.bibliographies)
     if offer is _EMBED:
         response.headers[POLICY_HEADER] = bibliographies.EMBEDDED_POLICY
     return response
 
 
-def _streamed(request: Request, asked: Asked, format: ListFormat, listing: Listing) -> Response:
-    release = listing.release
-    tag = entity_tag(release, release.name, release.manifest.built, asked.selection, format.name)
-    headers = {"ETag": tag, "Vary": "Accept", **REVALIDATE}
-    if already_held(request, tag):
-        return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=headers)
-    running, visitor = site_of(request).lists.running, visitor_address(request)
-    if sum(ticket.visitor == visitor for ticket in running) >= _STREAMS_OF_A_VISITOR:
+def _streamed(request: SiteRequest, format: ListFormat, listing: Listing) -> Response:
+    own = (ticket for ticket in request.site.lists.running if ticket.visitor == request.visitor)
+    if len(list(own)) >= _STREAMS_OF_A_VISITOR:
         raise busy("Too many of your lists are being sent")
-    is_text = format.name != "xlsx"
-    headers["Content-Type"] = f"{format.media_type}{'; charset=utf-8' * is_text}"
-    return _Stream(format.chunks(listing) if request.method == "GET" else iter(()), headers)
+    media_type = format.media_type + ("" if format.name == "xlsx" else "; charset=utf-8")
+    return _Stream(format.chunks(listing) if request.method == "GET" else iter(()), media_type)
 
 
 class _Stream(Response):
@@ -202,15 +172,15 @@ class _Stream(Response):
     The chunks hold their release, so a list is of one release even if another becomes current.
     """
 
-    def __init__(self, chunks: Iterator[bytes], headers: dict[str, str]) -> None:
-        super().__init__(headers=headers)
+    def __init__(self, chunks: Iterator[bytes], media_type: str) -> None:
+        super().__init__(media_type=media_type)
         del self.headers["Content-Length"]
         self._chunks = chunks
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        site, chunks, self._chunks = site_of(request), self._chunks, iter(())
-        async with site.lists.place(visitor_address(request)):
+        request = SiteRequest(scope, receive)
+        site, chunks, self._chunks = request.site, self._chunks, iter(())
+        async with site.lists.place(request.visitor):
             await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
             more = True
             while more and not await request.is_disconnected():

@@ -1,256 +1,134 @@
-"""The addresses of the site. A page is made in a thread, cached, and sent under a strict policy."""
+"""The front page, the report, the editor and the other pages that have an address of their own."""
 
-import logging
-from collections.abc import Callable
 from functools import partial
 from http import HTTPStatus
-from typing import TypeVar, cast
 
-from fastapi import APIRouter, Request, Response
-from starlette.responses import HTMLResponse
+from fastapi import Response
 
 from scholarcat.base.errors import RefusalError, bad_request, not_found
-from scholarcat.exports.citations import CITATIONS, file_name
 from scholarcat.exports.spreadsheets import XLSX_TYPE
 from scholarcat.exports.statistics import ours_by_default
-from scholarcat.release.selection import FACETS, SWITCHES
-from scholarcat.sparql.admission import Admission
-from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer, best_offer
-from scholarcat.web.answers import REVALIDATE, already_held, entity_tag
-from scholarcat.web.linked_data.descriptions import MovedError, find_node, signposts
-from scholarcat.web.pages.links import Links
-from scholarcat.web.pages.listing import read_selection
-from scholarcat.web.pages.look import POLICY, Look
-from scholarcat.web.pages.node_pages import node_page, outline
-from scholarcat.web.pages.overview_pages import robots, sitemap_index, sitemap_part
+from scholarcat.sparql.formats import GRAPH_OFFERS, Answer, Offer
+from scholarcat.web.answers import as_download, revalidated
+from scholarcat.web.linked_data.descriptions import describe, signposts
+from scholarcat.web.linked_data.graphs import Graph, with_details
+from scholarcat.web.linked_data.terms import graph_answer
+from scholarcat.web.pages import overview_pages
+from scholarcat.web.pages.look import POLICY
 from scholarcat.web.pages.quality_pages import finding_page, quality_page
 from scholarcat.web.pages.query_page import Asked, query_of, query_page, read_asked, result_csv
-from scholarcat.web.pages.search_page import (
-    main_iri,
+from scholarcat.web.pages.search_page import read_selection
+from scholarcat.web.routes.declaring import (
+    SELECTION_PARAMETERS,
+    Page,
+    Router,
+    format_parameter,
+    media_types,
 )
-from scholarcat.web.pages.statistics_page import statistics_page, statistics_workbook
-from scholarcat.web.pages.visit import FaultyTemplateError, Visit
-from scholarcat.web.routes.declaring import Page, parameter, readable
-from scholarcat.web.site import (
-    accept_header,
-    in_thread,
-    offer_for,
-    release_of,
-    run_in_worker,
-    site_of,
-    with_graph,
-)
+from scholarcat.web.site import HTML, POLICY_HEADER, SiteRequest
 
-logger = logging.getLogger(__name__)
+router = Router()
 
-HTML = Offer("text/html", "text/html", ("html",))
-POLICY_HEADER = "Content-Security-Policy"
-
-_Result = TypeVar("_Result")
-
-router = APIRouter()
-_page = partial(router.api_route, methods=["GET", "HEAD"], include_in_schema=False)
-
-NODE_OFFERS = (HTML, *CITATIONS)
-
-_XLSX = Offer(XLSX_TYPE, XLSX_TYPE, ("xlsx",))
+_HOME_OFFERS = (HTML, *GRAPH_OFFERS)
+_REPORT_OFFERS = (HTML, Offer(XLSX_TYPE, XLSX_TYPE, ("xlsx",)))
 _XML = "application/xml"
-SELECTION_PARAMETERS = [
-    parameter("q", "Words, all of which must occur, or a citation."),
-    *(
-        parameter(name, f"{one.help}.", **({"enum": list(one.labels)} if one.labels else {}))
-        for name, one in (FACETS | SWITCHES).items()
-    ),
-]
 
 
-def look_of(request: Request) -> Look:
-    return cast(Look, request.app.state.look)
+@router.readable("/", "The front page, or the catalogue as RDF", media_types(_HOME_OFFERS))
+async def home(request: SiteRequest) -> Response:
+    if (offer := request.offer(_HOME_OFFERS)) is HTML:
+        return await request.page("home", overview_pages.home_page)
+
+    def write(graph: Graph) -> Answer:
+        base_iri, catalogue = graph.manifest.base_iri, describe(graph, graph.catalogue, 1)
+        quads = [*catalogue.quads, *with_details(graph, [base_iri])]
+        return graph_answer(quads, offer, signposts(catalogue, base_iri, graph.address))
+
+    return await request.document(("home", offer), write)
 
 
-def links_of(request: Request) -> Links:
-    path = request.scope["raw_path"].decode().removeprefix("/")
-    return Links(release_of(request).manifest.base_iri, path)
-
-
-def _visit(request: Request) -> Visit:
-    return Visit(release_of(request), look_of(request), links_of(request))
-
-
-def wants_page(request: Request) -> bool:
-    """Only a client that likes HTML better than any RDF gets it."""
-    formats = request.query_params.getlist("format")
-    return best_offer((*GRAPH_OFFERS, HTML), accept_header(request), formats) is HTML
-
-
-async def with_visit(
-    request: Request, work: Callable[[Visit], _Result], queue: Admission | None = None
-) -> _Result:
-    visit = _visit(request)
-
-    def run() -> _Result:
-        try:
-            return work(visit)
-        except FaultyTemplateError as error:
-            logger.error("error: %s", error)
-            message = "This page's template has a fault; the server's log names it."
-            raise RefusalError(HTTPStatus.INTERNAL_SERVER_ERROR, message) from None
-
-    return await in_thread(request, run, queue)
-
-
-async def respond(
-    request: Request,
-    question: object,
-    write: Callable[[Visit], Answer],
-    queue: Admission | None = None,
-) -> Response:
-    """`question` must determine the answer, together with the release and the look."""
-    release = release_of(request)
-    # Findings and the date can change while the graph stays the same.
-    state = release.name, release.manifest.built, look_of(request).fingerprint
-    tag = entity_tag(release, "page", state, links_of(request).root, question)
-    response = await site_of(request).answers.respond(
-        request, tag, lambda: with_visit(request, write, queue)
-    )
-    response.headers[POLICY_HEADER] = POLICY
-    return response
-
-
-async def respond_with_page(
-    request: Request, question: object, write: Callable[[Visit], bytes]
-) -> Response:
-    return await respond(request, question, lambda visit: Answer(write(visit), HTML.label))
-
-
-def refusal_page(request: Request, refusal: RefusalError) -> Response:
-    heading = HTTPStatus(refusal.status).phrase.capitalize()
-    page = _visit(request).render("refusal.html", heading=heading, message=refusal.message)
-    return HTMLResponse(page, refusal.status, {POLICY_HEADER: POLICY, "Cache-Control": "no-store"})
-
-
-async def respond_with_node(
-    request: Request, candidates: list[str], page: int, offer: Offer
-) -> Response:
-    """In one of `NODE_OFFERS`. An alias raises `MovedError`, so that a work has one page."""
-    parameters = request.query_params.multi_items()
-
-    def write(visit: Visit) -> Answer:
-        found = find_node(visit.release, candidates)
-        if (iri := main_iri(visit.release, found)) != found:
-            raise MovedError(iri)
-        if offer is HTML:
-            links = signposts(outline(visit, iri), visit.links.base_iri, visit.release.address)
-            return Answer(node_page(visit, iri, page, parameters), HTML.label, links)
-        if not visit.views.node(iri).is_work:
-            raise RefusalError(HTTPStatus.NOT_ACCEPTABLE, "Only a work can be cited.")
-        citation = CITATIONS[offer](visit.views.work(iri))
-        return Answer(citation.encode(), f"{offer.label}; charset=utf-8")
-
-    response = await respond(request, (candidates, page, offer, parameters), write)
-    if offer is not HTML:
-        response.headers["Content-Disposition"] = f'attachment; filename="{file_name(offer)}"'
-    return response
-
-
-@readable(
-    router,
+@router.readable(
     "/statistics",
     "The annual report of a selection",
-    [HTML.label, _XLSX.label],
-    parameters=[
-        *SELECTION_PARAMETERS,
-        parameter("format", "Overrides the Accept header.", enum=["html", "xlsx"]),
-    ],
+    media_types(_REPORT_OFFERS),
+    parameters=[*SELECTION_PARAMETERS, format_parameter(_REPORT_OFFERS)],
 )
-async def statistics(request: Request) -> Response:
+async def statistics(request: SiteRequest) -> Response:
     asked = read_selection(request.query_params.multi_items(), ("format",))
-    offer = offer_for(request, (HTML, _XLSX))
-
-    def write(visit: Visit) -> Answer:
-        writer = statistics_page if offer is HTML else statistics_workbook
-        return Answer(writer(visit, ours_by_default(visit.release, asked)), offer.label)
-
-    response = await respond(request, ("statistics", asked, offer), write)
-    if offer is _XLSX:
-        name = "-".join(["report", *asked.values("year")[:1]])
-        response.headers["Content-Disposition"] = f'attachment; filename="{name}.xlsx"'
-    return response
+    offer = request.offer(_REPORT_OFFERS)
+    write = overview_pages.statistics_page if offer is HTML else overview_pages.statistics_workbook
+    response = await request.page(
+        ("statistics", asked),
+        lambda visit: write(visit, ours_by_default(visit.release, asked)),
+        offer.label,
+    )
+    name = "-".join(["report", *asked.values("year")[:1]])
+    return response if offer is HTML else as_download(response, f"{name}.xlsx")
 
 
-@_page("/quality")
-async def quality(request: Request, finding: str = "", page: Page = 1) -> Response:
-    if not look_of(request).settings.quality:
+@router.readable("/quality")
+async def quality(request: SiteRequest, finding: str = "", page: Page = 1) -> Response:
+    if not request.site.look.settings.quality:
         raise not_found("This catalogue has no quality page.")
     write = partial(finding_page, name=finding, page=page) if finding else quality_page
-    return await respond_with_page(request, ("quality", finding, page), write)
+    return await request.page(("quality", finding, page), write)
 
 
-@_page("/assets/{name}")
-async def asset(request: Request, name: str) -> Response:
-    look = look_of(request)
-    if name not in look.assets:
+@router.readable("/assets/{name}")
+async def asset(request: SiteRequest, name: str) -> Response:
+    look = request.site.look
+    if not (found := look.assets.get(name)):
         raise not_found("The site has no such file.")
-    headers = {"ETag": f'"{look.fingerprint}"', **REVALIDATE}
-    if already_held(request, headers["ETag"]):
-        return Response(status_code=HTTPStatus.NOT_MODIFIED, headers=headers)
-    found = look.assets[name]
-    return Response(found.body, headers=headers, media_type=found.media_type)
+    respond = partial(Response, found.body, media_type=found.media_type)
+    return revalidated(request, f'"{look.fingerprint}"', respond)
 
 
-@_page("/sitemap.xml")
-async def sitemap(request: Request) -> Response:
-    return await respond(request, "sitemap", lambda visit: Answer(sitemap_index(visit), _XML))
+@router.readable("/sitemap.xml")
+async def sitemap(request: SiteRequest) -> Response:
+    return await request.page("sitemap", overview_pages.sitemap_index, _XML)
 
 
-@_page("/sitemap-{part}.xml")
-async def part_of_sitemap(request: Request, part: int) -> Response:
-    question = "sitemap", str(part)
-    return await respond(request, question, lambda visit: Answer(sitemap_part(visit, part), _XML))
+@router.readable("/sitemap-{part}.xml")
+async def part_of_sitemap(request: SiteRequest, part: int) -> Response:
+    write = partial(overview_pages.sitemap_part, part=part)
+    return await request.page(("sitemap", str(part)), write, _XML)
 
 
-@_page("/robots.txt")
-async def robots_txt(request: Request) -> Response:
-    return Response(robots(release_of(request).address), media_type="text/plain")
+@router.readable("/robots.txt")
+async def robots_txt(request: SiteRequest) -> Response:
+    return Response(overview_pages.robots(request.release.address), media_type="text/plain")
 
 
-@_page("/query")
-async def query(request: Request) -> Response:
-    site, look = site_of(request), look_of(request)
+@router.readable("/query")
+async def query(request: SiteRequest) -> Response:
+    look = request.site.look
     asked = read_asked(request.query_params, look)
     if request.query_params.get("format") == "csv":
         return await respond_with_csv(request, asked)
-    answer, refusal = None, bad_request(asked.fault) if asked.fault else None
+    answer, problem = None, asked.fault
+    status: int = HTTPStatus.BAD_REQUEST if problem else HTTPStatus.OK
     try:
         answer = await _run(request, asked) if asked.is_complete else None
-    except RefusalError as error:
-        refusal = error.with_traceback(None)
-
-    def write(visit: Visit) -> Answer:
-        page = query_page(visit, asked, answer, refusal.message if refusal else "")
-        return Answer(page, HTML.label)
-
-    queue = site.tables if answer else None
-    response = await site.answers.respond(request, None, lambda: with_visit(request, write, queue))
-    response.status_code = refusal.status if refusal else HTTPStatus.OK
+    except RefusalError as refusal:
+        status, problem = refusal.status, refusal.message
+    response = await request.uncached(
+        lambda: Answer(query_page(request.visit, asked, answer, problem), HTML.label),
+        request.site.tables if answer else None,
+    )
+    response.status_code = status
     response.headers[POLICY_HEADER] = look.yasgui_policy if look.settings.yasgui else POLICY
     return response
 
 
-async def _run(request: Request, asked: Asked) -> Answer:
-    site = site_of(request)
-    if len(asked.question.text.encode()) > site.settings.max_query_kb * 1024:
-        message = f"The query is longer than {site.settings.max_query_kb} kB."
-        raise RefusalError(HTTPStatus.REQUEST_URI_TOO_LONG, message)
-    query = await with_graph(request, partial(query_of, asked))
-    return await run_in_worker(request, query)
+async def _run(request: SiteRequest, asked: Asked) -> Answer:
+    most = request.site.settings.max_query_kb
+    if len(asked.question.text.encode()) > most * 1024:
+        raise RefusalError(HTTPStatus.REQUEST_URI_TOO_LONG, f"The query is longer than {most} kB.")
+    return await request.in_worker(await request.with_graph(partial(query_of, asked)))
 
 
-async def respond_with_csv(request: Request, asked: Asked) -> Response:
+async def respond_with_csv(request: SiteRequest, asked: Asked) -> Response:
     if not asked.is_complete:
         raise bad_request(asked.fault or "Give a query, and the parameters that it needs.")
-    site, answer = site_of(request), await _run(request, asked)
-    work = partial(in_thread, request, partial(result_csv, answer, asked), site.spreadsheets)
-    response = await site.answers.respond(request, None, work)
-    response.headers["Content-Disposition"] = 'attachment; filename="results.csv"'
-    return response
+    write = partial(result_csv, await _run(request, asked), asked)
+    return as_download(await request.uncached(write, request.site.spreadsheets), "results.csv")

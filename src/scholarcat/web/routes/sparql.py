@@ -6,7 +6,7 @@ from functools import partial
 from http import HTTPStatus
 from urllib.parse import parse_qs
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Response
 from pyoxigraph import NamedNode
 from starlette.responses import RedirectResponse
 
@@ -18,22 +18,20 @@ from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS, best_offer, 
 from scholarcat.sparql.messages import Query
 from scholarcat.web.answers import entity_tag
 from scholarcat.web.linked_data.self_description import service_description
-from scholarcat.web.routes.declaring import GRAPH_TYPES, documented, parameter, readable
-from scholarcat.web.routes.pages import links_of, wants_page
-from scholarcat.web.site import (
-    accept_header,
-    offer_for,
-    read_body,
-    respond_with_triples,
-    run_in_worker,
-    served_to,
-    site_of,
+from scholarcat.web.routes.declaring import (
+    Router,
+    documented,
+    format_parameter,
+    media_types,
+    parameter,
 )
+from scholarcat.web.site import SiteRequest
 
 FORM = "application/x-www-form-urlencoded"
 DIRECT = "application/sparql-query"
 _UPDATE = "application/sparql-update"
 
+_OFFERS = RESULTS_OFFERS + GRAPH_OFFERS
 _UTF_8 = ("utf-8", "utf8", "us-ascii")
 _MAX_PARAMETERS = 200
 # Also matches inside strings and names; such a query merely goes uncached.
@@ -42,7 +40,7 @@ _VOLATILE = re.compile(r"(?:now|rand|uuid|bnode)\s*+[(#]", re.IGNORECASE)
 _Parameters = dict[str, list[str]]
 
 
-async def read_query(request: Request, settings: ServerSettings) -> Query | None:
+async def read_query(request: SiteRequest, settings: ServerSettings) -> Query | None:
     """Give None for a GET without a query, which asks for the service description."""
     parameters = _parse_form(request.scope["query_string"])
     if request.method == "POST":
@@ -57,8 +55,8 @@ async def read_query(request: Request, settings: ServerSettings) -> Query | None
         raise bad_request(f"Send exactly one query; the request has {len(texts)}.")
     if len(texts[0].encode()) > settings.max_query_kb * 1024:
         raise _too_long(request, settings)
-    accept, formats = accept_header(request), parameters.get("format", [])
-    check_formats(RESULTS_OFFERS + GRAPH_OFFERS, formats)
+    accept, formats = request.accept, parameters.get("format", [])
+    check_formats(_OFFERS, formats)
     return Query(
         text=texts[0].removeprefix("\ufeff"),
         default_graphs=_graph_names(parameters, "default-graph-uri"),
@@ -73,7 +71,7 @@ def is_repeatable(query: Query, settings: ServerSettings) -> bool:
     return not (_VOLATILE.search(query.text) or (settings.federation and may_federate(query.text)))
 
 
-async def _posted(request: Request, settings: ServerSettings) -> _Parameters:
+async def _posted(request: SiteRequest, settings: ServerSettings) -> _Parameters:
     header = Message()
     header["Content-Type"] = request.headers.get("content-type", "")
     media_type = header.get_content_type()
@@ -84,7 +82,7 @@ async def _posted(request: Request, settings: ServerSettings) -> _Parameters:
             HTTPStatus.UNSUPPORTED_MEDIA_TYPE, f"Post a query as {FORM} or {DIRECT}, in UTF-8."
         )
     # Percent-encoding can triple a query, and other parameters come with it.
-    if (body := await read_body(request, 4 * settings.max_query_kb * 1024)) is None:
+    if (body := await request.body_within(4 * settings.max_query_kb * 1024)) is None:
         raise _too_long(request, settings)
     return _parse_form(body) if media_type == FORM else {"query": [_decode(body)]}
 
@@ -118,7 +116,7 @@ def _graph_names(parameters: _Parameters, name: str) -> tuple[str, ...]:
         raise bad_request(f"{name} is not an absolute IRI: {error}") from None
 
 
-def _too_long(request: Request, settings: ServerSettings) -> RefusalError:
+def _too_long(request: SiteRequest, settings: ServerSettings) -> RefusalError:
     is_post = request.method == "POST"
     return RefusalError(
         HTTPStatus.REQUEST_ENTITY_TOO_LARGE if is_post else HTTPStatus.REQUEST_URI_TOO_LONG,
@@ -126,20 +124,16 @@ def _too_long(request: Request, settings: ServerSettings) -> RefusalError:
     )
 
 
-router = APIRouter()
+router = Router()
 
-_MEDIA_TYPES = (*(offer.label for offer in RESULTS_OFFERS), *GRAPH_TYPES)
+_MEDIA_TYPES = media_types(_OFFERS)
 _TEXT = {"type": "string", "examples": ["SELECT ?title { ?work dct:title ?title } LIMIT 10"]}
 _IRIS = {"type": "array", "items": {"type": "string", "format": "iri"}}
 _QUERY = parameter("query", "The query. Without it, the service is described.", **_TEXT)
 _OPTIONS = [
     parameter("default-graph-uri", "Replaces the query's FROM.", **_IRIS),
     parameter("named-graph-uri", "Replaces the query's FROM NAMED.", **_IRIS),
-    parameter(
-        "format",
-        "Overrides the Accept header.",
-        enum=["json", "xml", "csv", "tsv", "turtle", "ntriples", "jsonld", "rdfxml"],
-    ),
+    format_parameter(_OFFERS),
 ]
 _BODY = {
     "required": True,
@@ -155,18 +149,16 @@ _BODY = {
     "/sparql",
     **documented("Run a posted query", _MEDIA_TYPES, parameters=_OPTIONS, requestBody=_BODY),
 )
-@readable(router, "/sparql", "Run a query", _MEDIA_TYPES, parameters=[_QUERY, *_OPTIONS])
-async def sparql(request: Request) -> Response:
-    site, served = site_of(request), served_to(request)
+@router.readable("/sparql", "Run a query", _MEDIA_TYPES, parameters=[_QUERY, *_OPTIONS])
+async def sparql(request: SiteRequest) -> Response:
+    site, served = request.site, request.served
     query = await read_query(request, site.settings)
-    if query is None and not site.is_external and wants_page(request):
-        editor = f"{links_of(request).root}query"
+    if query is None and request.gets_pages:
+        editor = f"{request.visit.links.root}query"
         return RedirectResponse(editor, HTTPStatus.SEE_OTHER, {"Vary": "Accept"})
     if query is None:
         federates = bool(site.settings.federation)
         state = partial(service_description, federates=federates)
-        return await respond_with_triples(
-            request, ("service", federates), offer_for(request), state
-        )
+        return await request.triples(("service", federates), request.offer(), state)
     tag = entity_tag(served, query) if is_repeatable(query, site.settings) else None
-    return await site.answers.respond(request, tag, lambda: run_in_worker(request, query))
+    return await site.answers.respond(request, tag, lambda: request.in_worker(query))
