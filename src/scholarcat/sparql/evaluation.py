@@ -1,12 +1,15 @@
 """Running one query and writing its result. This can crash or never end, so only workers do it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from http import HTTPStatus
+from itertools import islice
 from typing import IO, Any, cast
 
+import msgspec
 from pyoxigraph import (
     DefaultGraph,
+    Literal,
     NamedNode,
     QueryBoolean,
     QueryResultsFormat,
@@ -25,7 +28,7 @@ from scholarcat.config.tables import ServerSettings
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.release.reader import Release
 from scholarcat.sparql.federation import check_federation, may_federate
-from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS, not_acceptable
+from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS, ROWS, Term, not_acceptable
 from scholarcat.sparql.literals import as_published
 from scholarcat.sparql.messages import Query
 
@@ -105,11 +108,33 @@ def write_result(result: Result, query: Query, settings: ServerSettings) -> tupl
     if offer is None:
         raise not_acceptable(GRAPH_OFFERS if is_graph else RESULTS_OFFERS)
     buffer = _BoundedBuffer(settings.max_result_mb)
-    if isinstance(result, QuerySolutions | QueryBoolean):
+    if offer == ROWS:
+        for row in islice(_rows(result, query), query.most_rows and query.most_rows + 1):
+            buffer.write(msgspec.json.encode(list(map(_shown, row))) + b"\n")
+    elif isinstance(result, QuerySolutions | QueryBoolean):
         result.serialize(cast(IO[bytes], buffer), QueryResultsFormat.from_media_type(offer.syntax))
     else:
         serialize(result, cast(IO[bytes], buffer), RdfFormat.from_media_type(offer.syntax))
     return offer.label, _as_xml(buffer.content) if offer.syntax.endswith("xml") else buffer.content
+
+
+def _rows(result: Result, query: Query) -> Iterator[Iterable[object]]:
+    if isinstance(result, QueryBoolean):
+        yield from (["answer"], [Literal(bool(result))])
+    elif isinstance(result, QuerySolutions):
+        # Parameters have to be selected to be bound, and would only repeat what was typed.
+        names = [variable.value for variable in result.variables]
+        yield (kept := [name for name in names if name not in dict(query.bindings)] or names)
+        yield from ([solution[name] for name in kept] for solution in result)
+    else:
+        yield ["subject", "predicate", "object"]
+        yield from result
+
+
+def _shown(term: object) -> Term:
+    if isinstance(term, NamedNode | Literal):
+        return Term(term.value, isinstance(term, NamedNode))
+    return Term(f"<<( {term} )>>" if isinstance(term, Triple) else str(term or ""))
 
 
 def _as_xml(content: bytearray) -> bytearray:

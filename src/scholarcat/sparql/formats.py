@@ -58,6 +58,16 @@ RESULTS_OFFERS = (
     _results_offer("text/csv", "csv"),
     _results_offer("text/tab-separated-values", "tsv"),
 )
+ROWS = Offer("application/jsonl", "application/jsonl", ())
+"""Any result as a table, for the editor. A line is a list of `Term`s; the first has the headings.
+
+Oxigraph's parsers recurse, and a deeply nested triple term would end the server's own process.
+"""
+
+
+class Term(NamedTuple):
+    text: str
+    is_iri: bool = False
 
 
 def negotiate(offers: Sequence[Offer], accept: str, formats: Sequence[str]) -> Offer:

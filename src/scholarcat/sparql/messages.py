@@ -29,6 +29,8 @@ class Query(Struct, frozen=True, array_like=True):
     graph_offer: Offer | None
     bindings: tuple[tuple[str, str], ...] = ()
     """The parameters of a saved question: each variable's name, and its term in N-Triples."""
+    most_rows: int | None = None
+    """Where a result in `ROWS` may end."""
 
 
 class Job(Struct, frozen=True, array_like=True):

@@ -357,10 +357,17 @@ def test_the_sitemap_lists_every_work(site):
         (r"""SELECT ?a { BIND('<a> "b"\t\\\b\U0001F30A'@en AS ?a) }""", ['<a> "b" \\\b🌊']),
         ("CONSTRUCT { <a> dct:title 'b' } {}", ["a", "dct:title", "b"]),
         ("SELECT ?a ?b { BIND(1 AS ?a) }", ["1", ""]),
+        ("SELECT ?a { BIND(<<( <urn:s> <urn:p> 'o' )>> AS ?a) }", ['<<( <urn:s> <urn:p> "o" )>>']),
     ],
 )
 def test_the_editor_shows_every_kind_of_result(site, query, cells):
     assert texts(page_of(site, "query", query=query), ".results td") == cells
+
+
+def test_a_parameter_takes_no_column_from_a_graph(site):
+    query = "# @param object text\nCONSTRUCT { <a> dct:title ?object } { OPTIONAL { ?object a 1 } }"
+    page = page_of(site, "query", query=query, **{"p.object": "b"})
+    assert texts(page, ".results td") == ["a", "dct:title", "b"]
 
 
 def test_a_deeply_nested_result_does_not_end_the_server(site):

@@ -1,59 +1,26 @@
-"""The SPARQL editor: what a visitor asked, and the result as a table or as CSV.
-
-Oxigraph's parsers recurse, and a deeply nested triple term would end the server's own process.
-TSV and N-Triples have a row on a line, so they need none.
-"""
+"""The SPARQL editor: what a visitor asked, and the result as a table or as CSV."""
 
 import csv
 import io
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from json.decoder import scanstring  # type: ignore[attr-defined]
 from typing import NamedTuple
-from urllib.parse import urlencode
+
+import msgspec
 
 from scholarcat.base.errors import InputError, bad_request, not_found
 from scholarcat.base.wording import sentence
 from scholarcat.exports.spreadsheets import inert
 from scholarcat.release.views import outside
-from scholarcat.sparql.formats import GRAPH_OFFERS, RESULTS_OFFERS, Answer
+from scholarcat.sparql.formats import ROWS, Answer, Term
 from scholarcat.sparql.messages import Query
 from scholarcat.sparql.questions import Question, bind, parse_question
+from scholarcat.web.linked_data.addresses import with_parameters
 from scholarcat.web.linked_data.graphs import Graph
 from scholarcat.web.pages.links import Links
 from scholarcat.web.pages.look import Look
 from scholarcat.web.pages.visit import Visit
 from scholarcat.web.pages.wording import shortened
-
-TSV = next(offer for offer in RESULTS_OFFERS if "tsv" in offer.names)
-N_TRIPLES = next(offer for offer in GRAPH_OFFERS if "ntriples" in offer.names)
-
-
-class Term(NamedTuple):
-    text: str
-    is_iri: bool = False
-
-
-def result_rows(answer: Answer) -> tuple[list[str], Iterator[list[Term]]]:
-    """The names of the columns, and the rows. An unbound value is empty."""
-    lines = (line.decode().removesuffix("\n") for line in io.BytesIO(answer.body))
-    if answer.media_type == N_TRIPLES.label:
-        triples = (line.removesuffix(" .").split(" ", 2) for line in lines)
-        return ["subject", "predicate", "object"], (list(map(_term, row)) for row in triples)
-    heading = next(lines, "")
-    if heading in ("true", "false"):
-        return ["answer"], iter([[Term(heading)]])
-    names = [name.removeprefix("?") for name in heading.split()]
-    return names, (list(map(_term, line.split("\t"))) for line in lines)
-
-
-def _term(written: str) -> Term:
-    if written.startswith('"'):
-        return Term(scanstring(written, 1, False)[0])
-    if written.startswith("<") and not written.startswith("<<"):
-        return Term(written[1:-1], is_iri=True)
-    return Term(written)
-
 
 _MOST_CELLS = 5000
 _MOST_ROWS = 500
@@ -83,7 +50,7 @@ class Asked(NamedTuple):
         if self.question.name:
             return links.question(self.question.name, **self.values)
         values = {f"p.{name}": value for name, value in self.values.items()}
-        return f"{links.root}query?{urlencode({'query': self.question.text, **values})}"
+        return with_parameters(f"{links.root}query", query=self.question.text, **values)
 
 
 def read_asked(parameters: Mapping[str, str], look: Look) -> Asked:
@@ -104,31 +71,25 @@ def read_asked(parameters: Mapping[str, str], look: Look) -> Asked:
     return Asked(question, {name: value for name, value in values.items() if value})
 
 
-def query_of(asked: Asked, graph: Graph) -> Query:
+def query_of(asked: Asked, graph: Graph, *, is_whole: bool) -> Query:
+    """A page needs only the rows that it can show, and one more to tell that it is cut."""
     try:
         terms = bind(asked.question, asked.values, graph.identified)
     except InputError as error:
         raise bad_request(f"{sentence(error)}.") from None
     bindings = tuple((variable.value, str(term)) for variable, term in terms.items())
-    return Query(asked.question.text, (), (), TSV, N_TRIPLES, bindings)
+    most_rows = None if is_whole else _MOST_ROWS + 1
+    return Query(asked.question.text, (), (), ROWS, ROWS, bindings, most_rows)
 
 
-def _rows(answer: Answer, asked: Asked) -> tuple[list[str], Iterator[list[Term]]]:
-    """Parameters have to be selected to be bound, and would only repeat what was typed."""
-    names, rows = result_rows(answer)
-    kept = [place for place, name in enumerate(names) if name not in asked.values]
-    if not kept:
-        return names, rows
-    return [names[place] for place in kept], ([row[place] for place in kept] for row in rows)
+def _rows(answer: Answer) -> Iterator[list[Term]]:
+    return map(msgspec.json.Decoder(list[Term]).decode, io.BytesIO(answer.body))
 
 
-def result_csv(answer: Answer, asked: Asked) -> Answer:
-    columns, rows = _rows(answer, asked)
+def result_csv(answer: Answer) -> Answer:
     # Excel takes a file without a byte order mark for the locale's encoding.
     output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8-sig", newline="")
-    writer = csv.writer(output)
-    writer.writerow(columns)
-    writer.writerows([inert(term.text) for term in row] for row in rows)
+    csv.writer(output).writerows([inert(term.text) for term in row] for row in _rows(answer))
     return Answer(output.detach().getvalue(), "text/csv")
 
 
@@ -151,17 +112,14 @@ def _cell(visit: Visit, term: Term) -> Cell:
     return Cell(links.text(iri), links.node(iri) if is_here else outside(iri))
 
 
-def _table(visit: Visit, answer: Answer, asked: Asked) -> Table:
-    columns, rows = _rows(answer, asked)
+def _table(visit: Visit, answer: Answer) -> Table:
+    rows = _rows(answer)
+    columns = [heading.text for heading in next(rows)]
     most = max(min(_MOST_ROWS, _MOST_CELLS // max(len(columns), 1)), 1)
     cells = [[_cell(visit, term) for term in row] for row in islice(rows, most)]
     return Table(columns, cells, next(rows, None) is not None)
 
 
 def query_page(visit: Visit, asked: Asked, answer: Answer | None, problem: str) -> bytes:
-    return visit.render(
-        "query.html",
-        asked=asked,
-        table=answer and _table(visit, answer, asked),
-        problem=problem,
-    )
+    table = answer and _table(visit, answer)
+    return visit.render("query.html", asked=asked, table=table, problem=problem)

@@ -108,7 +108,7 @@ async def query(request: SiteRequest) -> Response:
     answer, problem = None, asked.fault
     status: int = HTTPStatus.BAD_REQUEST if problem else HTTPStatus.OK
     try:
-        answer = await _run(request, asked) if asked.is_complete else None
+        answer = await _run(request, asked, is_whole=False) if asked.is_complete else None
     except RefusalError as refusal:
         status, problem = refusal.status, refusal.message
     response = await request.uncached(
@@ -120,15 +120,16 @@ async def query(request: SiteRequest) -> Response:
     return response
 
 
-async def _run(request: SiteRequest, asked: Asked) -> Answer:
+async def _run(request: SiteRequest, asked: Asked, *, is_whole: bool) -> Answer:
     most = request.site.settings.max_query_kb
     if len(asked.question.text.encode()) > most * 1024:
         raise RefusalError(HTTPStatus.REQUEST_URI_TOO_LONG, f"The query is longer than {most} kB.")
-    return await request.in_worker(await request.with_graph(partial(query_of, asked)))
+    query = await request.with_graph(partial(query_of, asked, is_whole=is_whole))
+    return await request.in_worker(query)
 
 
 async def respond_with_csv(request: SiteRequest, asked: Asked) -> Response:
     if not asked.is_complete:
         raise bad_request(asked.fault or "Give a query, and the parameters that it needs.")
-    write = partial(result_csv, await _run(request, asked), asked)
+    write = partial(result_csv, await _run(request, asked, is_whole=True))
     return as_download(await request.uncached(write, request.site.spreadsheets), "results.csv")
