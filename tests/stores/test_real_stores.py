@@ -14,12 +14,11 @@ import pytest
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.pipeline.options import no_progress
 from scholarcat.sparql.questions import SHIPPED
-from scholarcat.stores import loading, register
+from scholarcat.stores import live_graph, loading
 from scholarcat.stores.client import PASSWORD, StoreClient
 from scholarcat.stores.dumps import folder_dump
-from scholarcat.stores.live_graph import LiveFollower
+from scholarcat.stores.live_graph import LiveFollower, Register, live_load
 from scholarcat.stores.loading import Loader
-from scholarcat.stores.register import Register, live_load
 from scholarcat.stores.results import StoreDownError, StoreTimeoutError
 from scholarcat.workspace.switching import required_release
 from tests.curation import workspaces as known
@@ -139,7 +138,7 @@ class Desk:
 def desk(store, tmp_path, monkeypatch):
     monkeypatch.setattr(loading, "CHUNK_BYTES", 500)
     monkeypatch.setattr(loading, "WAITS", (0, 0, 0))
-    monkeypatch.setattr(register, "GRACE", timedelta(0))
+    monkeypatch.setattr(live_graph, "GRACE", timedelta(0))
     with relay_to(store.url) as relay:
         yield Desk(store, relay, tmp_path)
 
@@ -492,7 +491,7 @@ def test_a_store_that_is_down_is_reported_until_it_is_back(ours, served):
 
 def test_the_server_follows_a_new_load(ours, store, tmp_path, monkeypatch):
     """This one comes last, as it replaces the sample."""
-    monkeypatch.setattr(register, "GRACE", timedelta(0))
+    monkeypatch.setattr(live_graph, "GRACE", timedelta(0))
     text = "SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"
     before = ours.query(text).headers["etag"]
     known.output("load", store.url, write_parts(tmp_path, numbered(6)), "--base-iri", BASE)

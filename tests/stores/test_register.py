@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 from scholarcat.release.reader import Manifest
-from scholarcat.stores.register import Load, live_load, needless_loads, next_load
+from scholarcat.stores.live_graph import Load, live_load, needless_loads, next_load
 
 NOON = datetime(2026, 1, 1, 12, tzinfo=UTC)
 

@@ -8,11 +8,12 @@ from http import HTTPStatus
 from typing import Any, NamedTuple, Self
 
 import httpx
+from msgspec.structs import replace
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.secrets import holds_secret
 from scholarcat.net.client import open_http
-from scholarcat.stores import results
+from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.stores.results import (
     ResultCutError,
     ResultTooLargeError,
@@ -164,7 +165,7 @@ class StoreClient:
         if self.endpoints.product == VIRTUOSO:
             # It would work on after we have left. It ignores less than a second.
             form["timeout"] = str(max(round(seconds * 1000), 1000))
-            form["query"] = results.disguise_in_query(query)
+            form["query"] = _disguise_in_query(query)
         accept = {"Accept": "application/sparql-results+json"}
         with self._request(
             "POST", self.endpoints.query, seconds, data=form, headers=accept
@@ -173,37 +174,26 @@ class StoreClient:
             _check_whole(response.headers, limit)
             rows = read_rows(_body(response, most_bytes))
         if self.endpoints.product == VIRTUOSO:
-            results.reveal(rows)
+            _reveal(rows)
         return rows
 
     def add(self, graph: str, ntriples: bytes, seconds: float) -> None:
         """Adding the same triples again changes nothing, as we have no blank nodes."""
         if self.endpoints.product == VIRTUOSO:
-            ntriples = results.disguise_in_triples(ntriples)
-        with self._graph_request(
-            "POST",
-            graph,
-            seconds,
-            content=_PLAINLY_TURTLE + ntriples,
-            headers={"Content-Type": "text/turtle"},
-        ) as response:
-            _check(response)
-            response.read()
+            ntriples = _disguise_in_triples(ntriples)
+        turtle = {"Content-Type": "text/turtle"}
+        self._change("POST", graph, seconds, content=_PLAINLY_TURTLE + ntriples, headers=turtle)
 
     def delete(self, graph: str, seconds: float) -> None:
-        with self._graph_request("DELETE", graph, seconds) as response:
-            if response.status_code != HTTPStatus.NOT_FOUND:
+        self._change("DELETE", graph, seconds)
+
+    def _change(self, method: str, graph: str, seconds: float, **options: Any) -> None:
+        url = self.endpoints.graph_store
+        assert url
+        with self._request(method, url, seconds, params={"graph": graph}, **options) as response:
+            if (method, response.status_code) != ("DELETE", HTTPStatus.NOT_FOUND):
                 _check(response)
             response.read()
-
-    @contextmanager
-    def _graph_request(
-        self, method: str, graph: str, seconds: float, **options: Any
-    ) -> Iterator[httpx.Response]:
-        assert self.endpoints.graph_store
-        url, target = self.endpoints.graph_store, {"graph": graph}
-        with self._request(method, url, seconds, params=target, **options) as response:
-            yield response
 
     @contextmanager
     def _request(
@@ -261,3 +251,26 @@ def _body(response: httpx.Response, most_bytes: int) -> bytearray:
         if len(content) > most_bytes:
             raise ResultTooLargeError("the store's result is too large")
     return content
+
+
+# Virtuoso rewrites durations, but keeps the text of a datatype that it does not know.
+_DURATION = f"{PREFIXES['xsd']}duration"
+_DISGUISE = "urn:scholarcat:duration"
+_IN_QUERY = re.compile(rf"<{re.escape(_DURATION)}>(?!\s*\()")
+
+
+def _disguise_in_triples(ntriples: bytes) -> bytes:
+    return ntriples.replace(f'"^^<{_DURATION}> .\n'.encode(), f'"^^<{_DISGUISE}> .\n'.encode())
+
+
+def _disguise_in_query(query: str) -> str:
+    return _IN_QUERY.sub(f"<{_DISGUISE}>", query)
+
+
+def _reveal(rows: list[Row]) -> None:
+    for row in rows:
+        for name, value in row.items():
+            if value.datatype == _DISGUISE:
+                row[name] = replace(value, datatype=_DURATION)
+            elif value.value == _DISGUISE and value.type == "uri":
+                row[name] = replace(value, value=_DURATION)

@@ -22,7 +22,7 @@ from scholarcat.pipeline.options import Progress
 from scholarcat.rdf.namespaces import term
 from scholarcat.release.reader import Manifest
 from scholarcat.stores.dumps import Dump
-from scholarcat.stores.register import (
+from scholarcat.stores.live_graph import (
     Load,
     Register,
     live_load,

@@ -1,10 +1,7 @@
 """A store's answer to a query, and the ways in which it fails to give one."""
 
-import re
-
 import msgspec
 from msgspec import Struct, field
-from msgspec.structs import replace
 from pyoxigraph import BlankNode, Literal, NamedNode
 
 from scholarcat.base.errors import ScholarcatError
@@ -101,26 +98,3 @@ def read_rows(content: bytes | bytearray) -> list[Row]:
         return [{}] if document.boolean else []
     # Oxigraph streams its rows, so an error can only break them off.
     raise StoreFailedError("the store's answer broke off, or is not a SPARQL result")
-
-
-# Virtuoso rewrites durations, but keeps the text of a datatype that it does not know.
-_STANDARD = f"{PREFIXES['xsd']}duration"
-_OURS = "urn:scholarcat:duration"
-_IN_QUERY = re.compile(rf"<{re.escape(_STANDARD)}>(?!\s*\()")
-
-
-def disguise_in_triples(ntriples: bytes) -> bytes:
-    return ntriples.replace(f'"^^<{_STANDARD}> .\n'.encode(), f'"^^<{_OURS}> .\n'.encode())
-
-
-def disguise_in_query(query: str) -> str:
-    return _IN_QUERY.sub(f"<{_OURS}>", query)
-
-
-def reveal(rows: list[Row]) -> None:
-    for row in rows:
-        for name, value in row.items():
-            if value.datatype == _OURS:
-                row[name] = replace(value, datatype=_STANDARD)
-            elif value.value == _OURS and value.type == "uri":
-                row[name] = replace(value, value=_STANDARD)

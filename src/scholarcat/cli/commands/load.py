@@ -17,8 +17,8 @@ from scholarcat.cli.output.terminal import progress_display, say
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.stores.client import StoreClient
 from scholarcat.stores.dumps import Dump, folder_dump, release_dump
+from scholarcat.stores.live_graph import Register
 from scholarcat.stores.loading import Loader
-from scholarcat.stores.register import Register
 from scholarcat.values.settings import clean_option
 from scholarcat.values.urls import clean_base_iri
 from scholarcat.workspace.folder import Workspace

@@ -31,8 +31,7 @@ from scholarcat.pipeline.options import Options, checked_options
 from scholarcat.release.reader import Manifest, Release, check_store_path
 from scholarcat.release.write.assembly import temporary_release
 from scholarcat.stores.client import StoreClient
-from scholarcat.stores.live_graph import LiveFollower
-from scholarcat.stores.register import Register
+from scholarcat.stores.live_graph import LiveFollower, Register
 from scholarcat.web import server
 from scholarcat.web.app import create_app, create_store_app
 from scholarcat.web.pages import static_site
