@@ -24,7 +24,9 @@ def ror(number):
 def record(number, name, city, country, kind="education", status="active", funder=None, **more):
     names = [{"value": name, "types": ["ror_display", "label"], "lang": "en"}]
     names += [
-        {"value": more.pop(key), "types": [key]} for key in ("alias", "acronym") if key in more
+        {"value": more.pop(key), "types": [key]}
+        for key in ("label", "alias", "acronym")
+        if key in more
     ]
     return {
         "id": ror(number),
@@ -56,6 +58,16 @@ RECORDS = [
     record(16, "Weir University", "Weir on Sea", "GB"),
     record(17, "Southern Sluice University", "Weir", "AU", alias="Weir University"),
     record(18, "Kiso Sports Academy", "Kiso", "JP", alias="University of Rowing"),
+    record(19, "University School", "Umber", "US"),
+    record(20, "Quill University in Fenby", "Fenby", "US", child=21),
+    record(21, "Centre for Reed Studies", "Fenby", "US", parent=20),
+    record(22, "Tarn University School of Medicine", "Mürren", "CH", parent=2),
+    record(23, "Marram Hospitals NHS Foundation Trust", "Lowick", "GB", "healthcare"),
+    record(24, "Université de Sault", "Sault", "FR"),
+    record(25, "Universidade Federal de Rio Manso", None, "BR"),
+    record(26, "Office of Science", "Umber", "US", "government"),
+    record(27, "University of Sedge System", "Fenby", "US", label="Université du Sedge", child=28),
+    record(28, "University of Sedge", "Fenby", "US", parent=27),
 ]  # fmt: skip
 DUMP = json.dumps(RECORDS).encode()
 VERSION_1 = json.dumps([{"id": ror(1), "name": "University of Mürren"}]).encode()
@@ -163,6 +175,21 @@ def test_the_registry_answers_for_ids_and_funders(registry):
         ("Federal Moss Institute FMR", [3]),
         ("Zorvex Co., Ltd., Japan", [12]),
         ("青山大学院", [15]),
+        ("U. of Mürren", [1]),
+        ("University of Mürren 2 , Mürren", [1]),
+        ("Quill University School of Law, Fenby, USA", [20]),
+        ("Heron University School of Law, Lowick", [6]),
+        ("Tarn University School of Medicine, Mürren", [2]),
+        ("Centre for Reed Studies, Quill University in Fenby", [20]),
+        ("Centre for Reed Studies, Fenby", [21]),
+        ("Marram Hospitals, Lowick, UK", [23]),
+        ("Federal University of Rio Manso, Brazil", [25]),
+        ("Dept. of Botany, University of Sedge", [28]),
+        ("Botany Tarn University Mürren Switzerland", [2]),
+        ("Tarn University, Elsewhere, Switzerland and Heron University, Dayton, OH", [2, 7]),
+        ("Université de Sault 2, France", []),
+        ("Free University of Mürren", []),
+        ("Office of Science and Technology, Umber", []),
         ("Zorvex 2020", []),
         ("Tarn University of Finance, Mürren", []),
         ("", []),

@@ -4,6 +4,7 @@ A text is searched for the registry's names. Each such mention has one or more o
 bear the name, and the rest of the text decides among them. What stays in doubt is not matched.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -21,6 +22,15 @@ from scholarcat.values.text.plain import plain_text
 MAX_CHARACTERS = 2000
 MAX_CANDIDATES = 3
 _PATRONS = frozenset({"ministry", "government"})
+# Their universities have numbers. Elsewhere, one after a name is a footnote's or a house's.
+_NUMBERING_COUNTRIES = frozenset({"FR", "DZ"})
+_QUALIFIERS = frozenset(
+    "technical technische medical medizinische catholic free open state national federal normal "
+    "first second third fourth fifth nd rd th".split()
+)
+_INSTITUTES = frozenset({"institute", "center", "laboratory"})
+_COLLEGES = frozenset({"university", "technology", "polytechnic"})
+_FACULTY = re.compile(r"\buniversity\b.*(?<!^university) (school|college|faculty) medical\b")
 _ORDINALS = frozenset("II III IV VI VII VIII IX XI XII XIII".split())
 
 
@@ -141,6 +151,17 @@ def _are_kin(one: Organisation, other: Organisation) -> bool:
     return other.id in (one.id, *one.related) or bool({other.id, *other.parents} & {*one.parents})
 
 
+def _is_system(record: Organisation) -> bool:
+    return record.name.endswith(" System")
+
+
+def _is_institute(record: Organisation) -> bool:
+    """ROR has a university's institutes now as facilities, now as places of education."""
+    keys = set(name_key(record.name).split())
+    is_named_so = not keys.isdisjoint(_INSTITUTES) and keys.isdisjoint(_COLLEGES)
+    return "facility" in record.types or ("education" in record.types and is_named_so)
+
+
 def _letters_of(words: list[Word]) -> str:
     return "".join(word.printed for word in words).casefold()
 
@@ -184,11 +205,13 @@ class _Reading:
         if match.rule == Rule.ACRONYM and named:
             return Doubt.ACRONYM_ALONE  # Mostly that of a unit which the registry lacks.
         record = self.registry.get(match.ror)
-        if not record or "education" in record.types:
+        if not record:
+            return None
+        if _is_institute(record) and any(other.id in record.parents for _, other in named):
+            return Doubt.UNIT
+        if "education" in record.types:
             return None
         for place, other in named:
-            if "facility" in record.types and other.id in record.parents:
-                return Doubt.UNIT
             if "education" in other.types and match.name in record.aliases:
                 return Doubt.UNIT
             if not self._share_address(mention, place) or _are_kin(record, other):
@@ -220,6 +243,9 @@ class _Reading:
         # A company's branches differ in their place alone, however each spells the name.
         if "company" in best[0].record.types and not best[0].city:
             best = [bearer for bearer in bearers if bearer.place_rank == best[0].place_rank]
+        # A university system's name may be its first campus's own.
+        if any(name_key(bearer.record.name) == mention.key for bearer in best):
+            best = [bearer for bearer in best if not _is_system(bearer.record)] or best
         # A body and its branch often share a name. It then means the whole.
         ids = {bearer.record.id for bearer in best}
         best = [bearer for bearer in best if ids.isdisjoint(bearer.record.parents)] or best
@@ -271,12 +297,14 @@ class _Reading:
     def _match(self, mention: Mention, bearer: _Bearer, has_namesakes: bool) -> Match:
         doubt = Doubt.NAMESAKES if has_namesakes else self._doubt(mention, bearer)
         record, rule = bearer.record, mention.rule
-        is_system = record.name.endswith(" System") and not bearer.term.text.endswith(" System")
+        is_system = _is_system(record) and not bearer.term.text.endswith(" System")
         if not doubt and rule == Rule.NAME and "education" in record.types:
             if (is_system or not bearer.city) and (campus := self._campus(mention, bearer)):
                 record, rule = campus, Rule.NAME_AND_PLACE
             elif is_system:
                 doubt = Doubt.NO_CAMPUS
+        if not doubt and not bearer.is_ours:
+            record = self._university_of(mention, record) or record
         ror = self.registry.current(record.id)
         return Match(
             ror,
@@ -301,6 +329,18 @@ class _Reading:
         ]
         return campuses[0] if len(campuses) == 1 else None
 
+    def _university_of(self, mention: Mention, record: Organisation) -> Organisation | None:
+        """Of a medical school. Few have a record, and "School of Medicine, X" means X for all."""
+        if not _FACULTY.search(mention.key):
+            return None
+        universities = [
+            one
+            for one in map(self.registry.get, record.parents + record.related)
+            if one and "education" in one.types
+            if one.id in record.parents or mention.key.startswith(name_key(one.name))
+        ]
+        return universities[0] if len(universities) == 1 else None
+
     def _doubt(self, mention: Mention, bearer: _Bearer) -> Doubt | None:
         if bearer.is_excluded:
             return Doubt.OTHER_COUNTRY
@@ -319,7 +359,10 @@ class _Reading:
     def _is_worded_otherwise(self, mention: Mention, bearer: _Bearer) -> bool:
         """Whether it is not the official name as it stands, and too little else speaks for it."""
         if mention.rule == Rule.WORD_ORDER:
-            return not bearer.city  # "Washington University" is no "University of Washington".
+            # "Washington University" is no "University of Washington".
+            own = {word.key for word in mention.words} - GENERIC
+            is_distinct = len(own) > 1 or any(not is_place(key, self.registry) for key in own)
+            return not (bearer.city or (bearer.country and is_distinct))
         if bearer.city or bearer.country or bearer.relative or self._stands_alone(mention):
             return False
         return bearer.term.kind == Kind.ALIAS and len({*mention.key.split()} - GENERIC) <= 1
@@ -389,10 +432,12 @@ class _Reading:
             return not self._stands_alone(mention) or bool(after and after.key.isdigit())
         if after and self._is_continued(mention, after, bearer):
             return True
+        is_attached = not (run[0].opens_part or run[0].after)
+        if is_attached and self.words[mention.start - 1].printed.casefold() in _QUALIFIERS:
+            return True  # "Free | University of Amsterdam", "3rd | Xiangya Hospital"
         if bearer.city:
             return False
-        follows_place = mention.start - 1 in self.address.positions and not run[0].after
-        if follows_place and not run[0].opens_part and run[0].key in GENERIC:
+        if is_attached and mention.start - 1 in self.address.positions and run[0].key in GENERIC:
             return True  # "Shanghai | Institute of Glass"
         if bearer.term.kind == Kind.ALIAS and len(run) <= 3 and self.address.names_city:
             is_shortened = name_key(bearer.record.name).startswith(f"{mention.key} ")
@@ -405,16 +450,21 @@ class _Reading:
         if not bearer.country and len(keys - GENERIC) <= len(run) // 2:
             return True
         if keys.isdisjoint(BODIES):
-            return len(run) <= 3 and "education" not in bearer.record.types
+            is_cut_out = is_attached and run[0].key in GENERIC
+            return len(run) <= 3 and (is_cut_out or "education" not in bearer.record.types)
         return len(run) == 2 and not run[0].opens_part
 
     def _is_continued(self, mention: Mention, after: Word, bearer: _Bearer) -> bool:
-        """As in "Paris | VI", "Lyon | 1", "of North | Carolina" and "University | of Law"."""
+        """As in "Paris | VI", "Lyon | 1", "North | Carolina", "Science | and Art", "| of Law"."""
         last = mention.words[-1]
         if after.printed in _ORDINALS or is_place(phrase([last, after]), self.registry):
             return True
         if after.key.isdigit() and len(after.key) < 3 and mention.words[0].key == "university":
-            return is_place(last.key, self.registry) and ends_part(self.words, mention.end + 1)
+            is_numbered = not _NUMBERING_COUNTRIES.isdisjoint(bearer.record.countries)
+            is_last = ends_part(self.words, mention.end + 1)
+            return is_numbered and is_last and is_place(last.key, self.registry)
+        if after.after == "and" and {last.key, after.key} <= GENERIC - BODIES:
+            return ends_part(self.words, mention.end + 1) or not bearer.city
         return after.after == "of" and (not bearer.city or last.key == "university")
 
     def _is_common(self, mention: Mention, bearer: _Bearer) -> bool:

@@ -30,7 +30,9 @@ GENERIC = BODIES | _keys(
     "studies agricultural polytechnic normal teaching cancer heart eye dental veterinary mental "
     "physics chemistry biology mathematics economics business law art information system energy "
     "materials computer molecular innovation government military army open new data food care "
-    "clinica"
+    "clinica biomedical biotechnology cardiovascular infectious diseases human genetics drug "
+    "experimental pharmacology toxicology pedagogical administration air force ecole normale "
+    "superieure"
 )
 
 
@@ -105,7 +107,8 @@ class MentionFinder:
                 if own:
                     yield Mention(start, words[start:end], Rule.OWN_SPELLING, own)
                 elif terms and (mention := self._mention(start, words[start:end], terms)):
-                    yield mention
+                    if not _ends_other_name(mention, words):
+                        yield mention
 
     def _mention(self, start: int, run: list[Word], terms: tuple[Term, ...]) -> Mention | None:
         if len(run) == 1 and run[0].key in GENERIC:  # What is left of "Research Inc."
@@ -132,9 +135,8 @@ class MentionFinder:
         self, words: list[Word], mentions: list[Mention], address: Address
     ) -> Iterator[Mention]:
         """Names in another order, and names that a place elsewhere in the text completes."""
-        spans = {(m.start, m.end): m for m in mentions if m.rule == Rule.NAME}
-        edges = [at for at, word in enumerate(words) if word.opens_part] + [len(words)]
-        for start, end in sorted({*pairwise(edges), *spans}):
+        spans = {(m.start, m.end) for m in mentions if m.rule == Rule.NAME and len(m.words) > 1}
+        for start, end in sorted({*_parts(words), *spans}):
             key = phrase(words[start:end])
             if BODIES.isdisjoint(key.split()) or words[start].key in UNITS:
                 continue
@@ -151,13 +153,25 @@ class MentionFinder:
             elif (start, end) not in spans:
                 # "Park University" is not in "University Park", so a second name needs its city.
                 terms = self.registry.in_any_order(key)
-                terms = tuple(term for term in terms if not spans or self._lies_at(term, address))
+                if spans and len({*key.split()} - GENERIC) < 2:
+                    terms = tuple(term for term in terms if self._lies_at(term, address))
                 if terms:
                     yield Mention(start, words[start:end], Rule.WORD_ORDER, terms)
 
     def _lies_at(self, term: Term, address: Address) -> bool:
         record = self.registry.get(term.means)
         return bool(record and address.city_of(record))
+
+
+def _parts(words: list[Word]) -> Iterator[tuple[int, int]]:
+    """The spans between punctuation marks, and the university in "X University School of Law"."""
+    edges = [at for at, word in enumerate(words) if word.opens_part] + [len(words)]
+    for start, end in pairwise(edges):
+        yield start, end
+        for at in range(start + 2, end - 1):
+            if words[at].key in UNITS and "university" in (words[start].key, words[at - 1].key):
+                yield start, at
+                break
 
 
 def _second_names(mentions: list[Mention], names: list[Mention]) -> list[Mention]:
@@ -183,14 +197,28 @@ def _is_torn(run: list[Word], terms: tuple[Term, ...]) -> bool:
     return not any(word.opens_part for term in terms for word in split_words(term.text)[1:2])
 
 
-def _longest(mentions: Iterable[Mention], words: list[Word]) -> list[Mention]:
-    """Of mentions that overlap, keep the one that fits the punctuation, then the longer one."""
+def _ends_other_name(mention: Mention, words: list[Word]) -> bool:
+    """Whether its first word does, as "Yale University New Haven" names no university *of* it."""
+    first, *rest = mention.words
+    if first.opens_part or first.after or not rest or rest[0].after == "of":
+        return False
+    if first.key not in GENERIC or words[mention.start - 1].key in GENERIC:
+        return False
+    return all(word.after == "of" for term in mention.terms for word in split_words(term.text)[1:2])
 
-    def misfit(mention: Mention) -> tuple[int, int, int]:
+
+def _longest(mentions: Iterable[Mention], words: list[Word]) -> list[Mention]:
+    """Of mentions that overlap, keep the one that fits the punctuation, then the longer one.
+
+    Common words within a part give way: "Tulane University School" has no "University School".
+    """
+
+    def misfit(mention: Mention) -> tuple[int, ...]:
         start, end = mention.start, mention.end
         crosses = any(word.opens_part for word in words[start + 1 : end])
         loose_ends = (not words[start].opens_part) + (not ends_part(words, end))
-        return crosses and loose_ends, start - end, start
+        is_accident = mention.is_generic and not words[start].opens_part
+        return is_accident, crosses and loose_ends, start - end, start
 
     outermost: list[Mention] = []
     for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):

@@ -26,7 +26,7 @@ from scholarcat.identity.words import name_key, unordered
 from scholarcat.values.identifiers import FUNDER_PREFIX, doi_iri
 
 # Raise it when the tables, `Organisation` or the keys that `words` makes change.
-INDEX_FORMAT = 2
+INDEX_FORMAT = 3
 MAX_DUMP_BYTES = 2 * 2**30
 MAX_RECORD_BYTES = 4 * 2**20
 
@@ -41,6 +41,8 @@ _SCHEMA = """
 """
 # Companies are named like "Nokia (Finland)".
 _QUALIFIER = re.compile(r" \([^()]*\)$")
+# British hospitals' authors mostly leave this out.
+_TRUST = re.compile(" NHS (Foundation )?Trust$")
 # Keeps the keys whose words are sorted apart from those in a name's own order.
 _ANY_ORDER = "~"
 
@@ -211,7 +213,8 @@ def _write_index(path: Path, records: Iterator[Organisation], digest: str) -> No
 
 def _terms_of(record: Organisation) -> Iterator[tuple[str, int, str, str]]:
     names = [(Kind.NAME, label) for label, _ in record.labels]
-    for kind, name in names + [(Kind.ALIAS, alias) for alias in record.aliases]:
+    shortened = [label[: trust.start()] for _, label in names if (trust := _TRUST.search(label))]
+    for kind, name in names + [(Kind.ALIAS, alias) for alias in (*record.aliases, *shortened)]:
         key = name_key(_QUALIFIER.sub("", name))
         yield key, kind, record.id, name
         if " " in key:

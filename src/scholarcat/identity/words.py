@@ -14,6 +14,7 @@ _SPELLINGS = """
     engineering eng engn engg | international int intl | organization organisation | mount mt
     program programme | defense defence | pediatric paediatric | orthopedic orthopaedic
     agricultural agr agric | faculty fac | division div | association assoc | government govt
+    polytechnic polytech | economics econ | telecommunications telecommun | information inf
     corporation corp | company co | limited ltd | incorporated inc | california calif
 """
 # Likewise, for the words that vary when authors translate their institution's name.
@@ -32,7 +33,7 @@ _TRANSLATIONS = """
 _LINKS = frozenset("of for de di del della delle des du der do da dos das fur voor van".split())
 _FILLERS = frozenset("the and at in la le les el los et und y e zu degli studi".split())
 _LEGAL_FORMS = frozenset(
-    "incorporated limited company corporation llc gmbh ag plc pvt pty srl bv ev".split()
+    "incorporated limited company corporation llc gmbh ag plc pvt pty srl bv ev nv oy kg".split()
 )
 _STATES_LIKE_WORDS = frozenset({"CO", "DE", "IN", "LA"})
 
@@ -43,7 +44,8 @@ _PLAIN_LETTERS = str.maketrans(
 _ELISION = re.compile(r"\b(?:d|l|dell)['’](?=\w)", re.IGNORECASE)
 _APOSTROPHE = re.compile("['’‘`´ʼʻ\u00ad\u0300-\u036f]")
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}(?:[A-Z]\b)?")
-_RUN_TOGETHER = re.compile(r"([A-Z])(?<=[a-z]{6}.)(?=[A-Za-z])")  # "of PhysicsKyoto University"
+_RUN_TOGETHER = re.compile(r"([A-ZÀ-Þ])(?<=[a-z]{6}.)(?=[A-Za-z])")  # "PhysicsKyoto University"
+_SHORT_UNIVERSITY = re.compile(r"\bU\.? (?=of\b)")
 # The vowel signs of Indic and Thai scripts are no letters to `re`, yet part of a word.
 _TOKEN = re.compile(
     r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0e7f])*|\d+|[,;:()\[\]/|\n，；、（）—]|\s[-–]+\s"
@@ -68,6 +70,7 @@ _TRANSLATED = _table(_TRANSLATIONS)
 
 
 def _tokens(text: str) -> list[str]:
+    text = _SHORT_UNIVERSITY.sub("University ", text)
     if "." in text:
         text = _DOTTED.sub(lambda initials: initials[0].replace(".", "") + " ", text)
     if "'" in text or "`" in text or not text.isascii():
