@@ -26,6 +26,7 @@ _PATRONS = frozenset({"ministry", "government"})
 _NUMBERING_COUNTRIES = frozenset({"FR", "DZ"})
 _QUALIFIERS = frozenset(
     "technical technische medical medizinische catholic free open state national federal normal "
+    "agricultural rural international islamic private women polytechnic new "
     "first second third fourth fifth nd rd th".split()
 )
 _INSTITUTES = frozenset({"institute", "center", "laboratory"})
@@ -205,11 +206,9 @@ class _Reading:
         if match.rule == Rule.ACRONYM and named:
             return Doubt.ACRONYM_ALONE  # Mostly that of a unit which the registry lacks.
         record = self.registry.get(match.ror)
-        if not record:
-            return None
-        if _is_institute(record) and any(other.id in record.parents for _, other in named):
+        if record and _is_institute(record) and any(one.id in record.parents for _, one in named):
             return Doubt.UNIT
-        if "education" in record.types:
+        if not record or "education" in record.types:
             return None
         for place, other in named:
             if "education" in other.types and match.name in record.aliases:
@@ -358,14 +357,16 @@ class _Reading:
 
     def _is_worded_otherwise(self, mention: Mention, bearer: _Bearer) -> bool:
         """Whether it is not the official name as it stands, and too little else speaks for it."""
+        own = {word.key for word in mention.words} - GENERIC
         if mention.rule == Rule.WORD_ORDER:
             # "Washington University" is no "University of Washington".
-            own = {word.key for word in mention.words} - GENERIC
             is_distinct = len(own) > 1 or any(not is_place(key, self.registry) for key in own)
             return not (bearer.city or (bearer.country and is_distinct))
-        if bearer.city or bearer.country or bearer.relative or self._stands_alone(mention):
+        if bearer.term.kind != Kind.ALIAS or bearer.city or bearer.relative:
             return False
-        return bearer.term.kind == Kind.ALIAS and len({*mention.key.split()} - GENERIC) <= 1
+        if bearer.is_in_other_city and len(mention.words) <= 3 and not bearer.record.children:
+            return True  # A former name, which a body elsewhere may bear now.
+        return len(own) <= 1 and not (bearer.country or self._stands_alone(mention))
 
     def _acronym_holds(self, mention: Mention, bearer: _Bearer) -> bool:
         if bearer.is_ours and (bearer.country or self._is_among_known_words(mention)):
@@ -433,17 +434,13 @@ class _Reading:
         if after and self._is_continued(mention, after, bearer):
             return True
         is_attached = not (run[0].opens_part or run[0].after)
-        if is_attached and self.words[mention.start - 1].printed.casefold() in _QUALIFIERS:
-            return True  # "Free | University of Amsterdam", "3rd | Xiangya Hospital"
+        if is_attached and self._is_preceded(mention, bearer):
+            return True
         if bearer.city:
             return False
-        if is_attached and mention.start - 1 in self.address.positions and run[0].key in GENERIC:
-            return True  # "Shanghai | Institute of Glass"
-        if bearer.term.kind == Kind.ALIAS and len(run) <= 3 and self.address.names_city:
-            is_shortened = name_key(bearer.record.name).startswith(f"{mention.key} ")
-            is_sibling = is_shortened and bearer.is_in_other_city and not bearer.record.children
-            if after or not run[0].opens_part or is_sibling:
-                return True
+        is_short_alias = bearer.term.kind == Kind.ALIAS and len(run) <= 3
+        if is_short_alias and self.address.names_city and (after or not run[0].opens_part):
+            return True
         keys = {word.key for word in run}
         if "university" in keys or self._stands_alone(mention):
             return False
@@ -454,17 +451,41 @@ class _Reading:
             return len(run) <= 3 and (is_cut_out or "education" not in bearer.record.types)
         return len(run) == 2 and not run[0].opens_part
 
+    def _is_preceded(self, mention: Mention, bearer: _Bearer) -> bool:
+        """As in "Free | University of X", "Shanghai | Institute of Glass", "James | Madison"."""
+        previous = mention.start - 1
+        if self.words[previous].printed.casefold() in _QUALIFIERS:
+            return True
+        if previous in self.address.positions and mention.words[0].key in GENERIC:
+            return not bearer.city
+        own = [word for word in mention.words if word.key not in GENERIC]
+        part = self._part(mention)
+        before = part[: -len(mention.words)]
+        if bearer.is_ours or part[-1] is not mention.words[-1] or len(before) > 2 or len(own) > 2:
+            return False
+        # A town's name is all that "Harokopio University of Athens" shares with the other one.
+        if bearer.city and not is_place(phrase(own), self.registry):
+            return False
+        return all(
+            word.printed.istitle() and len(word.key) > 1 and word.key not in GENERIC
+            for word in before
+        )
+
     def _is_continued(self, mention: Mention, after: Word, bearer: _Bearer) -> bool:
         """As in "Paris | VI", "Lyon | 1", "North | Carolina", "Science | and Art", "| of Law"."""
         last = mention.words[-1]
         if after.printed in _ORDINALS or is_place(phrase([last, after]), self.registry):
             return True
+        is_last = ends_part(self.words, mention.end + 1)
         if after.key.isdigit() and len(after.key) < 3 and mention.words[0].key == "university":
             is_numbered = not _NUMBERING_COUNTRIES.isdisjoint(bearer.record.countries)
-            is_last = ends_part(self.words, mention.end + 1)
             return is_numbered and is_last and is_place(last.key, self.registry)
         if after.after == "and" and {last.key, after.key} <= GENERIC - BODIES:
-            return ends_part(self.words, mention.end + 1) or not bearer.city
+            return is_last or not bearer.city
+        if bearer.is_in_other_city and mention.words[0].opens_part and not after.after:
+            rest = self._part(mention)[len(mention.words) :]
+            if after.printed.istitle() and BODIES.isdisjoint(word.key for word in rest):
+                return not bearer.record.children and not bearer.is_ours
         return after.after == "of" and (not bearer.city or last.key == "university")
 
     def _is_common(self, mention: Mention, bearer: _Bearer) -> bool:

@@ -85,7 +85,7 @@ class MentionFinder:
 
     def find(self, words: list[Word], country: str | None) -> tuple[list[Mention], Address]:
         """The names among the words, and the address that the other words give."""
-        names = list(self._names(words))
+        names = [name for name in self._names(words) if not _ends_other_name(name, words)]
         mentions = _longest(names, words)
         taken = {at for mention in mentions if len(mention.words) > 1 for at in mention.positions}
         address = read_address(words, taken, self.registry)
@@ -107,8 +107,7 @@ class MentionFinder:
                 if own:
                     yield Mention(start, words[start:end], Rule.OWN_SPELLING, own)
                 elif terms and (mention := self._mention(start, words[start:end], terms)):
-                    if not _ends_other_name(mention, words):
-                        yield mention
+                    yield mention
 
     def _mention(self, start: int, run: list[Word], terms: tuple[Term, ...]) -> Mention | None:
         if len(run) == 1 and run[0].key in GENERIC:  # What is left of "Research Inc."
@@ -200,6 +199,8 @@ def _is_torn(run: list[Word], terms: tuple[Term, ...]) -> bool:
 def _ends_other_name(mention: Mention, words: list[Word]) -> bool:
     """Whether its first word does, as "Yale University New Haven" names no university *of* it."""
     first, *rest = mention.words
+    if mention.rule == Rule.OWN_SPELLING:
+        return False
     if first.opens_part or first.after or not rest or rest[0].after == "of":
         return False
     if first.key not in GENERIC or words[mention.start - 1].key in GENERIC:
