@@ -17,6 +17,8 @@ from tests.curation.workspaces import (
     workspace,
 )
 
+SPDX, BERTH = "http://spdx.org/rdf/terms#checksumValue", "https://example.org/berth"
+
 
 def places(report, code, property=None):
     found = (one for one in findings_of(report, code) if property in (None, one["property"]))
@@ -97,6 +99,22 @@ def test_a_node_that_is_left_out_is_traced_and_not_explained_as_published(tmp_pa
     values = {one["value"] for one in as_json("explain", "-w", folder, "10.5555/a")["values"]}
     assert "Lund" in values
     assert "Ek" not in values
+
+
+def test_a_checksum_an_own_property_and_one_long_text_of_several_are_traced(tmp_path):
+    shapes = (
+        shape("a", "<http://spdx.org/rdf/terms#Checksum>", f"<{SPDX}>", "sh:maxLength 2")
+        + shape("b", "dcat:Dataset", f"<{BERTH}>", "sh:maxCount 0")
+        + shape("c", "dcat:Dataset", "(dcat:distribution dct:description)", "sh:maxLength 9")
+    )
+    files = [
+        {"id": "a", "url": "https://data.example/a", "description": "Short", "hash": "ab" * 16},
+        {"id": "b", "url": "https://data.example/b", "description": 'A "long" text. ' * 30},
+    ]
+    settings = f'[mapping.fields]\nberth = "{BERTH}"'
+    workspace(tmp_path, [ckan(1, berth="Seven", resources=files)], shapes=shapes, settings=settings)
+    found = places(as_json("report", "-w", tmp_path), "shape-advice")
+    assert {"resources[0].hash", "berth", "resources[1].description"} <= {one for _, one in found}
 
 
 def test_a_dead_link(tmp_path):

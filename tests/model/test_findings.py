@@ -76,9 +76,9 @@ def test_a_result_of_the_shapes_names_its_property_and_any_other_node(tmp_path):
     """)
     pieces = [Piece("input", json.dumps(AUTHORED).encode())]
     with run_pipeline(pieces, Options(jobs=1, shapes=(shapes,))) as outcome:
-        found = {(one.code, one.property, one.node, one.work) for one in outcome.findings}
-    assert (Code.NODE_LEFT_OUT, "foaf:mbox", ORCID, DOI) in found
-    assert (Code.SHAPE_ADVICE, "foaf:logo", "", DOI) in found
+        found = {(one.code, one.path, one.node, one.work) for one in outcome.findings}
+    assert (Code.NODE_LEFT_OUT, ("foaf:mbox",), ORCID, DOI) in found
+    assert (Code.SHAPE_ADVICE, ("foaf:logo",), "", DOI) in found
 
 
 def test_a_report_has_the_documented_keys_or_all_that_a_finding_knows():

@@ -78,6 +78,8 @@ def test_a_result_in_full(tmp_path, engine):
             severity="info",
             message="urn:x:name is not allowed on this node.",
             component="ClosedConstraintComponent",
+            properties=("urn:x:name",),
+            literal="Ann",
         )
     ]
 

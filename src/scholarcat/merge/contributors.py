@@ -179,10 +179,7 @@ def _align(leading: list[Contribution], others: tuple[Contribution, ...]) -> dic
         _pair_by(_orcid, left, right, pairs)
         # Before positions, which a group author in only one of the lists shifts.
         _pair_by(_whole_name, left, right, pairs)
-        taken = set(pairs.values())
-        for (place, known), (index, agent) in zip(left, right, strict=False):
-            if index not in pairs and place not in taken and _family_names_agree(known, agent):
-                pairs[index] = place
+        _pair_by_position(left, right, pairs)
         _pair_by(_name_words, left, right, pairs)
     return pairs
 
@@ -202,6 +199,27 @@ def _pair_by(
     for places, indexes in sides.values():
         if len(places) == len(indexes) == 1:
             pairs[indexes[0]] = places[0]
+
+
+def _pair_by_position(
+    left: list[tuple[int, Agent]], right: list[tuple[int, Agent]], pairs: dict[int, int]
+) -> None:
+    """Where one list is shifted, the neighbour of the same family name may stand in the place."""
+    taken = set(pairs.values())
+    families = Counter(fold(one.family) for place, one in left if one.family and place not in taken)
+    for (place, known), (index, agent) in zip(left, right, strict=False):
+        if index not in pairs and place not in taken and _family_names_agree(known, agent):
+            family = fold(known.family or "")
+            ours, theirs = _initials(known, family), _initials(agent, family)
+            if not (families[family] > 1 and ours and theirs and ours.isdisjoint(theirs)):
+                pairs[index] = place
+
+
+def _initials(agent: Agent, family: str) -> set[str]:
+    """Only Latin ones: other scripts may not part the given name from the family name."""
+    return {
+        word[0] for word in set(fold(agent.name).split()) - set(family.split()) if word.isascii()
+    }
 
 
 def _orcid(agent: Agent) -> str:

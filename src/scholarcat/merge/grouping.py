@@ -125,9 +125,14 @@ def _apart(package: Resource, relation: str, findings: list[Finding]) -> list[Re
     code, reason = _REASONS[relation]
     message = f"{reason}, so the package keeps an IRI of its own and is linked to the DOI."
     findings.append(package.finding(Remark("warning", code, "doi", message, package.doi or "")))
-    identifiers = tuple(one for one in package.identifiers if one.scheme != "doi")
     links = (*package.links, Link(relation, group_key(package)))
-    return [replace(package, doi=None, identifiers=identifiers, links=links)]
+    return [replace(without_doi(package), links=links)]
+
+
+def without_doi(record: Resource) -> Resource:
+    ids = tuple(one for one in record.ids if one != group_key(record))
+    identifiers = tuple(one for one in record.identifiers if one.scheme != "doi")
+    return replace(record, ids=ids, doi=None, identifiers=identifiers)
 
 
 def leading_first(records: Iterable[Resource]) -> list[Resource]:

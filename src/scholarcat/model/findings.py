@@ -215,10 +215,12 @@ class Finding(Struct, frozen=True, order=True, kw_only=True, omit_defaults=True,
     winner: str = ""
     """The label of the source that won a disagreement."""
     winning_value: str = ""
-    property: str = ""
-    """The property or SHACL path, for a finding that arose in the graph."""
+    path: tuple[str, ...] = ()
+    """The properties that lead to the value, for a finding that arose in the graph."""
     node: str = ""
     """The IRI of the node that a SHACL result is about, unless that is the resource itself."""
+    literal: str = ""
+    """What the value of a SHACL result says, without quotes, language or datatype."""
     file: str = ""
     """The key of the file whose field it is."""
     references: tuple[str, ...] = ()
@@ -248,24 +250,14 @@ class Remark(Struct, frozen=True, omit_defaults=True, gc=False):
     field: str
     message: str
     value: str = ""
-    property: str = ""
+    path: tuple[str, ...] = ()
     node: str = ""
+    literal: str = ""
     file: str = ""
 
     def about(self, source: str, record: str, **details: Any) -> Finding:
-        return Finding(
-            severity=self.severity,
-            source=source,
-            record=record,
-            field=self.field,
-            message=self.message,
-            code=Code(self.code),
-            value=self.value,
-            property=self.property,
-            node=self.node,
-            file=self.file,
-            **details,
-        )
+        stated = msgspec.structs.asdict(self) | {"code": Code(self.code)}
+        return Finding(source=source, record=record, **stated, **details)
 
     def sets_aside(self, source: str, record: str, place: str = "", work: str = "") -> Finding:
         """The error of a record, from a remark whose message is the reason."""

@@ -65,7 +65,8 @@ def _in_words(result: Result, resource: str = "") -> str:
 
 def _remark(severity: Severity, code: Code, message: str, result: Result, resource: str) -> Remark:
     node = "" if result.focus == resource else result.focus
-    return Remark(severity, code, result.path, message, excerpt(result.value), result.path, node)
+    value, literal = excerpt(result.value), excerpt(result.literal)
+    return Remark(severity, code, result.path, message, value, result.properties, node, literal)
 
 
 def refusal(resource: str, violations: list[Result]) -> Remark:

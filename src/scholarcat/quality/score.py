@@ -1,8 +1,9 @@
 """The metadata quality score of data.europa.eu, as far as it can be measured without a network."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from scholarcat.model.resource import Licence, Resource
@@ -21,7 +22,6 @@ _MACHINE_READABLE = frozenset(f"{_OPEN_AND_READABLE} RDFA SHP XLS XLSX".split())
 
 class Indicator(NamedTuple):
     name: str
-    dimension: str
     points: int
     fix: str
     key: str
@@ -40,12 +40,13 @@ def _any_file(*attributes: str) -> Callable[[Resource], bool]:
     )
 
 
-def _here_or_in_a_file(attribute: str) -> Callable[[Resource], object]:
+def _anywhere(attribute: str) -> Callable[[Resource], object]:
+    """On the resource, or on one of its files."""
     in_a_file = _any_file(attribute)
     return lambda resource: getattr(resource, attribute) or in_a_file(resource)
 
 
-def _has_format_in(codes: frozenset[str]) -> Callable[[Resource], bool]:
+def _offers(codes: frozenset[str]) -> Callable[[Resource], bool]:
     return lambda resource: any(file.format in codes for file in resource.files)
 
 
@@ -58,102 +59,83 @@ def _licences(resource: Resource) -> list[Licence]:
 
 
 def _has_listed_licence(resource: Resource) -> bool:
-    known = (find_licence(licence.ids[0]) for licence in _licences(resource))
-    return any(known)
+    return any(find_licence(licence.ids[0]) for licence in _licences(resource))
 
 
 def _has_rights(resource: Resource) -> object:
-    return resource.open_access_route or _here_or_in_a_file("rights")(resource)
+    return resource.open_access_route or _anywhere("rights")(resource)
 
 
-def _indicators(dimension: str, *rows: tuple[str, int, str, str, Any]) -> list[Indicator]:
-    return [
-        Indicator(name, dimension, points, fix, key, met) for name, points, fix, key, met in rows
-    ]
-
-
-INDICATORS = (
-    *_indicators(
-        "findability",
-        ("keyword", 30, "Add keywords.", "keyword", lambda resource: resource.keywords),
-        ("theme", 30, "Add an EU data theme.", "theme", lambda resource: resource.themes),
-        ("spatial", 20, "Say which places it covers.", "place", lambda resource: resource.places),
-        (
-            "temporal",
-            20,
-            "Say which period it covers.",
-            "period",
-            lambda resource: resource.periods,
-        ),
-    ),
-    *_indicators(
-        "accessibility",
-        (
+_DIMENSIONS = {
+    "findability": [
+        Indicator("keyword", 30, "Add keywords.", "keyword", attrgetter("keywords")),
+        Indicator("theme", 30, "Add an EU data theme.", "theme", attrgetter("themes")),
+        Indicator("spatial", 20, "Say which places it covers.", "place", attrgetter("places")),
+        Indicator("temporal", 20, "Say which period it covers.", "period", attrgetter("periods")),
+    ],
+    "accessibility": [
+        Indicator(
             "download URL",
             20,
             "Give a file's direct address.",
             "download_url",
             _any_file("download_url"),
         ),
-    ),
-    *_indicators(
-        "interoperability",
-        ("format", 20, "State a file's format.", "format", _any_file("format", "format_label")),
-        ("media type", 10, "State a file's media type.", "media_type", _any_file("media_type")),
-        (
+    ],
+    "interoperability": [
+        Indicator(
+            "format", 20, "State a file's format.", "format", _any_file("format", "format_label")
+        ),
+        Indicator(
+            "media type", 10, "State a file's media type.", "media_type", _any_file("media_type")
+        ),
+        Indicator(
             "listed format",
             10,
             "Use a format of the EU list, with its type.",
             "format",
             _has_listed_format,
         ),
-        (
-            "non-proprietary",
-            20,
-            "Offer an open format.",
-            "format",
-            _has_format_in(_NON_PROPRIETARY),
+        Indicator(
+            "non-proprietary", 20, "Offer an open format.", "format", _offers(_NON_PROPRIETARY)
         ),
-        (
+        Indicator(
             "machine-readable",
             20,
             "Offer CSV, JSON or the like.",
             "format",
-            _has_format_in(_MACHINE_READABLE),
+            _offers(_MACHINE_READABLE),
         ),
         # What violates DCAT-AP is not published, and so is not scored.
-        ("DCAT-AP", 30, "Meet DCAT-AP.", "", lambda _: True),
-    ),
-    *_indicators(
-        "reusability",
-        ("licence", 20, "State a licence.", "licence", _licences),
-        ("listed licence", 10, "Use a well-known licence.", "licence", _has_listed_licence),
+        Indicator("DCAT-AP", 30, "Meet DCAT-AP.", "", lambda _: True),
+    ],
+    "reusability": [
+        Indicator("licence", 20, "State a licence.", "licence", _licences),
+        Indicator(
+            "listed licence", 10, "Use a well-known licence.", "licence", _has_listed_licence
+        ),
         # Access rights are only ever published as terms of the EU list.
-        (
-            "access rights",
-            15,
-            "Say whether it is public.",
-            "access",
-            lambda resource: resource.access,
+        Indicator("access rights", 15, "Say whether it is public.", "access", attrgetter("access")),
+        Indicator("contact point", 20, "Name a contact.", "contact", attrgetter("contacts")),
+        Indicator("publisher", 10, "Name the publisher.", "publisher", attrgetter("publisher")),
+    ],
+    "contextuality": [
+        Indicator("rights", 5, "State the terms of use.", "rights", _has_rights),
+        Indicator("byte size", 5, "State a file's size.", "size", _any_file("size")),
+        Indicator("issued", 5, "Say when it was published.", "issued", _anywhere("issued")),
+        Indicator(
+            "modified", 5, "Say when it was last changed.", "modified", _anywhere("modified")
         ),
-        ("contact point", 20, "Name a contact.", "contact", lambda resource: resource.contacts),
-        ("publisher", 10, "Name the publisher.", "publisher", lambda resource: resource.publisher),
-    ),
-    *_indicators(
-        "contextuality",
-        ("rights", 5, "State the terms of use.", "rights", _has_rights),
-        ("byte size", 5, "State a file's size.", "size", _any_file("size")),
-        ("issued", 5, "Say when it was published.", "issued", _here_or_in_a_file("issued")),
-        (
-            "modified",
-            5,
-            "Say when it was last changed.",
-            "modified",
-            _here_or_in_a_file("modified"),
-        ),
-    ),
-)
-MAXIMUM = sum(indicator.points for indicator in INDICATORS)
+    ],
+}
+INDICATORS = [indicator for indicators in _DIMENSIONS.values() for indicator in indicators]
+
+
+def _points(indicators: Iterable[Indicator]) -> int:
+    return sum(indicator.points for indicator in indicators)
+
+
+MAXIMUM = _points(INDICATORS)
 
 
 def missed_indicators(resource: Resource) -> list[Indicator]:
@@ -161,7 +143,7 @@ def missed_indicators(resource: Resource) -> list[Indicator]:
 
 
 def score(missed: list[Indicator]) -> int:
-    return MAXIMUM - sum(indicator.points for indicator in missed)
+    return MAXIMUM - _points(missed)
 
 
 @dataclass
@@ -183,23 +165,19 @@ class Quality:
         """The points that the catalogue's mean score would gain if every resource met it."""
         return indicator.points * self.missed[indicator.name] / max(self.resources, 1)
 
-    def mean(self, dimension: str | None = None) -> float:
-        chosen = [one for one in INDICATORS if dimension in (None, one.dimension)]
-        return round(sum(one.points - self._lost(one) for one in chosen), 1)
+    def mean(self, indicators: Iterable[Indicator] = INDICATORS) -> float:
+        return round(sum(one.points - self._lost(one) for one in indicators), 1)
 
     def summary(self) -> dict[str, Any] | None:
         if not self.resources:
             return None
-        maxima: Counter[str] = Counter()
-        for indicator in INDICATORS:
-            maxima[indicator.dimension] += indicator.points
         return {
             "score": self.mean(),
             "maximum": MAXIMUM,
             "resources": self.resources,
             "dimensions": [
-                {"dimension": name, "score": self.mean(name), "maximum": maximum}
-                for name, maximum in maxima.items()
+                {"dimension": name, "score": self.mean(indicators), "maximum": _points(indicators)}
+                for name, indicators in _DIMENSIONS.items()
             ],
             "fixes": [
                 {

@@ -2,12 +2,14 @@
 
 import re
 import typing
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
 from pyoxigraph import Literal, NamedNode
 
-from scholarcat.validation.shapes import Shapes, is_named, path_text
+from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.validation.shapes import Shapes, is_named, path_text, steps
 from scholarcat.validation.terms import Term, lexical, named, plain, short
 
 Severity: TypeAlias = typing.Literal["violation", "warning", "info"]
@@ -26,6 +28,10 @@ class Result(Struct, frozen=True, order=True, kw_only=True, gc=False):
     message: str
     component: str
     """The kind of constraint, such as `MinCountConstraintComponent`."""
+    properties: tuple[str, ...] = ()
+    """Those that the path is made of."""
+    literal: str = ""
+    """What the value says, if it is a literal."""
 
 
 class Breach(NamedTuple):
@@ -98,7 +104,16 @@ def in_words(shapes: Shapes, breach: Breach) -> Result:
         severity=_MILD.get(breach.severity, "violation"),
         message=message,
         component=component,
+        properties=() if path is None else tuple(_properties(shapes, path)),
+        literal=breach.value.value if isinstance(breach.value, Literal) else "",
     )
+
+
+def _properties(shapes: Shapes, path: Term) -> Iterator[str]:
+    if isinstance(path, NamedNode):
+        yield abbreviate(path.value)
+    for step in steps(shapes, path):
+        yield from _properties(shapes, step)
 
 
 def preferred(messages: list[Literal]) -> str:

@@ -153,6 +153,12 @@ def test_works_are_declared_the_same_and_the_first_leads(second):
     assert "https://doi.org/10.5555/b" in built.values(f"{A} owl:sameAs ?w")
 
 
+@pytest.mark.parametrize("ids", ['["W1", "10.5555/a"]', '["10.5555/a", "W1"]'])
+def test_works_that_are_the_same_keep_their_doi_whichever_leads(ids):
+    built = build([paper("a"), work(1)], f"[[same]]\nids = {ids}")
+    assert built.values("[] prism:doi ?doi") == ["10.5555/a"]
+
+
 def test_datasets_are_declared_the_same():
     built = build([package("x"), package("y", "Rainfall")], '[[same]]\nids = ["y", "x"]')
     assert built.rows("?a a dcat:Dataset ; dct:title ?b") == [

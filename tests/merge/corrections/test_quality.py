@@ -1,6 +1,4 @@
-from collections import Counter
-
-from scholarcat.quality.score import INDICATORS, MAXIMUM
+from scholarcat.quality.score import MAXIMUM
 from tests.merge.corrections.catalogue import build, package
 
 SCORES = "?a dqv:hasQualityMeasurement [ dqv:value ?b ; dqv:isMeasurementOf [ a dqv:Metric ] ]"
@@ -21,10 +19,8 @@ COMPLETE = {
 
 
 def test_the_dimensions_have_the_methods_offline_points():
-    points = Counter()
-    for indicator in INDICATORS:
-        points[indicator.dimension] += indicator.points
-    assert list(points.values()) == [100, 20, 110, 75, 20]
+    dimensions = build([package("bare")]).quality["dimensions"]
+    assert [one["maximum"] for one in dimensions] == [100, 20, 110, 75, 20]
     assert MAXIMUM == 325
 
 

@@ -12,7 +12,7 @@ from scholarcat.curation.explain.history import Change, history
 from scholarcat.curation.explain.holdings import Holdings, Provenance, Work, holdings_of
 from scholarcat.curation.explain.inferred import InferredLink, inferred_from
 from scholarcat.curation.explain.leaves import Leaf, plain
-from scholarcat.curation.explain.locating import DEAD_LINKS, Located, WorkIndex, locate
+from scholarcat.curation.explain.locating import DEAD_LINKS, LOSSES, Located, WorkIndex, locate
 from scholarcat.ledger.ledger import Key
 from scholarcat.ledger.names import records_called, records_formerly_called
 from scholarcat.merge.corrections.rules import CORRECTIONS
@@ -30,7 +30,6 @@ from scholarcat.workspace.switching import current_release
 OTHER_RECORDS = "other records"
 """The source of what a shared node has from the records of other works."""
 
-_LOSSES = (Code.DISAGREEMENT, Code.FURTHER_LICENCE, Code.FUTURE_LICENCE)
 _VOTED_ON = ("name", "given", "family", "short_name")
 _COMPOSED = "a citation, composed because no record has a description"
 _SHACL_RESULTS = (Code.VIOLATION, Code.NODE_LEFT_OUT, Code.SHAPE_ADVICE)
@@ -186,11 +185,11 @@ def _explain_work(work: Work, later: list[Finding], holdings: Holdings) -> Expla
         records = [] if resource.withheld.code == Code.HIDDEN else explanation.records
         reason = resource.withheld.message
         return replace(explanation, status="set aside", reason=reason, records=records)
-    index = WorkIndex(work, holdings.iri)
+    index = WorkIndex(work, holdings)
     findings = [*work.findings, *_concerning(later, index, holdings)]
     explanation.values = _values(index, findings, holdings, explanation.lost)
     for located in (locate(one, index) for one in findings):
-        if located.code in _LOSSES:
+        if located.code in LOSSES:
             explanation.lost.append(_with_precedence(located, work))
         elif located.code in (Code.CORRECTED, Code.UNMATCHED_CORRECTION):
             explanation.corrections.append(located)
@@ -271,7 +270,7 @@ def _added_in_the_graph(work: Work, holdings: Holdings, known: list[Value]) -> I
 def _published_leaves(index: WorkIndex, findings: list[Finding]) -> Iterator[Leaf]:
     dead_links = {one.value for one in findings if one.code in DEAD_LINKS}
     nodes = {one.node for one in findings if one.code == Code.NODE_LEFT_OUT}
-    left_out = {leaf.path for iri in nodes for leaf in index.standing_for(iri)}
+    left_out = {leaf.path for iri in nodes for leaf in index.named(iri)}
     for leaf in index.work.leaves:
         owner, attribute, _ = leaf.steps[-1]
         is_minted = attribute == "ids" and len(leaf.steps) > 1 and leaf.value.startswith("/")

@@ -2,29 +2,26 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.curation.explain.holdings import Provenance, Work
+from scholarcat.curation.explain.holdings import Holdings, Provenance, Work
 from scholarcat.curation.explain.leaves import Leaf, parts_around, plain
 from scholarcat.curation.explain.tracing import TracedRecord
 from scholarcat.merge.contributors import minted_people
 from scholarcat.model.attributes import ATTRIBUTES, Merge
-from scholarcat.model.findings import Code, Finding, Severity
-from scholarcat.model.resource import Contact, Contribution, Event, File, Period, Place
-from scholarcat.rdf.namespaces import abbreviate
+from scholarcat.model.findings import Code, Finding, Severity, excerpt
+from scholarcat.model.resource import Checksum, Contact, Contribution, Event, File, Period, Place
+from scholarcat.rdf.minting import resource_key
 from scholarcat.values.references import digest
 
 DEAD_LINKS = (Code.DANGLING_LINK, Code.SELF_LINK)
+LOSSES = (Code.DISAGREEMENT, Code.FURTHER_LICENCE, Code.FUTURE_LICENCE)
+"""Each of these quotes a value that is not published, and that the curator may prefer."""
 
-_LITERAL = re.compile(r'"(.*)"(?:@[\w-]+|\^\^\S+)?', re.DOTALL)
-_PART = re.compile(r"/([a-z]+)/[0-9a-f]{20}/([\w-]+?)(?:-corresponding)?$")
-_NUMBERED_PARTS: dict[type, str] = {Contact: "contact", Period: "period", Place: "place"}
-_PROPERTY = re.compile(r"<([^<>]+)>|([\w-]+:[\w-]+)")
 _PAGES = [name for name, row in ATTRIBUTES.items() if row.merge is Merge.PAGES]
 _MOST_FIELDS = 5
 
@@ -56,67 +53,64 @@ class Reached(NamedTuple):
 class WorkIndex:
     """Finds a work's values by what the graph calls them: a node's IRI, or a literal."""
 
-    def __init__(self, work: Work, iri_of: Callable[[str], str]) -> None:
-        """`iri_of` gives the IRI that a reference is published under."""
+    def __init__(self, work: Work, holdings: Holdings) -> None:
         self.work = work
         self.findings = {Located.of(one): one for one in work.findings}
-        self._iri_of = iri_of
+        self._iri_of, self._base_iri = holdings.iri, holdings.options.base_iri
+        self._key = resource_key(holdings.absolute(work.resource.ids[0]), self._base_iri)
         self._people = minted_people(work.resource)
         self._by_node: dict[str, list[Reached]] = defaultdict(list)
         self._by_text: dict[str, list[Leaf]] = defaultdict(list)
         for leaf in work.leaves:
-            self._by_text[plain(leaf.value).casefold()].append(leaf)
+            self._by_text[excerpt(plain(leaf.value)).casefold()].append(leaf)
             for depth in range(1, len(leaf.steps)):
-                if name := self._node_name(leaf, depth):
-                    self._by_node[name].append(Reached(leaf, depth))
+                for iri in self._iris(leaf, depth):
+                    self._by_node[iri].append(Reached(leaf, depth))
 
     def under(self, iri: str) -> list[Reached]:
         """The values of a node, and of the nodes beyond it."""
-        if part := _PART.search(iri):
-            kind = "distribution" if part[1] == "checksum" else part[1]
-            return self._by_node.get(iri) or self._by_node.get(f"{kind}/{part[2]}", [])
         return self._by_node.get(iri) or self._by_node.get("event" if "/event/" in iri else "", [])
 
-    def spelt(self, term: str) -> list[Leaf]:
-        """The values that are a term: as a literal, an address, or the code that ends its IRI."""
-        if literal := _LITERAL.fullmatch(term):
-            spellings = [literal[1].replace('\\"', '"').replace("\\n", "\n").replace("\\\\", "\\")]
-        else:
-            codes = term.partition("/media-types/")[2], re.split("[/:#]", term)[-1]
-            spellings = [term, *codes]
-        return [leaf for one in spellings for leaf in self._by_text.get(one.casefold(), ())]
+    def spelt(self, *texts: str) -> list[Leaf]:
+        return [leaf for one in texts for leaf in self._by_text.get(one.casefold(), ())]
 
-    def standing_for(self, term: str) -> list[Leaf]:
-        return [leaf for leaf, _ in self.under(term)] or self.spelt(term)
+    def named(self, iri: str) -> list[Leaf]:
+        """The values that an IRI stands for: a node's, an address, or the code that ends it."""
+        codes = iri.partition("/media-types/")[2], re.split("[/:#]", iri)[-1]
+        return [leaf for leaf, _ in self.under(iri)] or self.spelt(iri, *codes)
 
-    def _node_name(self, leaf: Leaf, depth: int) -> str | None:
-        """A node's IRI or, for a part without identifiers, what tells it from the work's others."""
-        part = leaf.steps[depth].owner
+    def _iris(self, leaf: Leaf, depth: int) -> list[str]:
+        """Those of the nodes that a part on the way to a value becomes."""
+        part, outer = leaf.steps[depth].owner, leaf.steps[depth - 1]
         if ids := getattr(part, "ids", None):
-            return self._iri_of(ids[0])
-        if leaf.steps[depth - 1].attribute == "agent":
-            return self._iri_of(self._people[int(leaf.path[1])] or "")
-        if isinstance(part, File):
-            return f"distribution/{digest(part.key)}"
-        if isinstance(part, Contribution):
-            return f"authorship/{leaf.steps[0].word.replace(' ', '-')}"
-        if type(part) in _NUMBERED_PARTS:
-            return f"{_NUMBERED_PARTS[type(part)]}/{int(leaf.path[1]) + 1}"
-        return "event" if isinstance(part, Event) else None
+            return [self._iri_of(ids[0])]
+        if outer.attribute == "agent":
+            return [self._iri_of(self._people[int(leaf.path[1])] or "")]
+        match part:
+            case File():
+                kind, names = "distribution", [digest(part.key)]
+            case Checksum():
+                kind, names = "checksum", [digest(outer.owner.key)]
+            case Contribution():
+                name = outer.word.replace(" ", "-")
+                kind, names = "authorship", [name, f"{name}-corresponding"]
+            case Contact() | Period() | Place():
+                kind, names = type(part).__name__.lower(), [str(int(leaf.path[1]) + 1)]
+            case _:
+                return ["event"] if isinstance(part, Event) else []
+        return [f"{self._base_iri}{kind}/{self._key}/{name}" for name in names]
 
 
 def needs_locating(finding: Finding) -> bool:
-    return finding.code in (Code.DISAGREEMENT, *DEAD_LINKS) or bool(
-        finding.property or finding.node
-    )
+    return finding.code in (Code.DISAGREEMENT, *DEAD_LINKS) or bool(finding.path or finding.node)
 
 
 def locate(finding: Finding, index: WorkIndex) -> Located:
     # A release of format 1 has only the documented fields of a finding. Merging gives them all.
     finding = index.findings.get(Located.of(finding), finding)
     if finding.code in DEAD_LINKS:
-        finding = replace(finding, property=finding.field)
-    if finding.property or finding.node:
+        finding = replace(finding, path=(finding.field,))
+    if finding.path or finding.node:
         return _in_graph(finding, index)
     # A record that contradicts itself has no winner, and its mapper has named the field.
     return _in_merge(finding, index.work) if finding.winner else Located.of(finding)
@@ -139,10 +133,8 @@ def _in_merge(finding: Finding, work: Work) -> Located:
 
 def _in_graph(finding: Finding, index: WorkIndex) -> Located:
     work = index.work
-    located = replace(Located.of(finding), field="", property=finding.property)
-    named = _PROPERTY.findall(finding.property)
-    properties = [abbreviate(iri) if iri else name for iri, name in named]
-    if at_fault := _at_fault(index, finding.node, properties, finding.value):
+    located = replace(Located.of(finding), field="", property=finding.field)
+    if at_fault := _at_fault(index, finding):
         return _attributed(located, list(map(work.provenance, _outermost(at_fault))))
     # The value is missing, so name the field that would have given it.
     record, part = _record_of(finding, work), None
@@ -150,19 +142,20 @@ def _in_graph(finding: Finding, index: WorkIndex) -> Located:
         if original := work.original(reached.leaf):
             record, leaf = original
             part = next(iter(parts_around(leaf.path)[::-1][reached.depth - 1 :]), None)
-    field = record.field_for(properties[-1] if properties else "", part or ())
+    field = record.field_for(finding.path[-1] if finding.path else "", part or ())
     return _attributed(located, [Provenance(record.origin.source, record.origin.id, (field,))])
 
 
-def _at_fault(index: WorkIndex, focus: str, properties: list[str], term: str) -> list[Leaf]:
+def _at_fault(index: WorkIndex, finding: Finding) -> list[Leaf]:
     """The values that a result is about: the one that it names, else all on its path."""
-    named = index.standing_for(term) if term else []
+    focus, properties = finding.node, finding.path
+    named = index.spelt(finding.literal) if finding.literal else index.named(finding.value)
     if not focus:
         found = [leaf for leaf in named if _follows(leaf, 0, properties)]
         return found or [leaf for leaf in index.work.leaves if _follows(leaf, 0, properties)]
     if not (reached := index.under(focus)):
         # A term of a code list, or a page, is itself the value.
-        return index.spelt(focus)
+        return index.named(focus)
     on_path = [leaf for leaf, depth in reached if _follows(leaf, depth, properties)]
     paths = {leaf.path for leaf in named} if len(on_path) > 1 else set()
     return [leaf for leaf in on_path if leaf.path in paths] or on_path
@@ -172,7 +165,7 @@ def _record_of(finding: Finding, work: Work) -> TracedRecord:
     return next((one for one in work.records if one.origin.id == finding.record), work.records[0])
 
 
-def _follows(leaf: Leaf, depth: int, properties: list[str]) -> bool:
+def _follows(leaf: Leaf, depth: int, properties: tuple[str, ...]) -> bool:
     """Whether a value lies on a path from the node at `depth`."""
     if not properties:
         return depth > 0

@@ -2,10 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
+from pyoxigraph import NamedNode, Store
 
+from scholarcat.curation.explain.holdings import Holdings
+from scholarcat.release.lookup import objects, select, subjects
 from scholarcat.values.identifiers import ORCID
 from scholarcat.values.references import fold
 
@@ -27,6 +31,34 @@ class Namesakes(Struct, frozen=True, kw_only=True):
     shared_affiliations: tuple[str, ...]
     """Those that at least two of the people have."""
     people: tuple[Person, ...]
+
+
+def namesakes_in(holdings: Holdings) -> list[Namesakes]:
+    rows = select(holdings.store, "SELECT ?iri ?name { ?iri a foaf:Person ; foaf:name ?name }")
+    names = (Name(row["iri"].value, row["name"].value) for row in rows)
+    corrections = holdings.options.corrections
+    kept_apart = [
+        {
+            holdings.iri(one)
+            for target in different.targets
+            for one in corrections.references(target)
+        }
+        for different in corrections.of("different")
+    ]
+    return find_namesakes(names, partial(_person, holdings.store), kept_apart)
+
+
+def _person(store: Store, name: Name) -> Person:
+    roles = subjects(store, "pro:isHeldBy", NamedNode(name.iri))
+    works = (one for role in roles for one in subjects(store, "pro:isDocumentContextFor", role))
+    places = {iri for role in roles for iri in objects(store, role, "pro:relatesToOrganization")}
+    labels = {label for iri in places for label in objects(store, NamedNode(iri), "foaf:name")}
+    return Person(
+        iri=name.iri,
+        name=name.name,
+        works=tuple(sorted({work.value for work in works})),
+        affiliations=tuple(sorted(labels)),
+    )
 
 
 def find_namesakes(

@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from pyoxigraph import NamedNode, RdfFormat, Store
+from pyoxigraph import RdfFormat, Store
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.curation.explain.holdings import Holdings, holdings_of
-from scholarcat.curation.explain.locating import Located, WorkIndex, locate, needs_locating
-from scholarcat.curation.report.namesakes import Name, Namesakes, Person, find_namesakes
+from scholarcat.curation.explain.locating import LOSSES, Located, WorkIndex, locate, needs_locating
+from scholarcat.curation.report.namesakes import Namesakes, namesakes_in
 from scholarcat.curation.report.rejections import REJECTIONS, Rule
 from scholarcat.ledger import intake
 from scholarcat.ledger.ledger import Ledger, open_ledger
@@ -29,7 +29,7 @@ from scholarcat.quality import fill_rates
 from scholarcat.quality.score import INDICATORS, Indicator
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.writing import write_graph
-from scholarcat.release.lookup import objects, select, subjects
+from scholarcat.release.lookup import select
 from scholarcat.release.reader import REPORT
 from scholarcat.release.selection import Selection
 from scholarcat.sources.reading import Piece, Read, read_pieces, unpack
@@ -40,8 +40,6 @@ from scholarcat.workspace.folder import LEDGER_FILE, Workspace
 from scholarcat.workspace.switching import required_release
 
 _MISSING = {one.code: one for one in INDICATORS}
-# Each of these quotes a value that the curator may prefer.
-_OFFERS = (Code.DISAGREEMENT, Code.FURTHER_LICENCE, Code.FUTURE_LICENCE)
 
 
 class Listed(Located, frozen=True, kw_only=True):
@@ -189,8 +187,8 @@ def _report(encoded: bytes, holdings: Holdings, examples: int | None, only: str)
         causes=_causes(run.findings, holdings, examples) + (rejections if only else []),
         rejections=[] if only else rejections,
         fill_rates=_fill_rates(run.filled),
-        missing_papers=_missing_papers(holdings.store),
-        namesakes=_namesakes(holdings),
+        missing_papers=[] if only else _missing_papers(holdings.store),
+        namesakes=[] if only else namesakes_in(holdings),
     )
 
 
@@ -227,13 +225,9 @@ def _listed(finding: Finding, located: Located, holdings: Holdings) -> Listed:
     if work and finding.code == Code.DANGLING_LINK:
         lines = remedies.drop_lines(work, "link", finding.value)
     elif key:
-        is_offered = finding.code in _OFFERS and not finding.value.endswith("…")
-        clean = (
-            CORRECTABLE[key].set_with
-            if is_offered and key in CORRECTABLE and key != "author"
-            else None
-        )
-        value = finding.value if clean and lenient(clean, finding.value) else ""
+        clean = CORRECTABLE[key].set_with if key in CORRECTABLE and key != "author" else None
+        is_offered = finding.code in LOSSES and not finding.value.endswith("…")
+        value = finding.value if is_offered and clean and lenient(clean, finding.value) else ""
         lines = remedies.set_lines(work, key, finding.file, value)
     return Listed(**msgspec.structs.asdict(located), work=work, correction=lines)
 
@@ -262,7 +256,7 @@ def _lacking(
 
 def _located(findings: Iterable[Finding], holdings: Holdings) -> Iterator[tuple[Finding, Located]]:
     # Locating maps a record again, so the findings of one record are taken together.
-    index = lru_cache(16)(lambda work: WorkIndex(work, holdings.iri))
+    index = lru_cache(16)(lambda work: WorkIndex(work, holdings))
     for one in sorted(findings, key=lambda one: (one.source, one.record)):
         work = holdings.work_of((one.source, one.record)) if needs_locating(one) else None
         yield one, locate(one, index(work)) if work else Located.of(one)
@@ -283,31 +277,3 @@ def _missing_papers(store: Store) -> list[MissingPaper]:
     for row in select(store, (SHIPPED / "missing-papers.rq").read_text(encoding="utf-8")):
         datasets[row["paper"].value].append(row["dataset"].value)
     return sorted(map(MissingPaper, datasets, datasets.values()), key=lambda p: -len(p.datasets))
-
-
-def _namesakes(holdings: Holdings) -> list[Namesakes]:
-    rows = select(holdings.store, "SELECT ?iri ?name { ?iri a foaf:Person ; foaf:name ?name }")
-    names = (Name(row["iri"].value, row["name"].value) for row in rows)
-    corrections = holdings.options.corrections
-    kept_apart = [
-        {
-            holdings.iri(one)
-            for target in different.targets
-            for one in corrections.references(target)
-        }
-        for different in corrections.of("different")
-    ]
-    return find_namesakes(names, partial(_person, holdings.store), kept_apart)
-
-
-def _person(store: Store, name: Name) -> Person:
-    roles = subjects(store, "pro:isHeldBy", NamedNode(name.iri))
-    works = (one for role in roles for one in subjects(store, "pro:isDocumentContextFor", role))
-    places = {iri for role in roles for iri in objects(store, role, "pro:relatesToOrganization")}
-    labels = {label for iri in places for label in objects(store, NamedNode(iri), "foaf:name")}
-    return Person(
-        iri=name.iri,
-        name=name.name,
-        works=tuple(sorted({work.value for work in works})),
-        affiliations=tuple(sorted(labels)),
-    )

@@ -175,8 +175,9 @@ def set_in_file(resource: Resource, name: str, key: str, text: str) -> tuple[Res
 def drop_values(resource: Resource, key: str, texts: tuple[str, ...]) -> tuple[Resource, list[str]]:
     """Drop the values that are named, or all if none is. Give those that were dropped, too."""
     row, names = CORRECTABLE[key], set(map(fold, texts))
-    old = row.values(resource)
-    kept = [one for one in old if names and names.isdisjoint(map(fold, _spellings(row, one)))]
-    if len(kept) == len(old):
-        return resource, []
-    return _with(resource, row, kept), _shown(row, (one for one in old if one not in kept))
+    kept: list[Any] = []
+    dropped: list[Any] = []
+    for one in row.values(resource):
+        stays = names and names.isdisjoint(map(fold, _spellings(row, one)))
+        (kept if stays else dropped).append(one)
+    return _with(resource, row, kept) if dropped else resource, _shown(row, dropped)

@@ -61,8 +61,8 @@ def key_for(finding: Finding) -> str:
         return key if bool(finding.file) == (key in FILE_KEYS) else ""
     if finding.attribute:
         return next((row.key for row in _SETTABLE if row.name == finding.attribute), "")
-    if finding.property:
-        return "" if finding.node else _OF_WORK.get(finding.property, "")
+    if finding.path:
+        return "" if finding.node else _OF_WORK.get(finding.field, "")
     keys = _OF_FILE if finding.file else _OF_WORK
     found = (keys.get(one) for one in _properties(finding.source, finding.cause()[-1]))
     key = next(filter(None, found), "")

@@ -64,7 +64,7 @@ def discreet(findings: Iterable[Finding], secrets: Phrases) -> list[Finding]:
             kept.append(one)
         elif one.severity == "error" or one.code in (Code.CORRECTED, Code.UNMATCHED_CORRECTION):
             texts = {name: secrets.replaced(getattr(one, name), WITHHELD) for name in _QUOTING}
-            kept.append(replace(one, value="", references=(), **texts))
+            kept.append(replace(one, value="", literal="", references=(), **texts))
     return kept
 
 
@@ -103,7 +103,7 @@ def _as_cited(person: Agent) -> list[str]:
     ]
 
 
-def is_contact_of(contact: Contact, spellings: set[str]) -> bool:
+def _is_contact_of(contact: Contact, spellings: set[str]) -> bool:
     """An address without a name is taken for theirs if it spells their family name."""
     if contact.name:
         # Initials fit too many, so they count only if no spelling is fuller.
@@ -113,10 +113,15 @@ def is_contact_of(contact: Contact, spellings: set[str]) -> bool:
     return _spells(contact.email, {one.rpartition(" ")[2] for one in families})
 
 
+def without_contacts_of(resource: Resource, spellings: set[str]) -> Resource:
+    kept = tuple(one for one in resource.contacts if not _is_contact_of(one, spellings))
+    return replace(resource, contacts=kept)
+
+
 def addresses_of_people(resource: Resource) -> Iterator[tuple[str, str]]:
     for contact in resource.contacts:
         for one, minted in zip(resource.contributions, minted_people(resource), strict=True):
-            if contact.email and is_contact_of(contact, {one.agent.name}):
+            if contact.email and _is_contact_of(contact, {one.agent.name}):
                 yield minted or one.agent.ids[0], contact.email
 
 
@@ -134,7 +139,7 @@ def with_name_replaced(resource: Resource, spellings: set[str], name: str) -> Re
             None if _spells(one.email, gone) else one.email,
             None if _spells(one.url, gone) else one.url,
         )
-        if is_contact_of(one, spellings)
+        if _is_contact_of(one, spellings)
         else one
         for one in resource.contacts
     )
@@ -185,8 +190,7 @@ def without_leftovers(
     has gone, and `dropped` the fields that a `[[drop]]` names.
     """
     for spellings in people:
-        contacts = tuple(one for one in resource.contacts if not is_contact_of(one, spellings))
-        resource = _without_name(replace(resource, contacts=contacts), spellings, WITHHELD)
+        resource = _without_name(without_contacts_of(resource, spellings), spellings, WITHHELD)
     if not dropped.isdisjoint(("abstract", "description")):
         # One source's description is another's abstract.
         texts = set(map(_start, stated.descriptions)) - set(map(_start, resource.descriptions))

@@ -30,15 +30,15 @@ from scholarcat.merge.corrections.withholding import (
     addresses_of_people,
     authors_gone,
     discreet,
-    is_contact_of,
     spellings_of,
     with_files_restricted,
     with_name_replaced,
+    without_contacts_of,
     without_identifiers,
     without_leftovers,
     without_statements,
 )
-from scholarcat.merge.grouping import group_key
+from scholarcat.merge.grouping import group_key, without_doi
 from scholarcat.model.findings import Code, Finding, Remark, excerpt
 from scholarcat.model.resource import Agent, Contribution, Origin, Resource
 from scholarcat.values.references import named_reference, slug
@@ -106,12 +106,7 @@ class Corrector:
         for correction in self._corrections.concerning(record, "different"):
             if record.doi and _must_give_up_doi(record, correction):
                 self._note(correction, record, "The record is taken off this DOI", record.doi)
-                record = replace(
-                    record,
-                    ids=tuple(one for one in record.ids if one != group_key(record)),
-                    doi=None,
-                    identifiers=tuple(one for one in record.identifiers if one.scheme != "doi"),
-                )
+                record = without_doi(record)
         # A package may yet lose its DOI to another, and must not come out of hiding for that.
         for correction in self._corrections.naming([group_key(record)], "hide"):
             self._hidden[record.origins[0]] = correction
@@ -144,7 +139,8 @@ class Corrector:
                 same += (one for one in named if one not in same)
                 missing += [] if named else [target.typed]
             if len(same) > 1:
-                joined = combine(same, self._findings)
+                doi = next((one.doi for one in same if one.doi), None)
+                joined = replace(combine(same, self._findings), doi=doi)
                 self._note(correction, joined, "Works are declared the same")
                 if missing:
                     self._findings.append(correction.failed("No work has this id.", missing))
@@ -321,8 +317,10 @@ class Corrector:
             person = replace(person, ids=(minted,)) if minted else person
             now = (minted, without_name(minted)) if minted else person.ids[:1]
             self.sightings.update(product(typed[place], now))
-            spellings = spellings_of(merged.contributions[place], merged, records)
             resource = _with_contribution(resource, place, agent=person)
+            if self._is_survey:
+                continue
+            spellings = spellings_of(merged.contributions[place], merged, records)
             if renames := [one for one in named if one.action == "rename"]:
                 resource = self._with_person_renamed(resource, place, spellings, renames)
             for correction in (one for one in named if one.action == "hide"):
@@ -332,8 +330,6 @@ class Corrector:
     def _with_person_renamed(
         self, resource: Resource, place: int, spellings: set[str], renames: list[Correction]
     ) -> Resource:
-        if self._is_survey:
-            return resource
         self._matched.update(renames)
         old, name = resource.contributions[place].agent, renames[-1].values[0]
         person = with_name(old, name)
@@ -346,14 +342,10 @@ class Corrector:
     def _with_person_hidden(
         self, resource: Resource, place: int, spellings: set[str], correction: Correction
     ) -> Resource:
-        if self._is_survey:
-            return resource
         self._note(correction, resource, "A person is hidden")
         person = resource.contributions[place].agent
-        names = spellings | {person.name}
-        contacts = tuple(one for one in resource.contacts if not is_contact_of(one, names))
         self._keep_quiet(resource, {*spellings, *person.ids})
-        resource = _as_printed(replace(resource, contacts=contacts), place)
+        resource = _as_printed(without_contacts_of(resource, spellings | {person.name}), place)
         return _with_contribution(resource, place, corresponding=False, is_listed=False)
 
     def _with_nodes_renamed(self, resource: Resource) -> Resource:

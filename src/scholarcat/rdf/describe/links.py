@@ -43,7 +43,7 @@ def _target(subject: Subject, link: Link) -> str | None:
         return subject.context.iri(target)
     message = f"The link leads {problem}, so it is left out."
     property = RELATIONS[link.relation][0]
-    subject.remarks.append(Remark("info", code, property, message, link.target, property))
+    subject.remarks.append(Remark("info", code, property, message, link.target, (property,)))
     return None
 
 
