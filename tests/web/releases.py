@@ -6,6 +6,7 @@ from pyoxigraph import NamedNode, RdfFormat, Store
 from scholarcat.pipeline.options import no_progress
 from scholarcat.pipeline.workers import Workers
 from scholarcat.rdf.namespaces import TURTLE_HEADER
+from scholarcat.rdf.nodes import Unit
 from scholarcat.release.contents import Contents
 from scholarcat.release.reader import MANIFEST, STORE, Manifest
 from scholarcat.release.write.assembly import index_catalogue
@@ -40,7 +41,7 @@ def write_release(folder, blocks, named_graphs=None):
     blocks = list(blocks)
     dump = (TURTLE_HEADER + "".join(blocks)).encode()
     units = (
-        ("shared" if number else "catalog", [(text[1 : text.index(">")], text)])
+        Unit.of("shared" if number else "catalog", [(text[1 : text.index(">")], text.encode())])
         for number, text in enumerate(blocks)
     )
     folder.mkdir(parents=True, exist_ok=True)

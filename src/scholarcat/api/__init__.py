@@ -170,7 +170,7 @@ class Catalogue:
         """The first works of a selection: the best if there are words, and else the newest."""
         if limit < 0:
             raise InputError("the limit must not be negative")
-        iris = self._release.select(Selection.of(text, **filters)).page(0, limit)
+        iris = self._selected(text, filters).page(0, limit)
         return list(map(self._release.views.work, iris))
 
     def works(self, text: str = "", **filters: Values) -> Iterator[Work]:

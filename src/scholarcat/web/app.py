@@ -41,6 +41,7 @@ from scholarcat.web.site import POLICY_HEADER, RELEASE_KEY, TIME_KEY, Site, Site
 logger = logging.getLogger(__name__)
 access_logger = logging.getLogger("scholarcat.web.access")
 
+_FOLLOW_SECONDS = 1.0
 _RETRY_AFTER_SECONDS = 1
 _MAX_LOGGED_ADDRESS = 500
 _COMMON_HEADERS = (
@@ -57,7 +58,7 @@ _PREFLIGHT_HEADERS = {
 }
 
 
-def refusal_response(refusal: RefusalError) -> Response:
+def _refusal(refusal: RefusalError) -> Response:
     headers = {"Cache-Control": "no-store"}
     if refusal.status == HTTPStatus.SERVICE_UNAVAILABLE:
         headers["Retry-After"] = str(_RETRY_AFTER_SECONDS)
@@ -94,16 +95,10 @@ class PublicAccess:
         except asyncio.CancelledError:
             # This is how uvicorn ends what outlasts the grace period of a shutdown.
             if not status:
-                await refusal_response(busy("The server is stopping"))(
-                    scope, receive, send_and_note
-                )
+                await _refusal(busy("The server is stopping"))(scope, receive, send_and_note)
         finally:
-            _log_access(
-                scope,
-                status or HTTPStatus.INTERNAL_SERVER_ERROR,
-                size,
-                time.perf_counter() - started,
-            )
+            status = status or HTTPStatus.INTERNAL_SERVER_ERROR
+            _log_access(scope, status, size, time.perf_counter() - started)
 
 
 def _log_access(scope: Scope, status: int, size: int, seconds: float) -> None:
@@ -135,35 +130,25 @@ class OneRelease:
             release = self._current_release()
         except (ScholarcatError, OSError) as error:
             logger.error("There is no release to serve: %s", error)
-            await refusal_response(busy("The catalogue is not available"))(scope, receive, send)
+            await _refusal(busy("The catalogue is not available"))(scope, receive, send)
             return
         inner = {**scope, RELEASE_KEY: release, **_paths(scope, release.manifest.base_iri)}
+        is_query = inner["path"] == "/sparql" and inner["method"] in ("GET", "HEAD", "POST")
         try:
-            await self._app(inner, receive, send)
+            await (_query if is_query else self._app)(inner, receive, send)
         finally:
             # A refusal's traceback may keep the scope alive until the next garbage collection.
             del inner[RELEASE_KEY]
 
 
-class Shortcut:
-    """Takes a query straight to its function.
-
-    FastAPI's routing and parsing of arguments take longer than a small query does.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path") != "/sparql" or scope.get("method") not in ("GET", "HEAD", "POST"):
-            await self._app(scope, receive, send)
-            return
-        try:
-            response = await sparql.sparql(SiteRequest(scope, receive))
-            # A large answer may still be refused here, before its first byte.
-            await response(scope, receive, send)
-        except RefusalError as refusal:
-            await refusal_response(refusal)(scope, receive, send)
+async def _query(scope: Scope, receive: Receive, send: Send) -> None:
+    """A shortcut: FastAPI's routing and parsing of arguments take longer than a small query."""
+    try:
+        response = await sparql.sparql(SiteRequest(scope, receive))
+        # A large answer may still be refused here, before its first byte.
+        await response(scope, receive, send)
+    except RefusalError as refusal:
+        await _refusal(refusal)(scope, receive, send)
 
 
 def _paths(scope: Scope, base_iri: str) -> dict[str, object]:
@@ -180,7 +165,6 @@ def _base_path(base_iri: str) -> str:
     return as_uri(urlsplit(base_iri).path)
 
 
-_FOLLOW_SECONDS = 1.0
 _OF_A_RELEASE = [one.router for one in (pages, lists, downloads, harvesting, about)]
 
 
@@ -232,8 +216,6 @@ def _assemble(
         app.include_router(router, dependencies=[Depends(_keep_findings_private)])
     for kind in (RefusalError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
-    # The first is the innermost, so a query still passes the other two.
-    app.add_middleware(Shortcut)
     app.add_middleware(OneRelease, current_release=current)
     app.add_middleware(PublicAccess)
     return app
@@ -261,15 +243,15 @@ async def _follow(
 async def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
-        return refusal_response(bad_request(" ".join(faults)))
+        return _refusal(bad_request(" ".join(faults)))
     if isinstance(error, HTTPException):
-        response = refusal_response(RefusalError(error.status_code, f"{error.detail}."))
+        response = _refusal(RefusalError(error.status_code, f"{error.detail}."))
         response.headers.update(error.headers or {})
         return response
     assert isinstance(error, RefusalError)
     request = SiteRequest(request.scope)
     if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) or not request.gets_pages:
-        return refusal_response(error)
+        return _refusal(error)
     heading = HTTPStatus(error.status).phrase.capitalize()
     page = request.visit.render("refusal.html", heading=heading, message=error.message)
     return HTMLResponse(page, error.status, {POLICY_HEADER: POLICY, "Cache-Control": "no-store"})

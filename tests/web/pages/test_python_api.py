@@ -67,6 +67,8 @@ def test_search_takes_facets(opened):
     assert len(opened.search("gauge report")) == 20
     found = opened.search("gauge report", year=2001, limit=100)
     assert [work.date for work in found] == ["2001-03-04"] * (GAUGES // 9)
+    with pytest.raises(scholarcat.InputError, match="no type 'JournalArtcle'"):
+        opened.search("gauge report", type="JournalArtcle")
 
 
 @pytest.mark.parametrize("name", [PAPER, f"doi:{PAPER.upper()}", IRI, "W100"])

@@ -12,13 +12,14 @@ from scholarcat.release.files import download_name
 from scholarcat.release.reader import Release
 from scholarcat.web.linked_data.descriptions import LINKS_PER_PAGE
 from scholarcat.web.linked_data.graphs import Graph, subject_iris, with_details
-from scholarcat.web.linked_data.terms import FORMATS_NAMESPACE, about
+from scholarcat.web.linked_data.terms import about
 
+_FORMATS = "http://www.w3.org/ns/formats/"
 _GRAPH_FORMATS = [
-    NamedNode(FORMATS_NAMESPACE + name) for name in ("Turtle", "N-Triples", "JSON-LD", "RDF_XML")
+    NamedNode(_FORMATS + one) for one in ("Turtle", "N-Triples", "JSON-LD", "RDF_XML")
 ]
 _RESULTS_FORMATS = [
-    NamedNode(f"{FORMATS_NAMESPACE}SPARQL_Results_{name}") for name in ("JSON", "XML", "CSV", "TSV")
+    NamedNode(f"{_FORMATS}SPARQL_Results_{name}") for name in ("JSON", "XML", "CSV", "TSV")
 ]
 _LOCAL_NAME = re.compile(r"#?[^/#]*$")
 _COPIED_FROM_CATALOGUE = {

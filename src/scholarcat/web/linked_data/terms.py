@@ -8,8 +8,6 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, serialize
 from scholarcat.rdf.namespaces import NAMESPACES, term
 from scholarcat.sparql.formats import Answer, Offer
 
-FORMATS_NAMESPACE = "http://www.w3.org/ns/formats/"
-
 
 def about(subject: str, *pairs: tuple[str, NamedNode | Literal | str | int]) -> Iterator[Quad]:
     """State pairs of a prefixed property and a value. Text and numbers become literals."""

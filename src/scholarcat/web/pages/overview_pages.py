@@ -63,9 +63,7 @@ def browse_page(visit: Visit, selection: Selection, page: int) -> bytes:
     selected = visit.release.select(selection)
     paging = pager(page, selected.count, lambda number: visit.links.works(selection, number))
     works = selected.cards(paging.offset, PER_PAGE)
-    return visit.render(
-        "browse.html", selected=selected, total=selected.count, cards=works, pager=paging
-    )
+    return visit.render("browse.html", selected=selected, cards=works, pager=paging)
 
 
 _WORKS_PER_PART = 5000
