@@ -3,6 +3,9 @@
 import sqlite3
 from pathlib import Path
 
+LARGE_ROWS = "PRAGMA page_size = 65536;"
+"""The start of a schema whose rows have kilobytes and are mostly read in order."""
+
 
 def create_database(path: Path, schema: str) -> sqlite3.Connection:
     """A database that is of no use after a crash, and so need not survive one."""

@@ -386,12 +386,6 @@ class Resource(Struct, kw_only=True, omit_defaults=True, gc=False):
         origin = self.origins[0]
         return remark.about(origin.source, origin.id, work=self.ids[0], **details)
 
-    def references(self) -> Iterator[str]:
-        """Those of the resource itself, of what it links to, and of the nodes that it mentions."""
-        yield from self.ids
-        yield from (link.target for link in self.links)
-        yield from (reference for entity in self.entities() for reference in entity.ids)
-
     def entities(self) -> Iterator[Entity]:
         """Every shared node that the resource mentions, broader concepts included."""
         for contribution in self.contributions:

@@ -100,7 +100,7 @@ def check_resources(setup: Setup, packed: list[bytes]) -> CheckedBatch:
     resources = list(map(MERGED.decode, packed))
     with closing(read_database(setup.directory)) as database:
         directory = DiskDirectory(database, setup.refused)
-        directory.look_ahead(one for merged in resources for one in merged.resource.references())
+        directory.look_ahead([merged.resource for merged in resources])
         known, is_tracing = setup.known_results, setup.is_tracing
         return Check(setup.options, directory, known, resources, is_tracing=is_tracing).run()
 

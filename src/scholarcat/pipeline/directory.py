@@ -29,7 +29,7 @@ from scholarcat.merge.settling import (
     venue_aliases,
 )
 from scholarcat.model.findings import Code, Finding, Remark
-from scholarcat.model.resource import Award, Entity, OrkgPaper
+from scholarcat.model.resource import Award, Entity, OrkgPaper, Resource
 from scholarcat.pipeline.merging import MergedBatch
 from scholarcat.rdf.minting import absolute
 from scholarcat.values.identifiers import DOI, OPENALEX, ROR
@@ -137,16 +137,18 @@ class DiskDirectory(BatchDirectory):
         for (reference, _), mentions in groupby(rows, itemgetter(2, 3)):
             yield reference, _settled(reference, mentions, self._main)
 
-    def look_ahead(self, references: Iterable[str]) -> None:
-        """Find many main references and their nodes at once, which is several times as fast."""
-        asked = sorted(set(references))
+    def look_ahead(self, resources: list[Resource]) -> None:
+        """Find at once what describing them will ask for, which is several times as fast."""
+        mentioned = {id for one in resources for entity in one.entities() for id in entity.ids}
+        linked = (link.target for one in resources for link in one.links)
+        asked = mentioned.union(linked, *(one.ids for one in resources))
         self._mains.update(zip(asked, asked, strict=True))
         query = "SELECT alias, main FROM json_each(?) CROSS JOIN aliases ON alias = value"
-        self._mains.update(self._execute(query, (json.dumps(asked),)))
+        self._mains.update(self._execute(query, (json.dumps(list(asked)),)))
         query = """SELECT entity, votes, reference, kind
             FROM json_each(?) CROSS JOIN mentions ON reference = value"""
-        mains = json.dumps(sorted(dict.fromkeys(self._mains.values())))
-        for row in self._execute(query, (mains,)):
+        mains = sorted({self._mains[reference] for reference in mentioned})
+        for row in self._execute(query, (json.dumps(mains),)):
             self._mentions[row[2:]].append(row)
 
     def main(self, reference: str) -> str:

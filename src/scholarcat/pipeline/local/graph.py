@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import msgpack
 
-from scholarcat.base.databases import create_database
+from scholarcat.base.databases import LARGE_ROWS, create_database
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.checking import CheckedBatch
 from scholarcat.pipeline.local.own_triples import OwnTriples
@@ -21,7 +21,7 @@ from scholarcat.rdf.writing import turtle_document
 from scholarcat.validation.results import Result
 from scholarcat.validation.validator import Validator
 
-_GRAPH_SCHEMA = """
+_SCHEMA = """
     CREATE TABLE resources (iri TEXT, is_listed INTEGER, record TEXT, missed BLOB, sizes BLOB,
         turtle BLOB);
     CREATE TABLE inputs (source TEXT, id TEXT, iri TEXT);
@@ -34,7 +34,7 @@ _SIZES = msgpack.Decoder(list[tuple[str, int]])
 class Graph:
     def __init__(self, path: Path, base_iri: str) -> None:
         path.unlink(missing_ok=True)
-        self._db = create_database(path, _GRAPH_SCHEMA)
+        self._db = create_database(path, LARGE_ROWS + _SCHEMA)
         self._base_iri = base_iri
         self._catalog: list[Node] = []
         self.own_triples = OwnTriples()

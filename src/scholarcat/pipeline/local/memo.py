@@ -56,7 +56,9 @@ class _Item(NamedTuple):
     reference: str
     key: bytes
     merged: bytes
-    recalled: Published | None
+    recalled: Published | None = None
+    remembered: bytes = b""
+    """The row that it was recalled from."""
 
 
 _PUBLISHED = msgpack.Decoder(Published)
@@ -106,15 +108,17 @@ class Memo:
         self._db.commit()
 
     def _item(self, reference: str, merged: bytes) -> _Item:
-        key = self._settings.copy()
-        key.update(merged + msgpack.encode(self._directory.joins(reference)))
-        return _Item(reference, key.digest(), merged, self._recall(key.digest()))
+        digest = self._settings.copy()
+        digest.update(merged + msgpack.encode(self._directory.joins(reference)))
+        key, query = digest.digest(), "SELECT remembered FROM earlier.resources WHERE key = ?"
+        row = self._earlier and self._db.execute(query, (key,)).fetchone()
+        if row and (recalled := self._recall(row[0])):
+            return _Item(reference, key, merged, recalled, row[0])
+        return _Item(reference, key, merged)
 
-    def _recall(self, key: bytes) -> Published | None:
-        query = "SELECT remembered FROM earlier.resources WHERE key = ?"
-        if not self._earlier or not (row := self._db.execute(query, (key,)).fetchone()):
-            return None
-        one = _PUBLISHED.decode(zlib.decompress(row[0]))
+    def _recall(self, remembered: bytes) -> Published | None:
+        assert self._earlier
+        one = _PUBLISHED.decode(zlib.decompress(remembered))
         if not one.trace or not self._changed.isdisjoint(one.trace.asked):
             return None
         turtle = self._earlier.resource_turtle(one.unit.iri)
@@ -136,12 +140,12 @@ class Memo:
             )
         batch.size = len(items)
         base_iri = self._setup.options.base_iri
-        keys = {absolute(item.reference, base_iri): item.key for item in items}
-        places = {iri: place for place, iri in enumerate(keys)}
+        places = {absolute(item.reference, base_iri): place for place, item in enumerate(items)}
         batch.published.sort(key=lambda one: places[one.unit.iri])
         # Two resources with one IRI could not be told apart.
-        if len(keys) == len(items):
-            rows = ((keys[one.unit.iri], _packed(one)) for one in batch.published if one.trace)
+        if len(places) == len(items):
+            traced = ((items[places[one.unit.iri]], one) for one in batch.published if one.trace)
+            rows = ((item.key, item.remembered or _packed(one)) for item, one in traced)
             self._db.executemany("INSERT OR IGNORE INTO main.resources VALUES (?, ?)", rows)
 
 

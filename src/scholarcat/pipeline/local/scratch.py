@@ -1,6 +1,5 @@
 """What a run keeps on disk between its passes, so that its memory stays level."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby, starmap
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from msgspec import msgpack
 
-from scholarcat.base.databases import create_database
+from scholarcat.base.databases import LARGE_ROWS, create_database
 from scholarcat.merge.corrections.rules import Correction
 from scholarcat.merge.grouping import only_work
 from scholarcat.model.citation import CITED, possible_references
@@ -66,7 +65,7 @@ _SCHEMA = """
         key TEXT, place TEXT, mapped BLOB);
     CREATE TABLE retired (source TEXT, id TEXT, iri TEXT, successor TEXT);
     CREATE TABLE merged (iri TEXT, successor TEXT);
-    CREATE TABLE current (key TEXT, entry INTEGER, details TEXT);
+    CREATE TABLE current (key TEXT, entry INTEGER, details BLOB);
     CREATE TABLE resources (reference TEXT, merged BLOB);
     CREATE TABLE credits (attribute TEXT, source TEXT, id TEXT);
 """
@@ -74,7 +73,7 @@ _SCHEMA = """
 
 class Scratch:
     def __init__(self, path: Path) -> None:
-        self._db = create_database(path, _SCHEMA)
+        self._db = create_database(path, LARGE_ROWS + _SCHEMA)
 
     def close(self) -> None:
         self._db.close()
@@ -118,7 +117,7 @@ class Scratch:
             ORDER BY source, id, lineage, precedence DESC, place
         """)
         newest = newest_versions(starmap(Entry, versions))
-        rows = ((one.key, one.mapped, json.dumps(one[2:])) for one in newest)
+        rows = ((one.key, one.mapped, msgpack.encode(one[2:])) for one in newest)
         self._db.executemany("INSERT INTO current VALUES (?, ?, ?)", rows)
         self._db.execute("CREATE INDEX current_by_key ON current (key)")
         self._join_cited()
@@ -132,7 +131,7 @@ class Scratch:
             CROSS JOIN entries ON entries.rowid = entry ORDER BY current.key
         """)
         for _, group in groupby(found, itemgetter(0)):
-            yield [Current(key, mapped, *json.loads(details)) for key, mapped, details in group]
+            yield [Current(key, mapped, *msgpack.decode(rest)) for key, mapped, rest in group]
 
     def _join_cited(self) -> None:
         """Give a record that is known only by its citation the key of the work that it is."""
