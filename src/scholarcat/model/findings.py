@@ -167,6 +167,10 @@ class Code(StrEnum):
         "Check the rule under [mapping] in scholarcat.toml against the fields and spellings that "
         "the report lists, or delete it.",
     )
+    UNREAD_COLUMN = (
+        "unread-column",
+        "Nothing, unless it is needed: then give it a usual heading, such as Authors or Journal.",
+    )
     UNREADABLE = "unreadable", "Export or download the record again."
     UNREGISTERED_DOI = "unregistered-doi", "Register the DOI at the portal, and harvest again."
     VIOLATION = (

@@ -233,7 +233,9 @@ def _read_document(
         raise InputError(f"it is larger than the limit of {document.limit // 2**20} MiB")
     if window.damage:
         raise InputError(f"the file is damaged ({window.damage})")
-    records = list(document.read(window.data, portal))
+    read = list(document.read(window.data, portal))
+    yield from (one.about("", name) for one in read if isinstance(one, Remark))
+    records = [one for one in read if not isinstance(one, Remark)]
     if not records:
         yield _file_warning(name, Code.NO_RESULTS, "The file lists no results.")
     for place, found in _placed(name, records):

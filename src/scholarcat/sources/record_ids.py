@@ -10,7 +10,8 @@ from urllib.parse import unquote
 
 from scholarcat.base.errors import InputError
 from scholarcat.inputs.parsing import decode_text
-from scholarcat.inputs.tables import SEPARATORS, Table, is_workbook, read_sheets, read_tables
+from scholarcat.inputs.tables import SEPARATORS, Table, read_tables
+from scholarcat.inputs.workbooks import is_workbook, read_sheets
 from scholarcat.sources.portals import dataset_reference, is_uuid
 from scholarcat.sources.source import installed_sources
 from scholarcat.values.cleaning import lenient

@@ -71,8 +71,8 @@ class Document(NamedTuple):
     """For messages: "BibTeX". Empty if `read` only says why such a file is not read."""
     recognise: Callable[[bytes], bool]
     """Is shown the start of a file."""
-    read: Callable[[bytes, str | None], Iterable[Record | Unusable]]
-    """Takes the content and the portal that the user named. May raise `InputError`."""
+    read: Callable[[bytes, str | None], Iterable[Record | Unusable | Remark]]
+    """Takes the content and the user's portal. A remark is on the file. May raise `InputError`."""
     limit: int = MAX_RECORD_BYTES
 
 

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import struct
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -154,6 +155,77 @@ def open_document(rows, repeats=1):
     return archive_of(members, zipfile.ZIP_STORED)
 
 
+def old_workbook(places, texts):
+    """An .xls file. Each cell, by its row and column, has the next of the shared texts in turn."""
+
+    def record(kind, body=b""):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def start(kind):
+        return record(0x809, struct.pack("<HH12x", 0x600, kind))
+
+    def head(offset):
+        shared = b"".join(
+            struct.pack("<HB", len(one), 1) + one.encode("utf-16-le") for one in texts
+        )
+        sheet = record(0x85, struct.pack("<I2xBx4s", offset, 4, b"List"))
+        return start(5) + sheet + record(0xFC, struct.pack("<II", 0, len(texts)) + shared) + end
+
+    def entry(name, kind, child, first, size):
+        name = f"{name}\0".encode("utf-16-le")
+        return struct.pack("<64sHBx3i36xiQ", name, len(name), kind, -1, -1, child, first, size)
+
+    end = record(0x0A)
+    cells = (struct.pack("<HH2xI", *at, n % len(texts)) for n, at in enumerate(places))
+    book = head(len(head(0))) + start(16) + b"".join(record(0xFD, one) for one in cells) + end
+    # A compound file with sectors of 4 kB: the header, the chains, the directory, the stream.
+    sectors = len(book) // 4096 + 1
+    header = struct.pack("<8s16x5H6x9i", OLD_OFFICE, 62, 4, -2 % 2**16, 12, 6, *COMPOUND_LAYOUT)
+    chains = struct.pack(f"<{sectors + 2}i", -3, -2, *range(3, sectors + 2), -2)
+    directory = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, sectors * 4096)
+    padded = [(header + bytes(4)).ljust(512, b"\xff"), chains.ljust(4096, b"\xff"), directory]
+    return b"".join(one.ljust(4096, b"\0") for one in padded) + book.ljust(sectors * 4096, b"\0")
+
+
+OLD_OFFICE = bytes.fromhex("d0cf11e0a1b11ae1")
+COMPOUND_LAYOUT = (1, 1, 1, 0, 4096, -2, 0, -2, 0)
+
+
+def binary_workbook(places, texts):
+    """The same as an .xlsb file."""
+
+    def number(value):
+        return bytes([value & 127 | 128]) + number(value >> 7) if value > 127 else bytes([value])
+
+    def record(kind, body=b""):
+        return number(kind) + number(len(body)) + body
+
+    def text(value):
+        return struct.pack("<I", len(value)) + value.encode("utf-16-le")
+
+    cells = b"".join(
+        record(0, struct.pack("<I13x", row)) + record(7, struct.pack("<I4xI", col, n % len(texts)))
+        for n, (row, col) in enumerate(places)
+    )
+    shared = b"".join(record(19, b"\0" + text(one)) for one in texts)
+    sheet = record(156, bytes(8) + text("a") + text("List"))
+    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    relation = (
+        f'<Relationships><Relationship Id="a" Type="{office}/%s" Target="%s"/></Relationships>'
+    )
+    members = {
+        "_rels/.rels": relation % ("officeDocument", "xl/workbook.bin"),
+        "xl/_rels/workbook.bin.rels": relation % ("worksheet", "worksheets/1.bin"),
+        "xl/workbook.bin": sheet + record(144) + record(157) + record(132),
+        "xl/worksheets/1.bin": record(148, bytes(16)) + record(145) + cells + record(146),
+        "xl/sharedStrings.bin": record(159, struct.pack("<II", 0, len(texts))) + shared,
+    }
+    return archive_of(members)
+
+
+FILLED = {(r, c): cell for r, row in enumerate(ROWS) for c, cell in enumerate(row) if cell}
+
+
 def archive_of(members, method=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", method) as archive:
         for name, content in members.items():
@@ -184,6 +256,8 @@ FORMATS = {
     "CSV from a German Excel": separated(";").encode("cp1252"),
     "Unicode text": separated("\t").encode("utf-16"),
     "Excel": workbook(ROWS),
+    "Excel 97": old_workbook(FILLED, list(FILLED.values())),
+    "Excel, binary": binary_workbook(FILLED, list(FILLED.values())),
     "OpenDocument": open_document(ROWS),
 }
 
@@ -276,7 +350,10 @@ def test_a_workbook_may_be_a_plain_list(read):
         (b"@prefix a: <urn:a> .", r"Turtle.*\[build\] triples"),
         (b"<?xml version='1.0'?><!DOCTYPE a [<!ENTITY b 'c'>]><a>&b;</a>", "entities"),
         (workbook(ROWS)[:-40], "damaged"),
-        (workbook(ROWS, '<row><c r="XFD1048576"><v>1</v></c></row>'), "column 16,384"),
+        (workbook([], '<row><c r="XFD1048576"><v>1</v></c></row>'), "column 16,384"),
+        (workbook(ROWS, '<row><c r="XFD1048576"><v>1</v></c></row>'), "20,000,000 cells; delete"),
+        (binary_workbook([(0, 0), (1048575, 16383)], ["a"]), "20,000,000 cells; delete"),
+        (old_workbook([(0, 0)], ["Title"])[:1700], "damaged"),
         (archive_of({"xl/workbook.xml": "<!DOCTYPE a [<!ENTITY b 'c'>]><a/>"}), "entities"),
         (workbook([["Name", "Room"], ["Velten", "12"]]), "no sheet has"),
     ],
@@ -293,13 +370,52 @@ def test_a_file_that_is_not_read_says_why(read, content, cause):
         workbook(ROWS, " " * 2**20),
         workbook(ROWS, '<row><c t="s"><v>0</v></c></row>' * 2000, shared="a" * 1000),
         open_document([["a" * 1000]], repeats=2000),
+        old_workbook([(row, 0) for row in range(2000)], ["a" * 1000]),
+        binary_workbook([(row, 0) for row in range(2000)], ["a" * 1000]),
     ],
-    ids=["packed", "shared", "repeated"],
+    ids=["packed", "shared", "repeated", "xls", "xlsb"],
 )
 def test_a_workbook_may_not_unpack_past_the_limit(read, monkeypatch, content):
-    monkeypatch.setattr("scholarcat.inputs.tables.MAX_LIST_BYTES", 2**20)
+    monkeypatch.setattr("scholarcat.inputs.workbooks.MAX_LIST_BYTES", 2**20)
     with pytest.raises(InputError, match="unpacked, it is larger than the limit"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        workbook(ROWS, f'<row r="1048576">{"<c><v>1</v></c>" * 10}</row>'),
+        old_workbook([(0, 0), (65535, 255)], ["a"]),
+        old_workbook([(row, 0) for row in range(40_000)], ["a" * 8000]),
+        binary_workbook([(0, 0), (1048575, 15)], ["a"]),
+    ],
+    ids=["cells without addresses", "xls, far cell", "xls, shared", "xlsb, far cell"],
+)
+def test_a_workbook_may_not_swell_in_memory(read, monkeypatch, content):
+    monkeypatch.setattr("scholarcat.inputs.workbooks.MAX_MEMORY", 100 * 2**20)
+    with pytest.raises(InputError, match="100 MiB of memory; delete what lies outside"):
+        read(content)
+
+
+def test_a_table_that_starts_further_down_and_right_keeps_its_row_numbers(read):
+    rows = [[], [], ["", "Title", "Year"], [], ["", "", "2020"], ["", "Gout", "2021"]]
+    assert read(workbook(rows))[1].issued == "2021"
+    assert (
+        "row 5"
+        in read(
+            workbook([*rows[:2], ["", "Who", "DOI"], [], ["", "a", "b"], ["", "c", "10.5555/a"]])
+        )[1].message
+    )
+
+
+def test_columns_that_are_not_read_are_named(read):
+    header = "Title,Room,Jounral,Author,Author,Empty,,Year"
+    warning, work = read(f"{header}\nGout,12,Fen Notes,A. Lund,T. Berg,,x,2021")
+    assert (warning.severity, warning.code, work.issued) == ("warning", "unread-column", "2021")
+    assert warning.message == (
+        "These columns are not read: “Jounral” (is it “Journal”?), “Room”, a further “Author”, "
+        "column 7."
+    )
 
 
 def people(work):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scholarcat.inputs.parsing import MAX_LIST_BYTES
+from scholarcat.model.findings import Remark
 from scholarcat.model.resource import Record
 from scholarcat.sources.source import Document, Source, Unusable
 from scholarcat.sources.userlists import bibtex, ris, tables, web_of_science
@@ -33,10 +34,10 @@ def _recognise(data: Mapping[str, Any]) -> bool:
 def _document(
     noun: str,
     recognise: Callable[[bytes], bool],
-    read: Callable[[bytes], Iterable[Entry | Unusable]],
+    read: Callable[[bytes], Iterable[Entry | Unusable | Remark]],
 ) -> Document:
-    def records(content: bytes, _portal: str | None) -> Iterable[Record | Unusable]:
-        return (one if isinstance(one, Unusable) else Record(_NAME, one) for one in read(content))
+    def records(content: bytes, _portal: str | None) -> Iterable[Record | Unusable | Remark]:
+        return (Record(_NAME, one) if isinstance(one, dict) else one for one in read(content))
 
     return Document(noun, recognise, records, MAX_LIST_BYTES)
 

@@ -6,10 +6,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
+from difflib import get_close_matches
 from pathlib import Path
 
 from scholarcat.base.errors import InputError
 from scholarcat.inputs.tables import Table, find_header, is_workbook, read_tables
+from scholarcat.model.findings import Code, Remark, excerpt
 from scholarcat.sources.record_ids import doi_column, read_list_of_ids
 from scholarcat.sources.source import Unusable
 from scholarcat.sources.userlists import csl
@@ -26,13 +28,11 @@ def _key(heading: str) -> str:
 _SPELLINGS = tomllib.loads(Path(__file__).with_name("columns.toml").read_text(encoding="utf-8"))
 _COLUMNS = {field: list(map(_key, names)) for field, names in _SPELLINGS["columns"].items()}
 _TYPES = {_key(name): kind for kind, names in _SPELLINGS["types"].items() for name in names}
-_KNOWN = {name for names in _COLUMNS.values() for name in names}
-TAGS = [
-    one
-    for names in _SPELLINGS["columns"].values()
-    for one in names
-    if re.fullmatch("[A-Z][A-Z0-9]", one)
-]
+_KNOWN = {_key(name): name for names in _SPELLINGS["columns"].values() for name in names}
+# What `row_entry` reads of a database's export, in the light of its other columns.
+_OF_EXPORTS = {"source", "citation", "extra", "affiliations", "authorswithaffiliations", "key"}
+_COLUMNS_SHOWN = 8
+TAGS = [name for name in _KNOWN.values() if re.fullmatch("[A-Z][A-Z0-9]", name)]
 """The Web of Science's."""
 
 # Embase has all of this in one column: `Fen Notes (2020) 24:2 (40-44). Date of Publication: …`.
@@ -67,7 +67,7 @@ def _header_score(cells: list[str]) -> int:
     keys = set(map(_column_key, cells))
     has = {field for field, names in _COLUMNS.items() if not keys.isdisjoint(names)}
     is_header = "title" in has and not has.isdisjoint(("authors", "year", "date", "doi"))
-    return len(keys & _KNOWN) if is_header else 0
+    return len(keys & _KNOWN.keys()) if is_header else 0
 
 
 def recognise(head: bytes) -> bool:
@@ -77,7 +77,7 @@ def recognise(head: bytes) -> bool:
     return "\0" not in text and find_header(text, _header_score) is not None
 
 
-def read(content: bytes) -> Iterator[csl.Entry | Unusable]:
+def read(content: bytes) -> Iterator[csl.Entry | Unusable | Remark]:
     tables = read_tables(content, _header_score)
     for table in tables:
         yield from _entries(table)
@@ -92,10 +92,15 @@ def read(content: bytes) -> Iterator[csl.Entry | Unusable]:
             yield Unusable(f"in row {number} has no DOI, and no column is headed Title")
 
 
-def _entries(table: Table) -> Iterator[csl.Entry | Unusable]:
+def _entries(table: Table) -> Iterator[csl.Entry | Unusable | Remark]:
     keys = list(map(_column_key, table.header))
     if set(keys).isdisjoint(_COLUMNS["doi"]) and (index := doi_column(table.header)) is not None:
         keys[index] = "doi"
+    if unread := _unread_columns(table, keys):
+        more = f" and {len(unread) - _COLUMNS_SHOWN:,} more" if unread[_COLUMNS_SHOWN:] else ""
+        where = f" of sheet {table.sheet}" if table.sheet else ""
+        message = f"These columns{where} are not read: {', '.join(unread[:_COLUMNS_SHOWN])}{more}."
+        yield Remark("warning", Code.UNREAD_COLUMN, "", message)
     for index in (index for index, key in enumerate(keys) if key in _COLUMNS["date"]):
         order = day_order(row.cells[index] for row in table.rows)
         for row in table.rows:
@@ -111,6 +116,24 @@ def _entries(table: Table) -> Iterator[csl.Entry | Unusable]:
             # Of columns with one name, the first counts.
             cells = dict(reversed(list(zip(keys, row.cells, strict=False))))
             yield row_entry(cells) or Unusable(f"on {table.place(row)} has no title and no DOI")
+
+
+def _unread_columns(table: Table, keys: list[str]) -> list[str]:
+    """Those with a value in them. Headings that look mistyped come first."""
+    mistyped, others = [], []
+    absent = [key for key in _KNOWN if key not in keys]
+    first = {key: index for index, key in reversed(list(enumerate(keys)))}
+    for index, (heading, key) in enumerate(zip(table.header, keys, strict=True)):
+        if not any(row.cells[index] for row in table.rows):
+            continue
+        shown = f"“{excerpt(heading)}”" if heading else f"column {index + 1}"
+        if key in _KNOWN or key in _OF_EXPORTS:
+            others += [f"a further {shown}"] if first[key] != index else []
+        elif close := get_close_matches(key, absent, n=1, cutoff=0.8):
+            mistyped.append(f"{shown} (is it “{_KNOWN[close[0]]}”?)")
+        else:
+            others.append(shown)
+    return mistyped + others
 
 
 def row_entry(cells: dict[str, str]) -> csl.Entry:
