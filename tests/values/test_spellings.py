@@ -56,6 +56,7 @@ SAME = [
         BY_NC,
         [
             "http://creativecommons.org/licenses/by-nc/4.0/legalcode",
+            "https://creativecommons.org/licenses/by-nc/4.0/de/",
             "CC-BY-NC-4.0",
             "cc-by-nc-4-fi",
             "Creative Commons Attribution-NonCommercial 4.0 International License",

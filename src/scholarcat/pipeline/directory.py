@@ -5,7 +5,7 @@ import sqlite3
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import groupby, product
 from operator import itemgetter
 from pathlib import Path
@@ -114,7 +114,7 @@ class DiskDirectory(BatchDirectory):
 
     def __init__(self, connection: sqlite3.Connection, refused: Container[str] = ()) -> None:
         super().__init__(refused)
-        self._execute = connection.execute
+        self._db, self._execute = connection, connection.execute
         self._mains: dict[str, str] = {}
         self._mentions: dict[tuple[str, str], list[Any]] = defaultdict(list)
         self._settled: dict[tuple[type[Entity], str], Settled] = {}
@@ -135,7 +135,7 @@ class DiskDirectory(BatchDirectory):
             yield reference, reference not in self._refused
         rows = self._execute("SELECT entity, votes, reference, kind FROM mentions ORDER BY 3, 4")
         for (reference, _), mentions in groupby(rows, itemgetter(2, 3)):
-            yield reference, _settled(reference, mentions, self._main)
+            yield reference, _settled(reference, mentions, partial(_main, self._db))
 
     def look_ahead(self, resources: list[Resource]) -> None:
         """Find at once what describing them will ask for, which is several times as fast."""
@@ -153,12 +153,8 @@ class DiskDirectory(BatchDirectory):
 
     def main(self, reference: str) -> str:
         if reference not in self._mains:
-            self._mains[reference] = self._main(reference)
+            self._mains[reference] = _main(self._db, reference)
         return self._mains[reference]
-
-    def _main(self, reference: str) -> str:
-        row = self._execute("SELECT main FROM aliases WHERE alias = ?", (reference,)).fetchone()
-        return str(row[0]) if row else reference
 
     def is_resource(self, reference: str) -> bool:
         return bool(self._execute("SELECT ? IN held", (reference,)).fetchone()[0])
@@ -223,6 +219,11 @@ class DiskDirectory(BatchDirectory):
                 yield one.with_iris(lambda reference: absolute(self.main(reference), base_iri))
 
 
+def _main(db: sqlite3.Connection, reference: str) -> str:
+    row = db.execute("SELECT main FROM aliases WHERE alias = ?", (reference,)).fetchone()
+    return str(row[0]) if row else reference
+
+
 def _settled(reference: str, mentions: Iterable[Any], main: Callable[[str], str]) -> Settled:
     """Each row starts with a packed entity and its votes."""
     votes: dict[Entity, int] = {}
@@ -251,7 +252,7 @@ class DirectoryWriter:
         self.db.executemany("INSERT OR IGNORE INTO moved VALUES (?, ?)", batch.organisations.moved)
 
     def main(self, reference: str) -> str:
-        return DiskDirectory(self.db).main(reference)
+        return _main(self.db, reference)
 
     def ids(self, reference: str) -> list[str]:
         """The main reference of a node, and its aliases."""
@@ -285,9 +286,8 @@ class DirectoryWriter:
             UPDATE OR IGNORE orkg SET reference = main FROM aliases WHERE alias = reference;
         """)
         findings += correct_entities(self.db, corrections, matched)
-        main = DiskDirectory(self.db).main
         for correction, targets, finding in self._unresolved:
-            if main(correction.values[-1]) in map(main, targets):
+            if self.main(correction.values[-1]) in map(self.main, targets):
                 matched.add(correction)
                 findings.append(finding)
         self._record(self._grants_under_main_funders())
@@ -338,13 +338,12 @@ class DirectoryWriter:
 
     def _grants_under_main_funders(self) -> list[tuple[str, str]]:
         """A grant's reference is minted from its funder's, so it follows that one."""
-        main = DiskDirectory(self.db).main
         moved, before_registry = {}, defaultdict(list)
         for doi, ror in self.db.execute("SELECT * FROM best WHERE reference GLOB ?", (f"{DOI}*",)):
             before_registry[ror].append(doi)
         for (packed,) in self.db.execute("SELECT entity FROM mentions WHERE kind = 'Award'"):
             award = msgpack.decode(packed, type=Award)
-            if (funder := main(award.funder)) != award.funder:
+            if (funder := self.main(award.funder)) != award.funder:
                 new, *old = (
                     Award.of(one, award.number, award.name).ids[0]
                     for one in (funder, *before_registry[funder])

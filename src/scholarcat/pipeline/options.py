@@ -12,7 +12,7 @@ from scholarcat.rdf.describe.catalog import Catalog
 from scholarcat.sources.own_mapping import OwnMapping
 from scholarcat.sources.portals import portal_root
 from scholarcat.validation.validator import check_engine
-from scholarcat.values.cleaning import BadValueError
+from scholarcat.values.settings import clean_option
 from scholarcat.values.urls import clean_base_iri
 
 DEFAULT_BASE_IRI = "http://localhost:8000/"
@@ -52,20 +52,12 @@ def checked_options(
     """Options from what a user typed."""
     if jobs is not None and jobs < 1:
         raise InputError("the number of jobs must be at least 1")
+    if base_iri is not None:
+        base_iri = clean_option("the base IRI", base_iri, clean_base_iri)
     return Options(
-        base_iri=_address("base IRI", base_iri, clean_base_iri) or DEFAULT_BASE_IRI,
-        portal=_address("portal", portal, portal_root),
+        base_iri=base_iri or DEFAULT_BASE_IRI,
+        portal=None if portal is None else clean_option("the portal", portal, portal_root),
         shapes=tuple(shapes or ()),
         validator=check_engine(validator),
         jobs=jobs,
     )
-
-
-def _address(name: str, text: str | None, clean: Callable[[str], str]) -> str | None:
-    try:
-        return None if text is None else clean(text)
-    except BadValueError as error:
-        raise InputError(f"the {name} {text!r} {error}") from None
-    except ValueError as error:
-        # The text is left out, as it may hold a password.
-        raise InputError(f"the {name}: {error}") from None

@@ -23,7 +23,7 @@ from scholarcat.validation.shapes import (
     path_text,
     shape_nesting,
 )
-from scholarcat.validation.terms import Term, lexical, short, triples_of, turtle_of
+from scholarcat.validation.terms import Term, lexical, scoped, short, triples_of, turtle_of
 
 
 @cache
@@ -42,7 +42,7 @@ class ShapesFiles:
         if not paths:
             raise InputError("no shapes file was given")
         self._files = {
-            display_name(path): Shapes(_scoped_triples(path, number))
+            display_name(path): Shapes(_scoped_triples(path, f"{number}-"))
             for number, path in enumerate(paths, 1)
         }
         self.name = ", ".join(self._files)
@@ -74,15 +74,9 @@ class ShapesFiles:
         return f"in the shape for {path_text(self.shapes, path)}, "
 
 
-def _scoped_triples(path: Path, number: int) -> Iterator[Triple]:
-    """Blank nodes of different files are different nodes, whatever their labels."""
-    for triple in triples_of(read_as_turtle(path)):
-        subject, value = triple.subject, triple.object
-        yield Triple(
-            BlankNode(f"{number}-{subject.value}") if isinstance(subject, BlankNode) else subject,
-            triple.predicate,
-            BlankNode(f"{number}-{value.value}") if isinstance(value, BlankNode) else value,
-        )
+def _scoped_triples(path: Path, scope: str) -> Iterator[Triple]:
+    for one in triples_of(read_as_turtle(path)):
+        yield Triple(scoped(one.subject, scope), one.predicate, scoped(one.object, scope))
 
 
 def _no_targets(shapes: Shapes) -> str:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import count
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple, parse, serialize
 
 from scholarcat.rdf.namespaces import PREFIXES
 
 Term: TypeAlias = NamedNode | BlankNode | Literal | Triple
+_Term = TypeVar("_Term", bound=Term)
 
 SH = "http://www.w3.org/ns/shacl#"
 NAMESPACES = {
@@ -49,6 +50,11 @@ def short(term: Term) -> str:
 def lexical(term: Term) -> str:
     """What a literal says, without quotes, language or datatype; any other term in short."""
     return term.value if isinstance(term, Literal) else short(term)
+
+
+def scoped(term: _Term, scope: str) -> _Term | BlankNode:
+    """Blank nodes of different graphs are different nodes, whatever their labels."""
+    return BlankNode(scope + term.value) if isinstance(term, BlankNode) else term
 
 
 # The parser gives a node that the file leaves unlabelled a random 128-bit number.

@@ -14,7 +14,7 @@ from scholarcat.rdf.formats import Format
 from scholarcat.validation.reading import read_as_turtle
 from scholarcat.validation.results import Breach, Result, in_words
 from scholarcat.validation.shapes import UNNAMED, Shapes, Targets
-from scholarcat.validation.terms import NAMESPACES, Term, named, plain, short, triples_of
+from scholarcat.validation.terms import NAMESPACES, Term, named, plain, scoped, short, triples_of
 from scholarcat.validation.validator import Validator
 
 
@@ -107,9 +107,9 @@ def _result(node: BlankNode, entry: Entry) -> Iterator[Triple]:
     path = breach.predicate or entry.shapes.value(breach.shape, "sh:path")
     statements = {
         "rdf:type": named("sh:ValidationResult"),
-        "sh:focusNode": _scoped(breach.focus, "data-"),
-        "sh:resultPath": None if path is None else _scoped(path, scope),
-        "sh:value": None if breach.value is None else _scoped(breach.value, "data-"),
+        "sh:focusNode": scoped(breach.focus, "data-"),
+        "sh:resultPath": None if path is None else scoped(path, scope),
+        "sh:value": None if breach.value is None else scoped(breach.value, "data-"),
         "sh:resultSeverity": breach.severity,
         "sh:resultMessage": Literal(entry.result.message),
         "sh:sourceConstraintComponent": breach.component,
@@ -128,14 +128,9 @@ def _path(shapes: Shapes, path: Term | None, scope: str) -> Iterator[Triple]:
         for triple in shapes.triples:
             if triple.subject == node:
                 value = triple.object
-                yield Triple(BlankNode(scope + node.value), triple.predicate, _scoped(value, scope))
+                yield Triple(BlankNode(scope + node.value), triple.predicate, scoped(value, scope))
                 if isinstance(value, BlankNode) and value not in nodes:
                     nodes.append(value)
-
-
-def _scoped(term: Term, scope: str) -> Term:
-    """Keep the blank nodes of the data, of the shapes and of the report apart."""
-    return BlankNode(scope + term.value) if isinstance(term, BlankNode) else term
 
 
 def _unnamed_again(shape: Term) -> Term:

@@ -153,30 +153,22 @@ def clean_pubmed_number(raw: object) -> str | None:
 
 
 def clean_issn(raw: object) -> str | None:
-    text = stated(raw)
-    return _checked_issn(text) if text else None
-
-
-@lru_cache(maxsize=8192)
-def _checked_issn(text: str) -> str:
-    number = text.upper().translate(DASHES).rpartition("/")[2].removeprefix("ISSN").lstrip(": ")
-    try:
-        if number.isascii() and number.strip("0-"):
-            return str(issn.format(issn.validate(number)))
-    except ValidationError:
-        pass
-    raise BadValueError("is not an ISSN, or its check digit is wrong")
+    return _checked("ISSN", stated(raw))
 
 
 def clean_isbn(raw: object) -> str | None:
     """Thirteen digits."""
-    text = stated(raw)
+    return _checked("ISBN", stated(raw))
+
+
+@lru_cache(maxsize=8192)
+def _checked(kind: str, text: str) -> str | None:
     if not text:
         return None
-    number = text.upper().translate(DASHES).rpartition("/")[2].removeprefix("ISBN").lstrip(": ")
-    try:
+    number = text.upper().translate(DASHES).rpartition("/")[2].removeprefix(kind).lstrip(": ")
+    with suppress(ValidationError):
         if number.isascii() and number.strip("0-"):
+            if kind == "ISSN":
+                return str(issn.format(issn.validate(number)))
             return str(isbn.validate(number, convert=True))
-    except ValidationError:
-        pass
-    raise BadValueError("is not an ISBN, or its check digit is wrong")
+    raise BadValueError(f"is not an {kind}, or its check digit is wrong")

@@ -56,12 +56,13 @@ def find_licence(spelling: str) -> Entry | None:
         text = words.sub(code, text)
     if match := _CC_NAME.fullmatch(text):
         terms, major, minor, port = match.groups()
-        # There are no national ports of version 4, only translations.
-        return _creative_commons(terms, f"{major}.{minor or 0}", None if major == "4" else port)
+        return _creative_commons(terms, f"{major}.{minor or 0}", port)
     return None
 
 
 def _creative_commons(terms: str, version: str, port: str | None) -> Entry:
+    # There are no national ports of version 4, only translations.
+    port = None if version.startswith("4") else port
     code = f"CC_{terms.replace('-', '').upper()}_{version.replace('.', '_')}"
     return Entry(
         iri=f"https://creativecommons.org/licenses/{terms}/{version}/{f'{port}/' if port else ''}",

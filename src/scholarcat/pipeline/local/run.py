@@ -100,7 +100,9 @@ class Run:
 
         `merged_upstream` pairs an id that its source has given up with its successor.
         """
-        self._choose_versions(merged_upstream)
+        self._scratch.add_merged_ids(merged_upstream)
+        self._findings.add(self._scratch.drop_retired())
+        self._scratch.choose_versions(self._corrections.of("same"))
         if needs_survey(self._corrections):
             self._survey()
         resources = self._merge()
@@ -108,11 +110,6 @@ class Run:
 
     def credits(self) -> Iterator[tuple[str, str, str]]:
         return self._scratch.credits()
-
-    def _choose_versions(self, merged_upstream: Iterable[tuple[str, str]]) -> None:
-        self._scratch.add_merged_ids(merged_upstream)
-        self._findings.add(self._scratch.drop_retired())
-        self._scratch.choose_versions(self._corrections.of("same"))
 
     def _merged_batches(self, *, is_survey: bool = False) -> Iterator[MergedBatch]:
         merge = partial(merge_groups, self._corrections, self.options.identity, is_survey=is_survey)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from scholarcat.model.resource import Checksum, File, KnownPlace, Page, Period, Place
+from scholarcat.model.resource import Checksum, File, Page, Period, Place
 from scholarcat.rdf.describe import terms
 from scholarcat.rdf.describe.context import Context, Subject
-from scholarcat.rdf.describe.entities import describe_place, entity_node
+from scholarcat.rdf.describe.entities import describe_place, entity_node, settled
 from scholarcat.rdf.nodes import Node, tagged
 from scholarcat.values.references import digest
 
@@ -114,8 +114,7 @@ def _needs_own_node(context: Context, place: Place) -> bool:
     """A place with an IRI has one outline, so a resource that draws another keeps that apart."""
     if not (known := place.known):
         return bool(place.name or place.geometry or place.box)
-    shared = context.directory.entity(KnownPlace, context.directory.main(known.ids[0])).entity
-    return isinstance(shared, KnownPlace) and known.outline not in (None, shared.outline)
+    return known.outline not in (None, settled(context, known).outline)
 
 
 def _period(subject: Subject, number: int, period: Period) -> Node:

@@ -1,5 +1,7 @@
 """Shared nodes that records have a say in, and their names as one work prints them."""
 
+from typing import TypeVar, cast
+
 from msgspec.structs import replace
 
 from scholarcat.identity.ours import UNIT
@@ -18,6 +20,14 @@ from scholarcat.rdf.describe.context import Context
 from scholarcat.rdf.nodes import Node
 from scholarcat.values.licences import find_licence
 from scholarcat.values.names import split_name
+
+_Entity = TypeVar("_Entity", bound=Entity)
+
+
+def settled(context: Context, entity: _Entity) -> _Entity:
+    """What all the records together say of an entity that has a reference."""
+    directory = context.directory
+    return cast(_Entity, directory.entity(type(entity), directory.main(entity.ids[0])).entity)
 
 
 def entity_node(context: Context, entity: Entity | None) -> Node | None:
@@ -105,15 +115,12 @@ def _concept(context: Context, iri: str, concept: Concept) -> Node:
 
 def _closes_a_circle(context: Context, concept: Concept) -> bool:
     """Records can make a concept broader than itself. The circle is cut at its least IRI."""
-    start, directory = concept.ids[0], context.directory
-    passed: set[str] = set()
-    above: Entity = concept
-    while isinstance(above, Concept) and above.broader:
-        reference = directory.main(above.broader.ids[0])
-        if reference <= start or reference in passed:
+    start, passed = concept.ids[0], set()
+    while concept.broader:
+        concept = settled(context, concept.broader)
+        if (reference := concept.ids[0]) <= start or reference in passed:
             return reference == start
         passed.add(reference)
-        above = directory.entity(Concept, reference).entity
     return False
 
 
@@ -150,7 +157,7 @@ def _award(context: Context, iri: str, award: Award) -> Node:
 def printed_agent(context: Context, contribution: Contribution) -> Agent:
     """The name in its parts, as far as they are known. Empty if the work gives only an id."""
     agent = contribution.agent
-    if (shared := settled_agent(context, agent)) and shared.renamed:
+    if agent.ids and (shared := settled(context, agent)).renamed:
         agent = Agent((), shared.name, agent.is_person)
     elif contribution.printed_name:
         agent = Agent((), contribution.printed_name, agent.is_person)
@@ -161,19 +168,9 @@ def printed_agent(context: Context, contribution: Contribution) -> Agent:
     return replace(agent, given=parts.given, family=parts.family, suffix=parts.suffix or None)
 
 
-def settled_agent(context: Context, agent: Agent) -> Agent | None:
-    """What all the works together say of them, if they have a shared node."""
-    if not agent.ids:
-        return None
-    entity = context.directory.entity(Agent, context.directory.main(agent.ids[0])).entity
-    return entity if isinstance(entity, Agent) else None
-
-
 def printed_title(context: Context, venue: Venue | None) -> str:
     """Empty if the venue is not published."""
     if not venue or not entity_node(context, venue):
         return ""
-    shared = context.directory.entity(Venue, context.directory.main(venue.ids[0])).entity
-    if isinstance(shared, Venue) and shared.renamed:
-        return shared.name
-    return venue.printed_name or venue.name or shared.name
+    shared = settled(context, venue)
+    return shared.name if shared.renamed else venue.printed_name or venue.name or shared.name

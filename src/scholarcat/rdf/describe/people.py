@@ -13,7 +13,7 @@ from scholarcat.rdf.describe.entities import (
     entity_node,
     organisation_node,
     printed_agent,
-    settled_agent,
+    settled,
 )
 from scholarcat.rdf.describe.identity import add_identity
 from scholarcat.rdf.nodes import Node
@@ -110,7 +110,7 @@ def _roles(
 
 def _check_orcid(subject: Subject, contribution: Contribution) -> None:
     own = contribution.agent
-    shared = settled_agent(subject.context, own)
+    shared = settled(subject.context, own) if own.ids else None
     if not shared or shared.renamed or not shared.ids[0].startswith(ORCID):
         return
     if are_strangers(own.name, shared.name):

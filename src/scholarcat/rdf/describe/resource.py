@@ -23,64 +23,6 @@ from scholarcat.values.tables import dcmi_type
 from scholarcat.values.text.plain import full_title
 
 _NAMED_AUTHORS = 3
-
-
-def compose_citation(resource: Resource, context: Context) -> str:
-    title = full_title(resource.titles[0].value, resource.subtitle)
-    date = (resource.venue and resource.cover_date) or resource.issued
-    year = f"({date[:4]})" if date else None
-    authors = _authors(resource, context)
-    opening = [_joined(" ", authors, year), title] if authors else [_joined(" ", title, year)]
-    sentences = [
-        text if text.endswith((".", "?", "!")) else f"{text}."
-        for text in (*opening, _published_in(resource, context))
-        if text
-    ]
-    return _joined(" ", *sentences, resource.doi and doi_iri(resource.doi))
-
-
-def _joined(separator: str, *parts: str | None) -> str:
-    return separator.join(filter(None, parts))
-
-
-def _authors(resource: Resource, context: Context) -> str:
-    authors = [one for one in resource.contributions if one.role == "author"]
-    if len(authors) > _NAMED_AUTHORS:
-        return _joined(" ", _author(authors[0], context), "et al.")
-    names = [_author(author, context) for author in authors]
-    return _joined("; " if any("," in name for name in names) else ", ", *names)
-
-
-def _author(author: Contribution, context: Context) -> str:
-    if author.agent.ids and not entity_node(context, author.agent):
-        return ""
-    return printed_agent(context, author).name or _name(author.agent, context)
-
-
-def _name(organisation: Agent | None, context: Context) -> str:
-    """The name that the graph gives it, which a correction may have set."""
-    if not organisation or not organisation.ids:
-        return organisation.name if organisation else ""
-    node = entity_node(context, organisation)
-    return node.name if node else ""
-
-
-def _published_in(resource: Resource, context: Context) -> str:
-    container = printed_title(context, resource.book or resource.venue)
-    if not container:
-        return _name(resource.institution, context) or _name(resource.publisher, context)
-    number = _joined("", resource.volume, resource.issue and f"({resource.issue})")
-    pages = resource.page_range or _joined("-", resource.first_page, resource.last_page)
-    return _joined(", ", container, number, pages or resource.article_number)
-
-
-def add_year_and_sort_date(node: Node, resource: Resource) -> None:
-    """SPARQL cannot compare a year with a day, so queries get values of one datatype each."""
-    if date := resource.issued or resource.created:
-        node.typed("scholarcat:year", int(date[:4]), "integer")
-        node.typed("scholarcat:sortDate", first_day(date), "date")
-
-
 _LITERALS = [row for row in ATTRIBUTES.values() if row.literal]
 _SCHEMES = {"local": "local-resource-identifier-scheme"}
 _OWN_PROPERTIES = {"pmid": "fabio:hasPubMedId", "pmcid": "fabio:hasPubMedCentralId"}
@@ -157,7 +99,7 @@ def _add_texts(node: Node, subject: Subject) -> None:
     node.texts("dct:alternative", resource.other_titles)
     abstract = [Text(resource.abstract)] if resource.abstract else []
     descriptions = [*abstract, *resource.descriptions]
-    descriptions = descriptions or [Text(compose_citation(resource, subject.context))]
+    descriptions = descriptions or [Text(_citation(resource, subject.context))]
     node.add_all("dct:description", map(tagged, descriptions))
     node.text("dct:abstract", resource.abstract)
     if not resource.is_grant:
@@ -195,7 +137,10 @@ def _identifier(subject: Subject, identifier: Identifier) -> Node:
 def _add_publication(node: Node, subject: Subject) -> None:
     resource, context = subject.resource, subject.context
     node.date("dct:issued", resource.issued)
-    add_year_and_sort_date(node, resource)
+    # SPARQL cannot compare a year with a day, so queries get values of one datatype each.
+    if date := resource.issued or resource.created:
+        node.typed("scholarcat:year", int(date[:4]), "integer")
+        node.typed("scholarcat:sortDate", first_day(date), "date")
     node.date("dct:created", resource.created)
     node.date("dct:dateAccepted", resource.accepted)
     node.date("dct:modified", resource.modified)
@@ -227,3 +172,55 @@ def _printed_container(subject: Subject) -> Node | None:
     if container:
         container.date("schema:datePublished", resource.cover_date)
     return container
+
+
+# The citation that describes a work without an abstract
+
+
+def _citation(resource: Resource, context: Context) -> str:
+    title = full_title(resource.titles[0].value, resource.subtitle)
+    date = (resource.venue and resource.cover_date) or resource.issued
+    year = f"({date[:4]})" if date else None
+    authors = _authors(resource, context)
+    opening = [_joined(" ", authors, year), title] if authors else [_joined(" ", title, year)]
+    sentences = [
+        text if text.endswith((".", "?", "!")) else f"{text}."
+        for text in (*opening, _published_in(resource, context))
+        if text
+    ]
+    return _joined(" ", *sentences, resource.doi and doi_iri(resource.doi))
+
+
+def _joined(separator: str, *parts: str | None) -> str:
+    return separator.join(filter(None, parts))
+
+
+def _authors(resource: Resource, context: Context) -> str:
+    authors = [one for one in resource.contributions if one.role == "author"]
+    if len(authors) > _NAMED_AUTHORS:
+        return _joined(" ", _author(authors[0], context), "et al.")
+    names = [_author(author, context) for author in authors]
+    return _joined("; " if any("," in name for name in names) else ", ", *names)
+
+
+def _author(author: Contribution, context: Context) -> str:
+    if author.agent.ids and not entity_node(context, author.agent):
+        return ""
+    return printed_agent(context, author).name or _name(author.agent, context)
+
+
+def _name(organisation: Agent | None, context: Context) -> str:
+    """The name that the graph gives it, which a correction may have set."""
+    if not organisation or not organisation.ids:
+        return organisation.name if organisation else ""
+    node = entity_node(context, organisation)
+    return node.name if node else ""
+
+
+def _published_in(resource: Resource, context: Context) -> str:
+    container = printed_title(context, resource.book or resource.venue)
+    if not container:
+        return _name(resource.institution, context) or _name(resource.publisher, context)
+    number = _joined("", resource.volume, resource.issue and f"({resource.issue})")
+    pages = resource.page_range or _joined("-", resource.first_page, resource.last_page)
+    return _joined(", ", container, number, pages or resource.article_number)

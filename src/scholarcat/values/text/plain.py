@@ -94,9 +94,9 @@ def _paragraphs(text: str) -> str | None:
     text = _writable(text)
     if text.isprintable():
         text = " ".join(text.split()) if "  " in text else text.strip()
-        return None if is_placeholder(text) else text
-    lines = (" ".join(line.split()) for line in _LINE_END.split(text))
-    text = _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
+    else:
+        lines = (" ".join(line.split()) for line in _LINE_END.split(text))
+        text = _BLANK_LINES.sub("\n\n", "\n".join(lines)).strip()
     return None if is_placeholder(text) else text
 
 
