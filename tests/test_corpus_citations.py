@@ -14,7 +14,7 @@ import rispy
 from pybtex.database.input.bibtex import Parser
 
 from scholarcat.exports.citations import bibtex, csl, ris
-from scholarcat.rdf.writing import triples_in
+from scholarcat.rdf.formats import triples_in
 from scholarcat.release.views import Views
 from scholarcat.values.identifiers import doi_iri
 from tests.support import shared

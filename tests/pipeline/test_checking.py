@@ -11,8 +11,8 @@ from rdflib import RDFS, Literal
 import scholarcat
 from scholarcat.model.resource import CitationCount
 from scholarcat.pipeline import workers
+from scholarcat.pipeline.checking import whole_graph_validator
 from scholarcat.pipeline.options import Options
-from scholarcat.pipeline.shapes import whole_graph_validator
 from scholarcat.sources.source import installed_sources
 from tests.pipeline.conversions import (
     BASE,

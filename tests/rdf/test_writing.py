@@ -11,7 +11,7 @@ import rdflib
 from scholarcat.base.files import open_output
 from scholarcat.pipeline.local.run import run_pipeline
 from scholarcat.pipeline.options import Options
-from scholarcat.rdf import writing
+from scholarcat.rdf import formats
 from scholarcat.rdf.formats import FORMATS, TURTLE, output_format
 from scholarcat.rdf.namespaces import PREFIXES
 from scholarcat.sources.reading import Piece
@@ -53,7 +53,7 @@ def blocks(request):
 
 def written(blocks, format):
     file = io.BytesIO()
-    writing.write_graph(blocks, format, file)
+    formats.write_graph(blocks, format, file)
     return file.getvalue()
 
 
@@ -81,8 +81,8 @@ def in_rdflib(document, format):
 def test_a_format_reads_back_as_the_graph_that_was_validated(blocks, format, monkeypatch):
     expected = in_oxigraph(written(blocks, TURTLE), TURTLE)
     monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
-    monkeypatch.setattr(writing, "_PART_SIZE", 5000)
-    assert len(list(writing.parts_of(blocks))) > 2
+    monkeypatch.setattr(formats, "_PART_SIZE", 5000)
+    assert len(list(formats.parts_of(blocks))) > 2
     document = written(blocks, format)
     assert in_oxigraph(document, format) == expected
     assert in_rdflib(document, format) == expected
@@ -92,7 +92,7 @@ def test_a_format_reads_back_as_the_graph_that_was_validated(blocks, format, mon
 def test_a_gzipped_file_holds_the_same_document_and_no_time(blocks, format, tmp_path):
     path = tmp_path / f"graph.{format.extension.upper()}.GZ"
     with open_output(path) as file:
-        writing.write_graph(blocks, output_format(None, path), file)
+        formats.write_graph(blocks, output_format(None, path), file)
     assert gzip.decompress(path.read_bytes()) == written(blocks, format)
     assert path.read_bytes()[3:8] == bytes(5)
 

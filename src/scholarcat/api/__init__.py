@@ -24,8 +24,8 @@ from scholarcat.exports.lists import checked_listing, list_format
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.local.run import run_pipeline
 from scholarcat.pipeline.options import checked_options
+from scholarcat.rdf.formats import parts_of, triples_in
 from scholarcat.rdf.namespaces import PREFIXES
-from scholarcat.rdf.writing import parts_of, triples_in
 from scholarcat.release.selection import FACETS, Count, Selection, Values
 from scholarcat.release.views import Work
 from scholarcat.sources.reading import Piece, Read, read_pieces

@@ -26,7 +26,7 @@ from scholarcat.exports.spreadsheets import (
     xlsx_chunks,
 )
 from scholarcat.rdf import formats as graph_formats
-from scholarcat.rdf.writing import document_end, serialised
+from scholarcat.rdf.formats import document_end, serialised
 from scholarcat.release.reader import Release
 from scholarcat.release.views import Contributor, Node, Work, date_parts
 from scholarcat.values.text.tex import readable

@@ -9,8 +9,8 @@ from json.encoder import encode_basestring as quoted
 from typing import NamedTuple
 
 from scholarcat.model.resource import Statement, Text
+from scholarcat.rdf.formats import triples_in
 from scholarcat.rdf.namespaces import abbreviate
-from scholarcat.rdf.writing import triples_in
 
 _STATEMENT_BREAK = " ;\n    "
 _OBJECT_BREAK = " ,\n        "

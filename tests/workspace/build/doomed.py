@@ -17,7 +17,7 @@ from pathlib import Path
 
 import scholarcat.cli.commands.releases
 from scholarcat.cli import main
-from scholarcat.pipeline.shapes import local_validators
+from scholarcat.pipeline.checking import local_validators
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.recipe import build_options, recipe_digest
 from tests.support import ROOT

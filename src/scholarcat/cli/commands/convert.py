@@ -27,8 +27,7 @@ from scholarcat.config.settings import identity_from
 from scholarcat.pipeline.account import Account, write_report
 from scholarcat.pipeline.local.run import run_pipeline
 from scholarcat.pipeline.options import Options, checked_options
-from scholarcat.rdf.formats import N_TRIPLES, Format, find_format, output_format
-from scholarcat.rdf.writing import write_graph
+from scholarcat.rdf.formats import N_TRIPLES, Format, find_format, output_format, write_graph
 from scholarcat.sources.reading import read_pieces
 
 _CLUSTER_LIBRARIES = ("dask", "distributed", "fsspec", "pandas", "pyarrow")

@@ -27,8 +27,7 @@ from scholarcat.pipeline.local.run import start_run
 from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.quality import fill_rates
 from scholarcat.quality.score import INDICATORS, Indicator
-from scholarcat.rdf.formats import TURTLE
-from scholarcat.rdf.writing import write_graph
+from scholarcat.rdf.formats import TURTLE, write_graph
 from scholarcat.release.lookup import select
 from scholarcat.release.reader import REPORT
 from scholarcat.release.selection import Selection

@@ -17,8 +17,7 @@ from scholarcat.pipeline.account import FindingsReader
 from scholarcat.pipeline.cluster.storage import Location, MissingError
 from scholarcat.pipeline.cluster.task import Job, Tables, Task, grouped
 from scholarcat.pipeline.manifest import MANIFEST, Manifest, Part, parse_manifest
-from scholarcat.rdf.formats import N_TRIPLES
-from scholarcat.rdf.writing import document_parts, parts_of
+from scholarcat.rdf.formats import N_TRIPLES, document_parts, parts_of
 
 _FINDING = msgpack.Decoder(Finding)
 _OURS = re.compile(

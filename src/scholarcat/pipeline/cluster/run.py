@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from scholarcat.base.errors import InputError
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.account import Account
+from scholarcat.pipeline.checking import whole_graph_validator
 from scholarcat.pipeline.cluster import aliases, describing, lookup, output, records
 from scholarcat.pipeline.cluster.inputs import Listed, list_inputs
 from scholarcat.pipeline.cluster.stages import Stages, connected, program_digest
@@ -18,7 +19,6 @@ from scholarcat.pipeline.cluster.storage import Location
 from scholarcat.pipeline.cluster.task import Job, Receipt, Task, perform
 from scholarcat.pipeline.manifest import Manifest, Summary
 from scholarcat.pipeline.options import Options, Progress, no_progress
-from scholarcat.pipeline.shapes import whole_graph_validator
 from scholarcat.quality.score import Quality
 from scholarcat.values.references import digest
 

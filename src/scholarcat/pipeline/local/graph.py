@@ -10,14 +10,13 @@ from msgspec import msgpack
 
 from scholarcat.base.databases import LARGE_ROWS, create_database
 from scholarcat.model.findings import Finding
-from scholarcat.pipeline.checking import CheckedBatch
+from scholarcat.pipeline.checking import CheckedBatch, Results, is_violation, judge_unowned
 from scholarcat.pipeline.local.own_triples import OwnTriples
-from scholarcat.pipeline.shapes import Results, is_violation, judge_unowned
 from scholarcat.quality.score import INDICATORS
 from scholarcat.rdf.describe.catalog import with_members
+from scholarcat.rdf.formats import turtle_document
 from scholarcat.rdf.minting import owner_key
 from scholarcat.rdf.nodes import Node, Unit, reachable, united
-from scholarcat.rdf.writing import turtle_document
 from scholarcat.validation.results import Result
 from scholarcat.validation.validator import Validator
 

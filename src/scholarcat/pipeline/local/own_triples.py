@@ -18,11 +18,11 @@ from pyoxigraph import (
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.wording import counted
 from scholarcat.model.findings import Code, Finding, Remark
-from scholarcat.pipeline.shapes import advice, is_violation
+from scholarcat.pipeline.checking import advice, is_violation
+from scholarcat.rdf.formats import triples_in, turtle_document
 from scholarcat.rdf.minting import absolute, owner_key, relative
 from scholarcat.rdf.namespaces import term
 from scholarcat.rdf.nodes import Unit
-from scholarcat.rdf.writing import triples_in, turtle_document
 from scholarcat.validation.reading import read_as_turtle
 from scholarcat.validation.validator import Validator
 from scholarcat.values.identifiers import DOI, REGISTRIES, identifier_iri

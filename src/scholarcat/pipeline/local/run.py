@@ -20,7 +20,7 @@ from scholarcat.merge.corrections.shared_nodes import (
 )
 from scholarcat.model.findings import Finding
 from scholarcat.pipeline.account import Account
-from scholarcat.pipeline.checking import CheckedBatch, Setup, check_resources
+from scholarcat.pipeline.checking import CheckedBatch, Setup, check_resources, whole_graph_validator
 from scholarcat.pipeline.directory import DirectoryWriter, DiskDirectory
 from scholarcat.pipeline.local.graph import Graph, Rounds
 from scholarcat.pipeline.local.identifying import Identifying
@@ -30,7 +30,6 @@ from scholarcat.pipeline.local.scratch import Findings, Scratch
 from scholarcat.pipeline.mapping import Entry, map_pieces, piece_size
 from scholarcat.pipeline.merging import MergedBatch, group_size, merge_groups
 from scholarcat.pipeline.options import Options, Progress, no_progress
-from scholarcat.pipeline.shapes import whole_graph_validator
 from scholarcat.pipeline.workers import Workers, batches
 from scholarcat.rdf.describe.catalog import describe_catalog
 from scholarcat.rdf.describe.context import Context

@@ -11,10 +11,9 @@ from zlib_ng import zlib_ng as zlib
 
 from scholarcat.pipeline.options import Progress
 from scholarcat.pipeline.workers import Workers, batches
-from scholarcat.rdf.formats import FORMATS, TURTLE, Format
+from scholarcat.rdf.formats import FORMATS, TURTLE, Format, document_end, document_parts
 from scholarcat.rdf.namespaces import TURTLE_HEADER
 from scholarcat.rdf.nodes import Unit
-from scholarcat.rdf.writing import document_end, document_parts
 from scholarcat.release.contents import Contents
 from scholarcat.release.files import DOWNLOADS, Chunk, download_name, inflate, write_checksums
 
