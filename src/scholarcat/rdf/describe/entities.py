@@ -26,8 +26,8 @@ _Entity = TypeVar("_Entity", bound=Entity)
 
 def settled(context: Context, entity: _Entity) -> _Entity:
     """What all the records together say of an entity that has a reference."""
-    directory = context.directory
-    return cast(_Entity, directory.entity(type(entity), directory.main(entity.ids[0])).entity)
+    kind, main = cast("type[Entity]", type(entity)), context.directory.main(entity.ids[0])
+    return cast(_Entity, context.directory.entity(kind, main).entity)
 
 
 def entity_node(context: Context, entity: Entity | None) -> Node | None:
