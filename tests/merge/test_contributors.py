@@ -74,10 +74,8 @@ def test_a_given_name_is_not_taken_for_the_family_name_of_a_coauthor():
 
 
 def test_a_shifted_list_gives_nobody_the_id_of_a_coauthor_of_the_same_family_name():
-    authors, profiles = (
-        people("Anna Li", "Wen Li"),
-        [authorship(1, "A. Li"), authorship(2, "W. Li")],
-    )
+    authors = people("Anna Li", "Wen Li")
+    profiles = authorship(1, "A. Li"), authorship(2, "W. Li")
     assert merged(authors, *profiles).holders(WORK) == [A1, A2]
     assert A2 not in merged([{"name": "Lakes Group"}, *authors], *profiles).holders(WORK)[:2]
 

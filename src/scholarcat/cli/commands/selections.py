@@ -18,10 +18,6 @@ from scholarcat.cli.output.terminal import print_table, say, show
 from scholarcat.exports.lists import FORMATS, checked_listing, list_format
 from scholarcat.exports.statistics import Line, Statistics, ours_by_default
 from scholarcat.release.selection import FACETS, Selection
-from scholarcat.web.pages.links import AbsoluteLinks
-from scholarcat.web.pages.look import Look
-from scholarcat.web.pages.overview_pages import statistics_file, statistics_workbook
-from scholarcat.web.pages.visit import Visit
 from scholarcat.workspace.folder import Workspace
 from scholarcat.workspace.publishing import release_to_export
 
@@ -29,7 +25,6 @@ _METAVARS = {"year": "YEARS", "type": "NAME", "route": "NAME", "source": "NAME"}
 _METAVARS |= {"country": "CODE", "finding": "CODE"}
 _ANSWER = re.compile(r"(?i)yes|no|true|false")
 _YEARS = re.compile(r"(?=.*[0-9])((1[5-9]|20)[0-9]{2}|to|[-–, ])+")
-_WRITERS = {".html": statistics_file, ".htm": statistics_file, ".xlsx": statistics_workbook}
 
 
 def _filter(name: str) -> tuple[object, object]:
@@ -133,7 +128,7 @@ def statistics(
     It is about the institution's works, unless an option says whose to count. Without a file,
     the tables are printed.
     """
-    if output and output.suffix.lower() not in _WRITERS:
+    if output and output.suffix.lower() not in (".html", ".htm", ".xlsx"):
         raise InputError(f"{display_name(output)} must end in .html or .xlsx")
     check_targets(output)
     opened = Workspace(workspace)
@@ -144,9 +139,16 @@ def statistics(
     if not output:
         _print_statistics(report)
         return
+    # Loading the pages is slow, and only a file of statistics needs them.
+    from scholarcat.web.pages.links import AbsoluteLinks
+    from scholarcat.web.pages.look import Look
+    from scholarcat.web.pages.overview_pages import statistics_file, statistics_workbook
+    from scholarcat.web.pages.visit import Visit
+
     links = AbsoluteLinks(release.manifest.base_iri, release.address)
     visit = Visit(release, Look(opened.config.site, workspace), links)
-    content = _WRITERS[output.suffix.lower()](visit, selection)
+    write = statistics_workbook if output.suffix.lower() == ".xlsx" else statistics_file
+    content = write(visit, selection)
     with replacing(output) as file:
         file.write(content)
     works = counted(report.total.now.works, "work")
