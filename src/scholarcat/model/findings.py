@@ -260,7 +260,8 @@ class Remark(Struct, frozen=True, omit_defaults=True, gc=False):
     file: str = ""
 
     def about(self, source: str, record: str, **details: Any) -> Finding:
-        stated = msgspec.structs.asdict(self) | {"code": Code(self.code)}
+        stated = msgspec.structs.asdict(self)
+        stated["code"] = Code(self.code)
         return Finding(source=source, record=record, **stated, **details)
 
     def sets_aside(self, source: str, record: str, place: str = "", work: str = "") -> Finding:
