@@ -379,6 +379,16 @@ def test_a_dataset_that_is_gone_is_published_by_no_other_source(
     assert len(published(site)) == 5
 
 
+@pytest.mark.parametrize(
+    ("key", "value"), [("DOI", doi(1)), ("dcat_identifier", doi(1)), ("Identifier", f'"{doi(1)}"')]
+)
+def test_a_twin_goes_with_its_dataset_however_the_portal_spells_the_doi(site, key, value):
+    dataset = package(1, extras=[{"key": key, "value": value}])
+    site.run("add", site.write("both.jsonl", [dataset, TWINS["openalex"], package(2)]))
+    site.run("remove", "dataset-1")
+    assert published(site) == ids(2)
+
+
 def test_a_package_takes_no_paper_with_it(site, carriers):
     hide(site.portal, 2)
     site.run("harvest")

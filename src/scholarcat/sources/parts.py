@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -20,7 +21,7 @@ from scholarcat.model.resource import (
 from scholarcat.sources.fields import Fields, present
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
 from scholarcat.values.dates import clean_range, is_reversed
-from scholarcat.values.identifiers import clean_doi_iri, clean_pubmed_number
+from scholarcat.values.identifiers import DOI, clean_doi_iri, clean_pubmed_number
 from scholarcat.values.licences import find_licence
 from scholarcat.values.references import fold, named_reference
 from scholarcat.values.text.plain import clean_affiliation
@@ -210,3 +211,8 @@ def untagged(*values: str | None) -> tuple[Text, ...]:
 
 def links(relation: str, targets: Iterable[str | None]) -> list[Link]:
     return [Link(relation, target) for target in targets if target]
+
+
+def dois_among(found: Iterable[Link], *relations: str) -> set[str]:
+    targets = (link.target for link in found if link.relation in relations)
+    return {unquote(target.removeprefix(DOI)) for target in targets if target.startswith(DOI)}

@@ -3,19 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
+from scholarcat.model.resource import Record
 from scholarcat.sources.ckan.changes import CHANGES_PAGE
 from scholarcat.sources.ckan.extras import DECLARATIONS, flatten, spell_field
-from scholarcat.sources.ckan.identity import (
-    PORTALS,
-    identify,
-    is_public,
-    own_doi,
-    package_page,
-    paper_dois,
-)
+from scholarcat.sources.ckan.identity import PORTALS, identify, is_public, package_page, stated_doi
 from scholarcat.sources.ckan.own_rules import OWN_RULES
 from scholarcat.sources.ckan.package import map_package
+from scholarcat.sources.ckan.relations import map_links
 from scholarcat.sources.ckan.rights import without_restricted_addresses
+from scholarcat.sources.fields import Fields
+from scholarcat.sources.parts import dois_among
 from scholarcat.sources.portals import dataset_reference
 from scholarcat.sources.source import Envelope, Source, Unusable, service_error
 
@@ -48,6 +45,11 @@ def _recognise(data: Mapping[str, Any]) -> bool:
 
 def _prepare(package: dict[str, Any]) -> dict[str, Any]:
     return without_restricted_addresses(flatten(package))
+
+
+def _without_files(record: Record) -> Fields:
+    """The package as the mapper sees it, but for its files, which take most of the time."""
+    return Fields(flatten(record.data | {"resources": None}), [])
 
 
 def _problem(answer: dict[str, Any]) -> Unusable | None:
@@ -83,8 +85,8 @@ SOURCE = Source(
     documents=(CHANGES_PAGE,),
     own_rules=OWN_RULES,
     reference=dataset_reference,
-    doi=own_doi,
-    papers=paper_dois,
+    doi=lambda record: stated_doi(_without_files(record)),
+    papers=lambda record: dois_among(map_links(_without_files(record), None), "described-by"),
     is_public=is_public,
     portals=PORTALS,
     harvester=f"{__name__}.harvest:Ckan",

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 from urllib.parse import unquote
 
 from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Record
 from scholarcat.sources.fields import Fields
-from scholarcat.sources.parts import relation_named
 from scholarcat.sources.portals import (
     Marks,
     Portals,
@@ -18,9 +16,9 @@ from scholarcat.sources.portals import (
     without_scheme,
 )
 from scholarcat.sources.source import Identity
-from scholarcat.values.cleaning import clean_flag, lenient
+from scholarcat.values.cleaning import clean_flag
 from scholarcat.values.dates import clean_timestamp
-from scholarcat.values.identifiers import ARXIV_PREFIX, clean_doi
+from scholarcat.values.identifiers import clean_doi
 from scholarcat.values.references import digest
 from scholarcat.values.settings import clean_address
 from scholarcat.values.text.plain import verbatim
@@ -28,9 +26,6 @@ from scholarcat.values.urls import clean_portal
 
 _DATASET_PAGE = re.compile(r"(?i)(https?://[^?#]+)/(?:v?dataset|service)/([^/?#\s]+)(?:[/?#].*)?")
 _LANGUAGE = r"(/[a-z]{2}([_-][A-Za-z]+)?)?"
-_ARXIV_PAGE = re.compile(
-    r"(?i)https?://(?:www\.)?arxiv\.org/(?:abs|pdf)/(\d{4}\.\d{4,5}|[a-z-]+/\d{7})"
-)
 
 
 def portal_of(record: Record) -> str | None:
@@ -122,35 +117,5 @@ def is_public(record: Record) -> bool:
     return reason_to_withhold(Fields(record.data, [])) is None
 
 
-def own_doi(record: Record) -> str | None:
-    found = (lenient(clean_doi, _field_or_extra(record, key)) for key in ("doi", "identifier"))
-    return next(filter(None, found), None)
-
-
-def paper_dois(record: Record) -> set[str]:
-    stated = _field_or_extra(record, "defined_in")
-    links = list(stated) if isinstance(stated, list) else [stated]
-    links += (
-        entry.get("identifier")
-        for entry in _objects(_field_or_extra(record, "related_identifiers"))
-        if relation_named(str(entry.get("relation_type"))) == "described-by"
-    )
-    return {doi for doi in map(paper_doi, links) if doi}
-
-
-def paper_doi(link: object) -> str | None:
-    if isinstance(link, str) and (page := _ARXIV_PAGE.match(link.strip())):
-        return f"{ARXIV_PREFIX}arxiv.{page[1].lower()}"
-    return lenient(clean_doi, link)
-
-
-def _field_or_extra(record: Record, key: str) -> object:
-    extras = record.data.get("extras")
-    if isinstance(extras, dict):
-        return record.data.get(key) or extras.get(key)
-    values = (extra.get("value") for extra in _objects(extras) if extra.get("key") == key)
-    return record.data.get(key) or next(values, None)
-
-
-def _objects(values: object) -> list[dict[str, Any]]:
-    return [each for each in values if isinstance(each, dict)] if isinstance(values, list) else []
+def stated_doi(package: Fields) -> str | None:
+    return package.one("doi", clean_doi) or Fields(package.data, []).one("identifier", clean_doi)

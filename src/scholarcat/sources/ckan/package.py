@@ -31,7 +31,7 @@ from scholarcat.sources.portals import dataset_reference
 from scholarcat.values.cleaning import BadValueError, clean_flag, stated
 from scholarcat.values.dates import clean_date, clean_timestamp
 from scholarcat.values.formats import clean_duration, clean_metres
-from scholarcat.values.identifiers import clean_doi, doi_iri
+from scholarcat.values.identifiers import doi_iri
 from scholarcat.values.languages import clean_language
 from scholarcat.values.tables import clean_frequency, dcmi_type, find_work_type
 from scholarcat.values.text.plain import clean_name, clean_paragraphs, plain_text, verbatim
@@ -156,7 +156,7 @@ def map_package(package: Fields, record: Record) -> Resource:
 
 
 def _doi(package: Fields) -> str | None:
-    doi = package.one("doi", clean_doi) or Fields(package.data, []).one("identifier", clean_doi)
+    doi = identity.stated_doi(package)
     if doi and package.one("doi_status", clean_flag) is False:
         message = "The DOI is reserved but not yet registered, so it is left out."
         package.remark("info", Code.UNREGISTERED_DOI, "doi", message, doi)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from scholarcat.model.resource import Link, Page
 from scholarcat.sources.ckan.extras import is_by_language, texts
-from scholarcat.sources.ckan.identity import paper_doi
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import (
     clean_relation_target,
@@ -15,7 +14,7 @@ from scholarcat.sources.parts import (
 )
 from scholarcat.sources.portals import dataset_reference
 from scholarcat.values.cleaning import lenient, stated
-from scholarcat.values.identifiers import doi_iri, find_doi_iris
+from scholarcat.values.identifiers import ARXIV_PREFIX, doi_iri, find_doi_iris
 from scholarcat.values.text.plain import plain_text, verbatim
 from scholarcat.values.urls import clean_url
 
@@ -34,6 +33,9 @@ _NEXT_SENTENCE = re.compile(
 )
 _MARKDOWN_LINK = re.compile(r"\[([^\[\]]+)\](\(\w+://[^\s()]*\))")
 _RELATIONSHIPS = {"child_of": "part-of", "derives_from": "derived-from", "depends_on": "requires"}
+_ARXIV_PAGE = re.compile(
+    r"(?i)https?://(?:www\.)?arxiv\.org/(?:abs|pdf)/(\d{4}\.\d{4,5}|[a-z-]+/\d{7})"
+)
 _ORKG_RESOURCE = "http://orkg.org/orkg/resource/"
 
 
@@ -101,8 +103,8 @@ def _address_if_any(raw: object) -> str | None:
 
 def _clean_paper(raw: object) -> str | None:
     """A page of arXiv stands for the paper's DOI, under which a harvest fetches it."""
-    doi = paper_doi(raw)
-    return doi_iri(doi) if doi else clean_work_address(raw)
+    page = _ARXIV_PAGE.match(stated(raw))
+    return doi_iri(f"{ARXIV_PREFIX}arxiv.{page[1].lower()}") if page else clean_work_address(raw)
 
 
 def _clean_orkg_link(raw: object) -> str | None:

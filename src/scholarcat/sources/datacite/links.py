@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from urllib.parse import unquote
 
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import File, Licence, Link, Record
 from scholarcat.sources.datacite.record import attributes, clean_value, is_copy
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import clean_relation_target, licence, links, relation_named
+from scholarcat.sources.parts import (
+    clean_relation_target,
+    dois_among,
+    licence,
+    links,
+    relation_named,
+)
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
 from scholarcat.values.formats import clean_size, find_format
 from scholarcat.values.identifiers import ARXIV_PREFIX, DOI, clean_isbn, clean_issn, doi_iri
@@ -172,11 +177,7 @@ def _clean_target(scheme: str) -> Cleaner[str]:
 def papers(record: Record) -> set[str]:
     """The DOIs of the papers that a record says it belongs to."""
     found = () if is_copy(record) else map_links(Fields(attributes(record.data), []))
-    return {
-        unquote(link.target.removeprefix(DOI))
-        for link in found
-        if link.relation in _TO_A_PAPER and link.target.startswith(DOI)
-    }
+    return dois_among(found, *_TO_A_PAPER)
 
 
 def shared_work(doi: str, links: tuple[Link, ...]) -> str | None:
