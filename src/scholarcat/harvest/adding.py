@@ -17,7 +17,7 @@ from scholarcat.base.files import STANDARD_STREAM, display_name
 from scholarcat.base.secrets import holds_secret, shown_address
 from scholarcat.harvest.following import look_up_links
 from scholarcat.harvest.portal_review import review_named
-from scholarcat.harvest.session import Session, Step, Tally, attempt, doi_finders
+from scholarcat.harvest.session import Session, Tally, attempt, doi_finders
 from scholarcat.inputs.parsing import MAX_LIST_BYTES
 from scholarcat.inputs.splitting import Window
 from scholarcat.ledger.entries import Entry, FreshExport, as_entry
@@ -225,8 +225,17 @@ class Requests:
         self._linked: set[str] = set()
 
     def run(self) -> Iterator[Tally]:
-        for name, step in self._steps():
-            yield attempt(self._session, name, step)
+        session = self._session
+        for source in doi_finders():
+            yield attempt(session, source, self._request_dois, source)
+        origins = {(one.portal, one.scheme) for one in self.open if one.scheme != "doi"}
+        for portal, source in sorted(origins):
+            if portal:
+                yield attempt(session, f"{source} {portal}", self._request_datasets, source, portal)
+            else:
+                yield attempt(session, source, self._request_works, source)
+        for source in doi_finders() if session.config.harvest.follow_links else ():
+            yield attempt(session, f"links to {source}", look_up_links, source, self._linked)
 
     def fall_back_on(self, cited: list[Cited]) -> Tally:
         """Store the entries whose ids no service knows: other agencies give DOIs too."""
@@ -247,25 +256,6 @@ class Requests:
         if names:
             tally.warnings.append(f"no service knows the identifier of {_as_written(names)}")
         return tally
-
-    def _steps(self) -> Iterator[tuple[str, Step]]:
-        for source in doi_finders():
-            yield source, partial(self._request_dois, source=source)
-        origins = {(one.portal, one.scheme) for one in self.open if one.scheme != "doi"}
-        for portal, source in sorted(origins):
-            if portal:
-                yield (
-                    f"{source} {portal}",
-                    partial(self._request_datasets, source=source, portal=portal),
-                )
-            else:
-                yield source, partial(self._request_works, source=source)
-        if self._session.config.harvest.follow_links:
-            for source in doi_finders():
-                yield (
-                    f"links to {source}",
-                    partial(look_up_links, source=source, among=self._linked),
-                )
 
     def _open(self, scheme: str) -> list[RecordId]:
         return [asked for asked in self.open if asked.scheme == scheme]

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from scholarcat.harvest.session import BATCH, Session, Tally, Withdrawal
+from scholarcat.harvest.session import Session, Tally, Withdrawal
 from scholarcat.ledger.harvests import LINK, Claim
 from scholarcat.ledger.intake import store_alias
 from scholarcat.ledger.schema import timestamp
 from scholarcat.net.client import ServiceError
-from scholarcat.sources.harvester import Answer, batches
+from scholarcat.sources.harvester import Answer
 from scholarcat.sources.source import doi_sources, installed_sources
 
 _FAILED_BATCHES = 3
@@ -71,9 +71,8 @@ def look_up_links(
             tally.not_found += 1
 
     failures: list[ServiceError] = []
-    for number, batch in enumerate(batches(dois, BATCH)):
+    for batch in session.id_batches(dois, f"Looking up in {installed_sources()[source].label}"):
         harvester = session.harvesters.of(source)
-        session.progress(f"Looking up in {harvester.client.label}", number * BATCH, len(dois))
         try:
             session.save_each(harvester.look_up(batch), save)
         except ServiceError as error:

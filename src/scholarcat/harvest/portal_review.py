@@ -4,7 +4,7 @@ A search tells cheaply which are still public. The portal is asked about each of
 """
 
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property
 
 from scholarcat.harvest.session import Session, Tally, attempt, check_share
 from scholarcat.ledger.harvests import FILE, REQUEST, Claim
@@ -46,8 +46,7 @@ def review_added(session: Session, files: Tally, since: str) -> None:
             site: url for site, (kind, url) in known_portals(session).items() if kind == source
         }
         for portal in known.values() if unsure else ():
-            step = partial(_review_some, source=source, portal=portal, ids=unsure)
-            review = attempt(session, portal, step)
+            review = attempt(session, portal, _review_some, source, portal, unsure)
             files.withdrawn += review.withdrawn
             if review.failure:
                 files.warnings.append(

@@ -1,12 +1,11 @@
 """A whole harvest, as steps that succeed or fail each on its own."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from scholarcat.harvest.following import find_author_merges, follow_links, refresh
 from scholarcat.harvest.listing import harvest_table
 from scholarcat.harvest.portal_review import known_portals, review_portal
-from scholarcat.harvest.session import Session, Step, Tally, attempt, check_share, doi_finders
+from scholarcat.harvest.session import Session, Tally, attempt, check_share, doi_finders
 from scholarcat.ledger.harvests import FILE, LINK, REQUEST
 from scholarcat.ledger.schema import timestamp
 from scholarcat.sources.source import harvested_sources
@@ -16,7 +15,7 @@ def run_harvest(session: Session) -> Iterator[Tally]:
     """Give each step's tally as soon as it has ended."""
     all_complete = True
     for name, selection in session.config.named_sources().items():
-        tally = attempt(session, name, partial(harvest_table, selection=selection))
+        tally = attempt(session, name, harvest_table, selection)
         history = session.harvests.history(name)
         history.failure = tally.failure
         history.succeeded = history.succeeded if tally.failure else timestamp()
@@ -27,26 +26,25 @@ def run_harvest(session: Session) -> Iterator[Tally]:
     if all_complete:
         yield attempt(session, "dropped sources", _retire_dropped_sources)
     failures = {}
-    for name, step in _look_up_steps(session):
-        yield (tally := attempt(session, name, step))
-        failures[name] = tally.failure
+    for tally in _look_ups(session):
+        yield tally
+        failures[tally.name] = tally.failure
     session.harvests.save_failures(failures)
 
 
-def _look_up_steps(session: Session) -> Iterator[tuple[str, Step]]:
+def _look_ups(session: Session) -> Iterator[Tally]:
     config = session.config
     for source, portal in session.harvests.requested_origins():
-        step = partial(refresh, holder=REQUEST, source=source, portal=portal)
-        yield f"added from {portal or source}", step
+        yield attempt(session, f"added from {portal or source}", refresh, REQUEST, source, portal)
     for source, portal in known_portals(session).values():
-        yield f"datasets of {portal}", partial(review_portal, source=source, portal=portal)
+        yield attempt(session, f"datasets of {portal}", review_portal, source, portal)
     linked = doi_finders() if config.harvest.follow_links else []
     for source in linked:
-        yield f"links to {source}", partial(follow_links, source=source)
+        yield attempt(session, f"links to {source}", follow_links, source)
     in_use = {*linked, *(table.kind for table in config.sources)}
     for source in (one.name for one in harvested_sources() if one.author_names):
         if source in in_use:
-            yield f"{source} authors", partial(find_author_merges, source=source)
+            yield attempt(session, f"{source} authors", find_author_merges, source)
 
 
 def _retire_dropped_sources(session: Session, tally: Tally) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any, cast
+from typing import Any, TypeVarTuple, cast
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.config.settings import Config
@@ -18,7 +18,8 @@ from scholarcat.pipeline.options import Progress
 from scholarcat.sources.harvester import Answer, Harvester, PortalHarvester, Selection, batches
 from scholarcat.sources.source import harvested_sources, installed_sources
 
-BATCH = 100
+_BATCH = 100
+_Arguments = TypeVarTuple("_Arguments")
 
 
 @dataclass
@@ -126,8 +127,8 @@ class Session:
             tally.merged += store_alias(self.ledger, source, answer.asked, answer.merged_into)
 
     def id_batches(self, ids: Sequence[str], stage: str) -> Iterator[list[str]]:
-        for number, batch in enumerate(batches(ids, BATCH)):
-            self.progress(stage, number * BATCH, len(ids))
+        for number, batch in enumerate(batches(ids, _BATCH)):
+            self.progress(stage, number * _BATCH, len(ids))
             yield batch
 
     def held_batches(self, source: str, ids: Sequence[str], stage: str) -> Iterator[list[Record]]:
@@ -136,20 +137,22 @@ class Session:
 
     def save_each(self, answers: Iterable[Answer], save: Callable[[Answer], None]) -> None:
         """Save in batches: no transaction waits for the network, and a failure loses no answer."""
-        for batch in batches(answers, BATCH):
+        for batch in batches(answers, _BATCH):
             with self.ledger.transaction():
                 for answer in batch:
                     save(answer)
 
 
-Step = Callable[[Session, Tally], None]
-
-
-def attempt(session: Session, name: str, step: Step) -> Tally:
+def attempt(
+    session: Session,
+    name: str,
+    step: Callable[[Session, Tally, *_Arguments], None],
+    *more: *_Arguments,
+) -> Tally:
     """Run a step. A service's failure goes into the tally; one of the ledger ends the run."""
     tally = Tally(name)
     try:
-        step(session, tally)
+        step(session, tally, *more)
     except (ServiceError, TooManyWithdrawalsError) as error:
         tally.failure = str(error)
     return tally

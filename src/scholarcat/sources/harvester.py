@@ -135,6 +135,13 @@ class Harvester(ABC, Generic[S]):
         """A stub with the id of every selected record, if that is cheap enough for each harvest."""
         return None
 
+    def record_in(self, reply: Reply, *path: str) -> Record:
+        data = reply.field(*path)
+        record = Record(self.name, data if isinstance(data, dict) else {})
+        if reply.status != 200 or not record_id(record):
+            raise self.client.unexpected(reply)
+        return record
+
     def records_in(self, reply: Reply, *path: str, portal: str | None = None) -> list[Record]:
         items = reply.field(*path)
         if reply.status != 200 or not isinstance(items, list):

@@ -26,6 +26,7 @@ from scholarcat.sources.harvester import (
     fewer_rows,
     record_id,
 )
+from scholarcat.sources.source import one_of
 from scholarcat.values.identifiers import ORCID, clean_doi, clean_issn, clean_orcid, clean_ror
 from scholarcat.values.settings import Values, clean_setting, listed
 
@@ -40,32 +41,28 @@ _BATCH = 100
 _VALUES_PER_FILTER = 25
 
 
-class WorksSelection(Selection, frozen=True, kw_only=True):
-    """Works that meet all of the criteria, and any one value of each."""
+class RegistrySelection(Selection, frozen=True, kw_only=True):
+    """Works that meet all of the criteria, and any one value of each. Or else a list of DOIs."""
 
+    cleaners: ClassVar[Mapping[str, Callable[[str], str | None]]]
+    """For each criterion that a subclass adds."""
     dois: Values = None
     ror: Values = None
     orcid: Values = None
-    issn: Values = None
-    filter: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        clean_setting(self, "dois", clean_doi)
-        clean_setting(self, "ror", clean_ror)
-        clean_setting(self, "orcid", clean_orcid)
-        clean_setting(self, "issn", clean_issn)
-        clean_setting(self, "filter", _clean_filter)
-        filtered = self.ror or self.orcid or self.issn or self.filter
-        if self.dois and filtered:
+        cleaners = {"dois": clean_doi, "ror": clean_ror, "orcid": clean_orcid, **self.cleaners}
+        for key, clean in cleaners.items():
+            clean_setting(self, key, clean)
+        if not (stated := self.criteria(*cleaners)):
+            raise ValueError(f"select works with {one_of([f'`{key}`' for key in cleaners])}")
+        if self.dois and len(stated) > 1:
             raise ValueError("`dois` needs a [[sources]] table of its own")
-        if not self.dois and not filtered:
-            raise ValueError("select works with `dois`, `ror`, `orcid`, `issn` or `filter`")
 
     @property
     def name(self) -> str:
-        criteria = self.criteria("ror", "orcid", "issn", "filter") or ["dois"]
-        return " ".join([self.kind, *criteria])
+        return f"{self.kind} dois" if self.dois else super().name
 
 
 def _clean_filter(text: str) -> str:
@@ -74,6 +71,12 @@ def _clean_filter(text: str) -> str:
     if not re.match(r"\s*[\w.-]+:(?!//)", text):
         raise ValueError("give only the filter itself, in the form name:value,name:value")
     return text.strip().rstrip(",")
+
+
+class WorksSelection(RegistrySelection, frozen=True, kw_only=True):
+    cleaners: ClassVar = {"issn": clean_issn, "filter": _clean_filter}
+    issn: Values = None
+    filter: str | None = None
 
 
 class IncompleteListingError(ServiceError):
@@ -228,7 +231,7 @@ class WorksHarvester(Harvester[WorksSelection]):
     def departures(self, selection: WorksSelection, unlisted: Sequence[Record]) -> Iterator[Answer]:
         # A list can shift while it is read, so absence from it proves nothing.
         absent = {record_id(record): record for record in unlisted}
-        for filter in self._filters(selection):
+        for filter in () if selection.dois else self._filters(selection):
             for id in self._matching(filter, list(absent)):
                 absent.pop(id, None)
         return self.refetch(list(absent.values()))
@@ -243,8 +246,6 @@ class WorksHarvester(Harvester[WorksSelection]):
 
     def _filters(self, selection: WorksSelection) -> list[str]:
         """Filters that together make the selection: several, if it has too many values for one."""
-        if selection.dois:
-            return []
         clauses = [[selection.filter]] if selection.filter else []
         for key, name in self.filter_names.items():
             if values := [self._filter_value(key, one) for one in listed(getattr(selection, key))]:
@@ -252,6 +253,34 @@ class WorksHarvester(Harvester[WorksSelection]):
                     [self._any_of(name, few) for few in batches(values, _VALUES_PER_FILTER)]
                 )
         return [",".join(combination) for combination in product(*clauses)]
+
+
+def listed_or_asked(
+    ids: Sequence[str], found: Iterable[Record], singly: Callable[[str], Answer]
+) -> Iterator[Answer]:
+    """A list leaves out aliases and can lag, so each id that it lacks is asked for once more."""
+    missing = dict.fromkeys(ids)
+    for record in found:
+        if (id := record_id(record)) in missing:
+            del missing[id]
+            yield Answer(id, [record])
+    yield from map(singly, missing)
+
+
+def answer_with(id: str, works: Sequence[Record]) -> Answer:
+    """A work that is served under another id than its own has taken that one's place."""
+    successor = record_id(works[0]) if works else id
+    return Answer(id, works, successor if successor != id else None)
+
+
+def in_halves(ask: Callable[[Sequence[str]], Sequence[Record]], ids: Sequence[str]) -> list[Record]:
+    """Ask for the records of the ids: at once or, if that is too much, for ever fewer."""
+    try:
+        return list(ask(ids))
+    except TooLargeError:
+        if not (half := len(ids) // 2):
+            raise
+        return in_halves(ask, ids[:half]) + in_halves(ask, ids[half:])
 
 
 def day_before(since: str) -> date:

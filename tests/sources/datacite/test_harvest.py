@@ -141,7 +141,7 @@ def test_selecting(site, criteria, expected):
 @pytest.mark.parametrize(
     ("criteria", "message"),
     [
-        ({}, "select records with"),
+        ({}, "select works with `dois`, `ror`, `orcid`, `repository`, `prefix` or `query`"),
         ({"repository": "Zenodo"}, "such as cern.zenodo"),
         ({"prefix": "10.5281/zenodo"}, "such as 10.5281"),
         ({"dois": doi(1), "ror": ROR}, "table of its own"),

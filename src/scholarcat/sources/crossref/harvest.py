@@ -1,6 +1,6 @@
 """Harvesting from the Crossref REST API."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, ClassVar
@@ -26,8 +26,11 @@ from scholarcat.sources.works_harvester import (
     Sheet,
     WorksHarvester,
     WorksSelection,
+    answer_with,
     day_before,
     fitting,
+    in_halves,
+    listed_or_asked,
     missing_if_malformed,
 )
 from scholarcat.values.identifiers import ARXIV_PREFIX
@@ -101,15 +104,11 @@ class Crossref(WorksHarvester):
         return self._ask(ids, self._single)
 
     def _ask(self, dois: Sequence[str], singly: Callable[[str], Answer]) -> Iterator[Answer]:
-        missing = dict.fromkeys(dois)
-        batchable = [doi for doi in dois if _is_batchable(doi) and _prefix(doi) != _ARXIV]
-        for record in self._filtered_by_doi(batchable):
-            if (doi := record_id(record)) in missing:
-                del missing[doi]
-                yield Answer(doi, _without_stubs([record]))
-        # Lists leave out aliases, so each miss is asked for once more.
-        for doi in missing:
-            yield Answer(doi) if _prefix(doi) in self._foreign_prefixes else singly(doi)
+        def if_ours(doi: str) -> Answer:
+            return Answer(doi) if _prefix(doi) in self._foreign_prefixes else singly(doi)
+
+        found = self._filtered_by_doi([doi for doi in dois if _prefix(doi) != _ARXIV])
+        return map(_without_stub, listed_or_asked(dois, found, if_ours))
 
     def _any_of(self, name: str, values: Sequence[str]) -> str:
         return ",".join(f"{name}:{value}" for value in values)
@@ -135,38 +134,28 @@ class Crossref(WorksHarvester):
         return Sheet(records, total, reply.field("message", "next-cursor"))
 
     def _matching(self, filter: str, ids: Sequence[str]) -> set[str]:
-        batchable = [doi for doi in ids if _is_batchable(doi)]
-        found = _without_stubs(list(self._filtered_by_doi(batchable, filter)))
+        found = _without_stubs(self._filtered_by_doi(ids, filter))
         # No filter can name the others, so they stay for as long as they exist.
-        others = (self._single(doi) for doi in ids if not _is_batchable(doi))
+        others = (_without_stub(self._single(doi)) for doi in ids if not _is_batchable(doi))
         existing = {each.asked for each in others if each.records and not each.merged_into}
         return existing | set(map(record_id, found))
 
     def _filtered_by_doi(self, dois: Sequence[str], filter: str = "") -> Iterator[Record]:
         fixed = request_target(f"{self.client.url}/works", {"filter": filter, **self._mailto})
         room = _REQUEST_LINE - len(f"GET {fixed}&rows=1000 HTTP/1.1")
-        for batch in fitting(dois, room, len("%2Cdoi%3A")):
-            yield from self._batch(batch, filter)
+        for batch in fitting([doi for doi in dois if _is_batchable(doi)], room, len("%2Cdoi%3A")):
+            yield from in_halves(partial(self._batch, filter), batch)
 
-    def _batch(self, dois: Sequence[str], filter: str) -> list[Record]:
+    def _batch(self, filter: str, dois: Sequence[str]) -> Sequence[Record]:
         clauses = f"{filter},{self._any_of('doi', dois)}".lstrip(",")
-        try:
-            reply = self._list({"filter": clauses, "rows": len(dois)})
-        except TooLargeError:
-            if len(dois) == 1:
-                raise
-            return self._in_halves(dois, filter)
-        if reply.status == 414 and len(dois) > 1:
-            return self._in_halves(dois, filter)
+        reply = self._list({"filter": clauses, "rows": len(dois)})
+        if reply.status == 414:
+            raise TooLargeError(self.client.describe(reply))
         if reply.status == 400 and not filter:
             # One DOI that the filter finds malformed must not fail the rest: they are asked singly.
             return []
         sheet = self._sheet(reply)
-        return list(sheet.whole("Crossref") if filter else sheet.records)
-
-    def _in_halves(self, dois: Sequence[str], filter: str) -> list[Record]:
-        half = len(dois) // 2
-        return self._batch(dois[:half], filter) + self._batch(dois[half:], filter)
+        return sheet.whole("Crossref") if filter else sheet.records
 
     def _list(self, parameters: Mapping[str, object]) -> Reply:
         return self.client.get("/works", {**parameters, **self._mailto}, self._lists)
@@ -177,13 +166,7 @@ class Crossref(WorksHarvester):
         if reply.status == 404 and not reply.is_web_page:
             self._learn_agency(path, _prefix(doi))
             return Answer(doi)
-        work = reply.field("message")
-        record = Record(self.name, work if isinstance(work, dict) else {})
-        if reply.status != 200 or not (prime := record_id(record)):
-            raise self.client.unexpected(reply)
-        if is_stub(record.data):
-            return Answer(doi)
-        return Answer(doi, [record], prime if prime != doi else None)
+        return answer_with(doi, [self.record_in(reply, "message")])
 
     def _learn_agency(self, path: str, prefix: str) -> None:
         """A prefix belongs to one agency: this saves a request for each further DOI of another."""
@@ -224,5 +207,9 @@ def _prefix(doi: str) -> str:
     return doi.partition("/")[0]
 
 
-def _without_stubs(records: Sequence[Record]) -> list[Record]:
+def _without_stub(answer: Answer) -> Answer:
+    return answer if _without_stubs(answer.records) else Answer(answer.asked)
+
+
+def _without_stubs(records: Iterable[Record]) -> list[Record]:
     return [record for record in records if not is_stub(record.data)]

@@ -4,17 +4,16 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from scholarcat.model.resource import Record
-from scholarcat.net.client import HttpClient, Manners, Reply, TooLargeError
+from scholarcat.net.client import HttpClient, Manners, Reply
 from scholarcat.net.pacing import Pacer
 from scholarcat.sources.datacite.record import API, is_copy, is_findable
 from scholarcat.sources.harvester import (
     Answer,
     Page,
-    Selection,
     Starter,
     batches,
     count_in,
@@ -23,14 +22,17 @@ from scholarcat.sources.harvester import (
 from scholarcat.sources.works_harvester import (
     CursorListing,
     CursorRefusedError,
+    RegistrySelection,
     Sheet,
     WorksHarvester,
     day_before,
     fitting,
+    in_halves,
+    listed_or_asked,
     missing_if_malformed,
 )
-from scholarcat.values.identifiers import clean_doi, clean_orcid, clean_ror
-from scholarcat.values.settings import Values, clean_setting, listed
+from scholarcat.values.identifiers import clean_ror
+from scholarcat.values.settings import Values, listed
 
 _ROWS = 1000
 _WINDOW_SECONDS = 300
@@ -40,39 +42,7 @@ _IDS_PER_QUERY = 4
 _WITH_IDENTIFIERS = {"affiliation": "true", "publisher": "true"}
 _OWN_IDS = [f"{who}.nameIdentifiers.nameIdentifier" for who in ("creators", "contributors")]
 _AFFILIATIONS = [f"{who}.affiliation.affiliationIdentifier" for who in ("creators", "contributors")]
-_CRITERIA = ("ror", "orcid", "repository", "prefix", "query")
 _COMMENT = "# Select data and software by ror, orcid, repository, prefix, query or dois.\n"
-
-
-class DataCiteSelection(Selection, frozen=True, kw_only=True, tag="datacite"):
-    """Records that meet all of the criteria, and any one value of each."""
-
-    dois: Values = None
-    ror: Values = None
-    orcid: Values = None
-    repository: Values = None
-    prefix: Values = None
-    query: str | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        clean_setting(self, "dois", clean_doi)
-        clean_setting(self, "ror", clean_ror)
-        clean_setting(self, "orcid", clean_orcid)
-        clean_setting(self, "repository", _clean_repository)
-        clean_setting(self, "prefix", _clean_prefix)
-        clean_setting(self, "query", _clean_query)
-        filtered = self.criteria(*_CRITERIA)
-        if self.dois and filtered:
-            raise ValueError("`dois` needs a [[sources]] table of its own")
-        if not self.dois and not filtered:
-            raise ValueError(
-                "select records with `dois`, `ror`, `orcid`, `repository`, `prefix` or `query`"
-            )
-
-    @property
-    def name(self) -> str:
-        return " ".join([self.kind, *(self.criteria(*_CRITERIA) or ["dois"])])
 
 
 def _clean_repository(text: str) -> str:
@@ -91,6 +61,17 @@ def _clean_query(text: str) -> str:
     if re.match(r"\s*(https?://|\??query=)", text):
         raise ValueError("give only the query itself, such as publicationYear:2024")
     return text.strip()
+
+
+class DataCiteSelection(RegistrySelection, frozen=True, kw_only=True, tag="datacite"):
+    cleaners: ClassVar = {
+        "repository": _clean_repository,
+        "prefix": _clean_prefix,
+        "query": _clean_query,
+    }
+    repository: Values = None
+    prefix: Values = None
+    query: str | None = None
 
 
 class _Client(HttpClient):
@@ -126,8 +107,6 @@ class DataCite(WorksHarvester):
         return self._ask(ids, self._single)
 
     def _filters(self, selection: Any) -> list[str]:
-        if selection.dois:
-            return []
         queries = product(
             self._having(listed(selection.ror), _AFFILIATIONS + _OWN_IDS),
             self._having(listed(selection.orcid), _OWN_IDS),
@@ -188,22 +167,12 @@ class DataCite(WorksHarvester):
         return found
 
     def _ask(self, dois: Sequence[str], singly: Callable[[str], Answer]) -> Iterator[Answer]:
-        missing = dict.fromkeys(dois)
-        for batch in fitting([doi for doi in dois if "," not in doi], _ROOM_FOR_DOIS, len("%2C")):
-            for record in self._batch(batch):
-                if (doi := record_id(record)) in missing and is_findable(record):
-                    del missing[doi]
-                    yield Answer(doi, [record])
-        # Lists come from a search index, which can lag, so only a 404 confirms a miss.
-        yield from map(singly, missing)
+        groups = fitting([doi for doi in dois if "," not in doi], _ROOM_FOR_DOIS, len("%2C"))
+        found = (record for group in groups for record in in_halves(self._batch, group))
+        return listed_or_asked(dois, filter(is_findable, found), singly)
 
-    def _batch(self, dois: Sequence[str]) -> list[Record]:
-        try:
-            return list(self._list({"ids": ",".join(dois)}, len(dois)).records)
-        except TooLargeError:
-            if len(dois) == 1:
-                raise
-            return self._batch(dois[: len(dois) // 2]) + self._batch(dois[len(dois) // 2 :])
+    def _batch(self, dois: Sequence[str]) -> Sequence[Record]:
+        return self._list({"ids": ",".join(dois)}, len(dois)).records
 
     def _list(self, search: Mapping[str, object], rows: int) -> Sheet:
         parameters = {**search, "page[size]": rows, "disable-facets": "true", **_WITH_IDENTIFIERS}
@@ -217,10 +186,7 @@ class DataCite(WorksHarvester):
         reply = self.client.get(f"/dois/{quote(doi, safe='')}", _WITH_IDENTIFIERS)
         if reply.status == 404 and reply.field("errors"):
             return Answer(doi)
-        data = reply.field("data")
-        record = Record(self.name, data if isinstance(data, dict) else {})
-        if reply.status != 200 or not record_id(record):
-            raise self.client.unexpected(reply)
+        record = self.record_in(reply, "data")
         return Answer(doi, [record] if is_findable(record) else [])
 
 

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from scholarcat.model.resource import Record
 from scholarcat.net.client import (
+    BadRequestError,
     HttpClient,
     Manners,
     Reply,
@@ -33,8 +34,11 @@ from scholarcat.sources.works_harvester import (
     Sheet,
     WorksHarvester,
     WorksSelection,
+    answer_with,
     day_before,
     fitting,
+    in_halves,
+    listed_or_asked,
     missing_if_malformed,
 )
 from scholarcat.values.identifiers import ROR, clean_ror
@@ -121,22 +125,17 @@ class OpenAlex(WorksHarvester):
             yield missing_if_malformed(self._by_doi, doi)
 
     def fetch(self, ids: Sequence[str]) -> Iterator[Answer]:
-        missing = dict.fromkeys(ids)
         # One look-up is free, where a list costs a credit.
-        for batch in fitting(ids if len(ids) > 1 else [], _FILTER_ROOM, len("%7C")):
-            for work in self._batch("ids.openalex", batch) or ():
-                if (id := record_id(work)) in missing:
-                    del missing[id]
-                    yield Answer(id, [work])
-        for id in missing:
-            yield _answer(id, self._single(id))
+        batches = fitting(ids if len(ids) > 1 else [], _FILTER_ROOM, len("%7C"))
+        found = (work for batch in batches for work in self._batch("ids.openalex", batch) or ())
+        return listed_or_asked(ids, found, lambda id: answer_with(id, self._single(id)))
 
     def refetch(self, records: Sequence[Record]) -> Iterator[Answer]:
         dois = {record_id(record): own_doi(record) for record in records}
         for answer in self.fetch(list(dois)):
             # The id of a merged work may answer 404, like that of a deleted one.
             if not answer.records and (doi := dois[answer.asked]):
-                yield _answer(answer.asked, self._by_doi(doi).records)
+                yield answer_with(answer.asked, self._by_doi(doi).records)
             else:
                 yield answer
 
@@ -194,22 +193,17 @@ class OpenAlex(WorksHarvester):
     def _batch(self, name: str, values: Sequence[str]) -> list[Record] | None:
         """None if no list gives all of the works: single look-ups then still work."""
         try:
-            reply = self._list({"filter": self._any_of(name, values)})
-        except TooLargeError:
-            return self._in_halves(name, values)
-        if reply.status in (400, 414):
+            works = in_halves(partial(self._in_one_page, name), values)
+        except (TooLargeError, BadRequestError):
             return None
-        sheet = self._sheet(reply)
+        return list(map(self._with_all_authors, works))
+
+    def _in_one_page(self, name: str, values: Sequence[str]) -> Sequence[Record]:
+        sheet = self._sheet(self._list({"filter": self._any_of(name, values)}))
         # A DOI can belong to several works, so a full batch can overflow its page.
         if len(sheet.records) < sheet.total and (len(values) > 1 or not sheet.records):
-            return self._in_halves(name, values)
-        return [self._with_all_authors(work) for work in sheet.records]
-
-    def _in_halves(self, name: str, values: Sequence[str]) -> list[Record] | None:
-        if not (half := len(values) // 2) or (first := self._batch(name, values[:half])) is None:
-            return None
-        second = self._batch(name, values[half:])
-        return None if second is None else first + second
+            raise TooLargeError
+        return sheet.records
 
     def _list(self, parameters: Mapping[str, object], rows: int = PER_PAGE) -> Reply:
         # Without `corpus`, lists hide most datasets and repository records.
@@ -242,8 +236,3 @@ class OpenAlex(WorksHarvester):
         if reply.status != 200 or not short_id(reply.field("id")):
             raise self.client.unexpected(reply)
         return dict(reply.json)
-
-
-def _answer(id: str, works: Sequence[Record]) -> Answer:
-    successor = record_id(works[0]) if works else id
-    return Answer(id, works, successor if successor != id else None)
