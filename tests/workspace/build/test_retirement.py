@@ -227,3 +227,14 @@ def test_what_was_rolled_back_and_then_removed_is_gone(catalogue, command):
     catalogue.remove(doi(2))
     catalogue.build()
     assert catalogue.release.retired(DOI + doi(2)).successor is None
+
+
+def test_a_name_that_loses_its_e_mail_address_redirects(tmp_path, monkeypatch):
+    catalogue, name = Catalogue(tmp_path), "Lake Research Group"
+    catalogue.add(crossref_work(1, author=[{"name": f"{name}, desk@example.org"}]))
+    with monkeypatch.context() as formerly:
+        formerly.setattr("scholarcat.sources.parts.clean_affiliation", str)
+        catalogue.build()
+    catalogue.build(full=True)
+    old = named("organization", f"{name}, desk@example.org")
+    assert catalogue.release.retired(old).successor == named("organization", name)

@@ -18,6 +18,7 @@ from scholarcat.rdf.minting import absolute, owner_key, relative, resource_key
 from scholarcat.rdf.namespaces import term
 from scholarcat.release.contents import Contents
 from scholarcat.release.reader import concealed, is_concealed
+from scholarcat.sources.parts import without_email
 from scholarcat.values.references import fold
 
 _SAME_AS = term("owl:sameAs")
@@ -89,7 +90,8 @@ class _Links:
         for iri in self.targets.get(predicate, ()):
             for quad in self._own.get(iri) or self._contents.unit(iri):
                 if quad.predicate in _NAMING and isinstance(quad.object, Literal):
-                    name = fold(quad.object.value)
+                    # A former release may have published an e-mail address within a name.
+                    name = fold(without_email(quad.object.value) or "")
                     found[False, name].add(iri)
                     found[True, f"{name[:1]} {name.rpartition(' ')[2]}"].add(iri)
         return found
