@@ -9,15 +9,17 @@ import sqlite3
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
-from itertools import groupby, islice
+from itertools import groupby, islice, starmap
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from msgspec import msgpack
 from pyoxigraph import Quad, RdfFormat, parse
 from zlib_ng import zlib_ng as zlib
 
 from scholarcat.base.databases import create_database, read_database
 from scholarcat.base.errors import ScholarcatError
+from scholarcat.identity.inferences import Candidate, Inference
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.namespaces import TURTLE_HEADER
 from scholarcat.release import format_1
@@ -76,6 +78,8 @@ _FEW = 0.1
 _HEADER = TURTLE_HEADER.encode()
 _CHUNK = "start, size, packed_start, packed_size FROM chunks"
 _AMONG = "iri IN (SELECT value FROM json_each(?))"
+_INFERENCES = msgpack.Decoder(list[Inference])
+_CANDIDATE = msgpack.Decoder(Candidate)
 
 
 class Unit(NamedTuple):
@@ -106,31 +110,31 @@ class DamagedReleaseError(ScholarcatError):
 class Contents:
     """For any thread, and with nothing to close. What the graph does not describe gives nothing."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, path: Path) -> None:
+        self.path = path
         self._thread = threading.local()
         self._few_changes: dict[Path, list[Change] | None] = {}
-        self._plain_dump = folder / DOWNLOADS / download_name(TURTLE)
-        self._is_inflated = not self._plain_dump.exists()
+        self._plain_dump = path / DOWNLOADS / download_name(TURTLE)
+        self._has_plain_dump = self._plain_dump.exists()
         # Not a method: a cycle would keep a release from being pruned.
-        packed = folder / DOWNLOADS / download_name(TURTLE, packed=True)
+        packed = path / DOWNLOADS / download_name(TURTLE, packed=True)
         self._inflated = lru_cache(_KEPT_CHUNKS)(partial(_read_chunk, packed))
 
     @staticmethod
-    def create(folder: Path) -> "Contents":
+    def create(path: Path) -> "Contents":
         """A draft, which this thread may write to through `db`."""
-        draft = Contents(folder)
-        draft._thread.db = create_database(folder / INDEX, _SCHEMA)
+        draft = Contents(path)
+        draft._thread.db = create_database(path / INDEX, _SCHEMA)
         return draft
 
     @property
     def db(self) -> sqlite3.Connection:
         db: sqlite3.Connection | None = getattr(self._thread, "db", None)
         if db is None:
-            if format_1.is_format_1(self.folder):
-                db = format_1.open_index(self.folder)
+            if format_1.is_format_1(self.path):
+                db = format_1.open_index(self.path)
             else:
-                db = read_database(self.folder / INDEX)
+                db = read_database(self.path / INDEX)
                 db.create_function("inflated", 1, zlib.decompress)
             self._thread.db = db
         return db
@@ -172,22 +176,26 @@ class Contents:
 
     def unit(self, iri: str) -> list[Quad]:
         """All about a resource and its parts, or about a shared node, in the dump's order."""
-        return list(self.unit_in_turn(iri))
+        return list(self.units_in_turn([iri]))
 
-    def unit_in_turn(self, iri: str) -> Iterator[Quad]:
-        query = "SELECT start, size FROM units WHERE iri = ? ORDER BY start"
-        return self._parsed(self.rows(query, iri))
+    def units_in_turn(self, iris: list[str]) -> Iterator[Quad]:
+        query = f"SELECT start, size FROM units WHERE {_AMONG} ORDER BY start"
+        return self._parsed(self.rows(query, json.dumps(iris)))
+
+    def unit_size(self, iri: str) -> int:
+        """In bytes of Turtle."""
+        return int(self.value("SELECT total(size) FROM units WHERE iri = ?", iri))
 
     def _parsed(self, stretches: Iterable[tuple[int, int]]) -> Iterator[Quad]:
         try:
-            turtle = b"".join(self._turtle(*stretch) for stretch in stretches)
+            turtle = b"".join(starmap(self._turtle, stretches))
             # It was parsed strictly when it was validated.
             yield from parse(_HEADER + turtle, RdfFormat.TURTLE, lenient=True) if turtle else ()
         except (SyntaxError, InflateError) as error:
             raise DamagedReleaseError(error) from None
 
     def _turtle(self, start: int, size: int) -> bytes:
-        if not self._is_inflated:
+        if self._has_plain_dump:
             with self._plain_dump.open("rb", buffering=0) as dump:
                 dump.seek(start)
                 return dump.read(size)
@@ -249,11 +257,11 @@ class Contents:
 
     def few_changes_since(self, old: "Contents") -> list[Change] | None:
         """None if there are many. The store, the search index and the redirects share the list."""
-        if old.folder not in self._few_changes:
+        if old.path not in self._few_changes:
             most = int(_FEW * self.value("SELECT count(*) FROM units"))
             changed = list(islice(self._changes_since(old), most + 1))
-            self._few_changes[old.folder] = changed if len(changed) <= most else None
-        return self._few_changes[old.folder]
+            self._few_changes[old.path] = changed if len(changed) <= most else None
+        return self._few_changes[old.path]
 
     def _changes_since(self, old: "Contents") -> Iterator[Change]:
         sides = (
@@ -274,15 +282,43 @@ class Contents:
     # What only a build by the same code reads, so that it can change without a new format
 
     def memo_path(self) -> Path:
-        return self.folder / MEMO
+        return self.path / MEMO
 
     def resource_turtle(self, iri: str) -> bytes:
         rows = self.rows("SELECT start, size FROM units WHERE iri = ? AND kind = 'resource'", iri)
-        return b"".join(self._turtle(*stretch) for stretch in rows)
+        return b"".join(starmap(self._turtle, rows))
+
+    # Why each inferred link was made, and which links are left to the curator
+
+    def add_inferred(
+        self, inferences: Iterable[tuple[str, bytes]], candidates: Iterable[Candidate]
+    ) -> None:
+        """`inferences` are packed, by resource."""
+        db = self.db
+        for id, (iri, packed) in enumerate(inferences):
+            db.execute("INSERT INTO inferences VALUES (?, ?, ?)", (id, iri, zlib.compress(packed)))
+            targets = sorted({(one.target, id) for one in _INFERENCES.decode(packed)})
+            db.executemany("INSERT INTO inferred VALUES (?, ?)", targets)
+        db.executemany("INSERT INTO candidates VALUES (?)", zip(map(msgpack.encode, candidates)))
 
     def packed_inferences(self, iri: str) -> bytes | None:
         packed = self.value("SELECT packed FROM inferences WHERE iri = ?", iri)
         return zlib.decompress(packed) if packed else None
+
+    def inferences(self, iri: str) -> list[Inference]:
+        """Those about a resource and its authorships."""
+        packed = self.packed_inferences(iri)
+        return _INFERENCES.decode(packed) if packed else []
+
+    def inferences_to(self, iri: str) -> Iterator[Inference]:
+        """Those that lead to a person, an organisation or a `fabio:Work`."""
+        query = "SELECT iri FROM inferred JOIN inferences USING (id) WHERE target = ?"
+        for resource in self.column(query, iri):
+            yield from (one for one in self.inferences(resource) if one.target == iri)
+
+    def candidates(self) -> Iterator[Candidate]:
+        """The one with the largest effect first."""
+        return map(_CANDIDATE.decode, self.column("SELECT packed FROM candidates ORDER BY rowid"))
 
     # The catalogue
 

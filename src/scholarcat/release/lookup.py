@@ -6,9 +6,7 @@ from pyoxigraph import Literal, NamedNode, QuerySolution, QuerySolutions, Store
 
 from scholarcat.base.errors import InputError
 from scholarcat.rdf.namespaces import PREFIXES, term
-from scholarcat.values.identifiers import (
-    identifier_iri,
-)
+from scholarcat.values.identifiers import identifier_iri
 
 
 def select(store: Store, query: str) -> Iterator[QuerySolution]:

@@ -120,11 +120,12 @@ def _found(
 ) -> Iterator[tuple[str, str, str]]:
     """Each work under each of its causes and codes, with a label. It counts them in `causes`."""
     seen: set[tuple[object, str]] = set()
+    members = set(contents.member_iris())
     for one in findings:
         # An error is about a copy that was set aside, even if its id is published.
         is_public = one.severity != "error" and one.code not in _UNLISTED
         iri = contents.resource_from(one.source, one.record) if is_public else None
-        if not iri or (one.cause(), iri) in seen or not contents.members_among([iri]):
+        if not iri or iri not in members or (one.cause(), iri) in seen:
             continue
         cause = causes.setdefault(one.cause(), PublicCause(*one.cause(), key=key_for(one)))
         cause.count += 1

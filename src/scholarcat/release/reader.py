@@ -21,6 +21,7 @@ from scholarcat.model.findings import Finding
 from scholarcat.rdf.formats import TURTLE
 from scholarcat.rdf.minting import owner_key, with_owner_key
 from scholarcat.rdf.namespaces import term
+from scholarcat.release.contents import Contents
 from scholarcat.release.files import (
     CHECKSUMS,
     DOWNLOADS,
@@ -31,10 +32,9 @@ from scholarcat.release.files import (
     download_name,
     read_checksums,
 )
-from scholarcat.release.inferred import Inferred
 from scholarcat.release.lookup import find_node, subjects
 from scholarcat.release.selection import Selection
-from scholarcat.release.views import Node, NodeCache, Views, Work
+from scholarcat.release.views import Node, Views, Work
 
 if TYPE_CHECKING:
     from scholarcat.release.postings import Postings
@@ -79,13 +79,12 @@ class ReleaseGoneError(ScholarcatError):
     """The release was pruned before it could be opened."""
 
 
-class Release(Inferred):
+class Release(Contents):
     """An open release. It is not pruned while this object, in any process, is alive."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self.path = path
-        self._kept_nodes = NodeCache()
+        self._kept_nodes: dict[str, Node] = {}
         self.manifest = _read_manifest(self._hold(), self.name)
         self.address = self.manifest.base_iri
         """Where it is served. Only a local preview has another address than its base IRI."""
@@ -125,11 +124,11 @@ class Release(Inferred):
         # Most commands select nothing, and neither do the SPARQL workers: they spare NumPy.
         from scholarcat.release.postings import Postings
 
-        if not (self.folder / SEARCH_INDEX).exists():
+        if not (self.path / SEARCH_INDEX).exists():
             raise UnindexedError(
                 f"release {self.name} was built without the site; run `scholarcat build --full`"
             )
-        return Postings(self.folder)
+        return Postings(self.path)
 
     def select(self, selection: Selection) -> "Selected":
         from scholarcat.release.search import Selected

@@ -129,12 +129,12 @@ class Selected:
         return self._index.iris(self._by_date(self._flags)[:limit])
 
     def works(self) -> Iterator[Work]:
-        return map(self._release.views.work, self.iris())
+        return self._release.views.works(self.iris())
 
     def _cards(self, numbers: Numbers) -> list[Card]:
         if (stored := self._index.cards(numbers)) is not None:
             return stored
-        return [self._release.views.work(iri).card for iri in self._index.iris(numbers)]
+        return [work.card for work in self._release.views.works(self._index.iris(numbers))]
 
     def _first(self, most: int) -> Numbers:
         left, found = self._flags.copy(), _NO_WORKS

@@ -6,7 +6,7 @@ node's name stands in.
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Self
 
 from pyoxigraph import Quad
 
+from scholarcat.pipeline.workers import batches
 from scholarcat.rdf.namespaces import abbreviate
 from scholarcat.release.contents import Contents
 from scholarcat.values.identifiers import DOI, ORCID, doi_iri
@@ -438,38 +439,30 @@ class Work:
 _KEPT_NODES = 20_000
 # One start of the parser serves all of these.
 _SHARED = """dct:creator dct:contributor frbr:partOf dct:publisher dct:license dct:subject
-    dcat:theme dct:isPartOf dct:rights frapo:hasFundingAgency""".split()
-
-
-class NodeCache(dict[str, Node]):
-    """Parsing a node costs many times more than using it, and works share most of theirs."""
-
-    def keep(self, nodes: dict[str, Node]) -> None:
-        # Starting afresh needs no lock, and costs less than tracking which were used last.
-        if len(self) > _KEPT_NODES:
-            self.clear()
-        self.update(nodes)
-
-
-def _nodes_of(quads: Iterable[Quad], expected: Iterable[str] = ()) -> dict[str, Node]:
-    nodes = {iri: Node(iri, {}) for iri in expected}
-    for subject, stated in groupby(quads, attrgetter("subject.value")):
-        objects = nodes.setdefault(subject, Node(subject, {}))._objects
-        for quad in stated:
-            objects.setdefault(_prefixed(quad.predicate.value), []).append(quad.object)
-    return nodes
-
-
+    dcat:theme dct:isPartOf dct:rights frapo:hasFundingAgency frapo:isFundedBy""".split()
 _NOTHING = Node("", {})
-_VERSION_OF = "frbr:realizationOf"
 
 
 class Views:
     """Makes the views of one release, in any thread."""
 
-    def __init__(self, contents: Contents, kept: NodeCache | None = None) -> None:
+    def __init__(self, contents: Contents, kept: dict[str, Node] | None = None) -> None:
+        """Parsing a node costs many times more than using it, so they are `kept` for a while."""
         self._contents = contents
-        self._kept = NodeCache() if kept is None else kept
+        self._kept = {} if kept is None else kept
+
+    def _parsed(self, quads: Iterable[Quad], expected: Iterable[str] = ()) -> dict[str, Node]:
+        found: dict[str, dict[str, list[Any]]] = {iri: {} for iri in expected}
+        for subject, stated in groupby(quads, attrgetter("subject.value")):
+            objects = found.setdefault(subject, {})
+            for quad in stated:
+                objects.setdefault(_prefixed(quad.predicate.value), []).append(quad.object)
+        nodes = {iri: Node(iri, objects) for iri, objects in found.items()}
+        # Starting afresh needs no lock, and costs less than tracking which were used last.
+        if len(self._kept) > _KEPT_NODES:
+            self._kept.clear()
+        self._kept.update(nodes)
+        return nodes
 
     def node(self, iri: str) -> Node:
         """The catalogue comes without its list of members, which has no bound."""
@@ -481,8 +474,7 @@ class Views:
         found = {iri: self._kept.get(iri) for iri in iris}
         parsed = {}
         if missing := [iri for iri, node in found.items() if node is None]:
-            parsed = _nodes_of(self._contents.statements(missing), missing)
-            self._kept.keep(parsed)
+            parsed = self._parsed(self._contents.statements(missing), missing)
         return [parsed[iri] if node is None else node for iri, node in found.items()]
 
     def linked(self, node: Node, *properties: str) -> list[Node]:
@@ -526,17 +518,22 @@ class Views:
         )
 
     def work(self, iri: str) -> Work:
-        # A work and its parts lie together, and are parsed faster at once than one by one.
-        self._kept.keep(_nodes_of(self._contents.unit(iri)))
-        node = self.node(iri)
-        roles = self.linked(node, "pro:isDocumentContextFor")
-        places = (place for role in roles for place in role.values("pro:relatesToOrganization"))
-        self.nodes([*node.values(*_SHARED), *places])
+        return next(self.works([iri]))
+
+    def works(self, iris: Iterable[str]) -> Iterator[Work]:
+        """Several are read at once, with their parts and what they share, which is faster."""
+        for some in batches(iris, self._contents.unit_size):
+            own = self._parsed(self._contents.units_in_turn(some)).values()
+            places = [iri for one in own for iri in one.values("pro:relatesToOrganization")]
+            self.nodes(places + [iri for one in self.nodes(some) for iri in one.values(*_SHARED)])
+            yield from (self._work(self.node(iri)) for iri in some)
+
+    def _work(self, node: Node) -> Work:
         container, series = self._venues(node)
         access, route = self._access(node)
         return Work(
             node=node,
-            roles=self._roles(roles),
+            roles=self._roles(self.linked(node, "pro:isDocumentContextFor")),
             access=access,
             route=route,
             container=container,
@@ -589,7 +586,8 @@ class Views:
 
     def _access(self, work: Node) -> tuple[str, str]:
         """With the route."""
-        whole = _NOTHING if work.value("scholarcat:countedAs") else self.first(work, _VERSION_OF)
+        is_leading = not work.value("scholarcat:countedAs")
+        whole = self.first(work, "frbr:realizationOf") if is_leading else _NOTHING
         if route := self._route(whole):
             return "open", route
         if (route := self._route(work)) == "closed":

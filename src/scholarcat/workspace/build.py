@@ -317,7 +317,7 @@ class _Draft:
         self._run = run
         self._ledger = ledger
         self._contents = start_draft(run)
-        self.folder = self._contents.folder
+        self.folder = self._contents.path
         self._contents.set_note("code", code_digest().hex())
         keep_shapes(self._contents, run.options)
         keep_identity(self._contents, run.options.identity)

@@ -46,7 +46,7 @@ def _answers(workspace):
     release = Release(workspace / "current")
     texts = ("", "gauge", "carberry", "renamed", "changed", "new", "report 1", "institute")
     found = {text: release.select(Selection(text)) for text in texts}
-    with closing(sqlite3.connect(release.folder / SEARCH_INDEX)) as db:
+    with closing(sqlite3.connect(release.path / SEARCH_INDEX)) as db:
         db.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, text, instance)")
         tables = (
             "iri, date, checksum, packed FROM work JOIN card USING (id)",

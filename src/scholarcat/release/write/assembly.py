@@ -1,14 +1,13 @@
 """Putting a release's files together from the outcome of a run."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
-from pyoxigraph import NamedNode, Quad, RdfFormat, serialize
+from pyoxigraph import NamedNode, RdfFormat, serialize
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.pipeline.account import write_report
@@ -17,20 +16,18 @@ from scholarcat.pipeline.options import Options, Progress, no_progress
 from scholarcat.rdf.namespaces import term
 from scholarcat.release.contents import Contents
 from scholarcat.release.files import write_inventory
-from scholarcat.release.inferred import write_inferred
 from scholarcat.release.public_report import write_attributions, write_dashboard
 from scholarcat.release.reader import MANIFEST, REPORT, Manifest, Release, check_store_path
 from scholarcat.release.write.downloads import write_downloads
 from scholarcat.release.write.redirects import write_moves
 from scholarcat.release.write.search_index import build_search_index
-from scholarcat.release.write.store import index_usage, start_store
+from scholarcat.release.write.store import making_store
 from scholarcat.sources.reading import read_pieces
 
 _LISTINGS = {
     term("dcat:dataset"): "INSERT OR IGNORE INTO member (iri) VALUES (?)",
     term("dcat:record"): "INSERT INTO listed VALUES (?)",
 }
-_TOPIC = term("foaf:primaryTopic")
 
 
 def start_draft(run: Run) -> Contents:
@@ -46,52 +43,41 @@ def seal(contents: Contents) -> None:
     # This fills the index's pages, and leaves no trace of a deleted row.
     contents.db.execute("VACUUM")
     contents.close()
-    write_inventory(contents.folder)
+    write_inventory(contents.path)
 
 
 def assemble(
     run: Run, outcome: Outcome, contents: Contents, previous: Contents | None, inputs: str = ""
 ) -> None:
     """Write everything into the folder of `contents`, reusing what `previous` has."""
-    folder, graph = contents.folder, outcome.graph
+    graph, base_iri = outcome.graph, run.options.base_iri
     digest = write_downloads(graph.units(), contents, previous, run.workers, run.progress)
     # Loading the store is the peak of memory, and workers that start afresh are smaller.
     run.workers.close()
-    with ThreadPoolExecutor(1) as threads:
+    run.progress("Loading the store", 0, None)
+    with making_store(contents, previous):
+        contents.db.executemany("INSERT INTO published VALUES (?, ?, ?)", graph.inputs())
+        contents.add_inferred(graph.inferences(), outcome.directory.candidates(base_iri))
+        write_moves(contents, outcome.directory, base_iri)
+        index_catalogue(contents, graph.members())
+        run.progress("Indexing for search", 0, None)
+        build_search_index(contents, previous, run.options.identity.institution.ids, run.workers)
+        run.workers.close()
+        write_dashboard(contents, outcome)
+        write_attributions(contents, run.credits(), outcome.findings)
+        with (contents.path / REPORT).open("wb") as file:
+            write_report(outcome, file)
         run.progress("Loading the store", 0, None)
-        loading = start_store(contents, previous, threads)
-        _write_beside_store(run, outcome, contents, previous)
-        run.progress("Loading the store", 0, None)
-        triples = index_usage(contents, loading.result())
     manifest = Manifest(
         digest=digest,
         built=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        base_iri=run.options.base_iri,
+        base_iri=base_iri,
         title=run.options.catalog.title,
         resources=graph.resources,
-        triples=triples,
+        triples=sum(contents.triples_by_property().values()),
         inputs=inputs,
     )
-    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
-
-
-def _write_beside_store(
-    run: Run, outcome: Outcome, contents: Contents, previous: Contents | None
-) -> None:
-    """All that needs the downloads but not the store, whose load leaves a core free."""
-    graph = outcome.graph
-    contents.db.executemany("INSERT INTO published VALUES (?, ?, ?)", graph.inputs())
-    base_iri = run.options.base_iri
-    write_inferred(contents, graph.inferences(), outcome.directory.candidates(base_iri))
-    write_moves(contents, outcome.directory, base_iri)
-    index_catalogue(contents, graph.members())
-    run.progress("Indexing for search", 0, None)
-    build_search_index(contents, previous, run.options.identity.institution.ids, run.workers)
-    run.workers.close()
-    write_dashboard(contents, outcome)
-    write_attributions(contents, run.credits(), outcome.findings)
-    with (contents.folder / REPORT).open("wb") as file:
-        write_report(outcome, file)
+    (contents.path / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
 
 
 def index_catalogue(contents: Contents, known: Iterable[tuple[str, str | None]] = ()) -> None:
@@ -104,24 +90,20 @@ def index_catalogue(contents: Contents, known: Iterable[tuple[str, str | None]] 
     db.execute("CREATE TEMP TABLE listed (record TEXT)")
     iri = contents.value("SELECT iri FROM units WHERE kind = 'catalog'")
     catalogue = NamedNode(iri)
-    for quad in contents.unit_in_turn(iri):
+    for quad in contents.units_in_turn([iri]):
         if quad.subject == catalogue and (listing := _LISTINGS.get(quad.predicate)):
             db.execute(listing, (getattr(quad.object, "value", ""),))
         elif quad.subject == catalogue:
             own.append(quad)
     statements = serialize(own, format=RdfFormat.N_TRIPLES)
     db.execute("INSERT INTO catalogue VALUES (?, ?)", (iri, statements))
-    for record in list(
-        contents.column("SELECT record FROM listed EXCEPT SELECT record FROM member")
-    ):
-        for member in _values(contents.statements([record]), _TOPIC):
-            db.execute("UPDATE member SET record = ? WHERE iri = ?", (record, member))
+    unknown = list(contents.column("SELECT record FROM listed EXCEPT SELECT record FROM member"))
+    for quad in contents.statements(unknown):
+        if quad.predicate == term("foaf:primaryTopic"):
+            ends = [getattr(end, "value", "") for end in (quad.subject, quad.object)]
+            db.execute("UPDATE member SET record = ? WHERE iri = ?", ends)
     db.execute("INSERT INTO usage SELECT 'subject', '', count(DISTINCT iri) FROM block")
     db.commit()
-
-
-def _values(quads: list[Quad], predicate: NamedNode) -> Iterator[str]:
-    return (getattr(quad.object, "value", "") for quad in quads if quad.predicate == predicate)
 
 
 def require_content(outcome: Outcome) -> None:
@@ -146,4 +128,4 @@ def temporary_release(
         contents = start_draft(run)
         assemble(run, outcome, contents, None)
         contents.db.commit()
-        yield Release(contents.folder), outcome
+        yield Release(contents.path), outcome

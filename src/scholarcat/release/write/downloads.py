@@ -44,7 +44,7 @@ def write_downloads(
     progress: Progress,
 ) -> str:
     """Write and index every format, and give the SHA-256 of the Turtle."""
-    folder = contents.folder / DOWNLOADS
+    folder = contents.path / DOWNLOADS
     folder.mkdir()
     work, plan = tee(batches(_runs(units, contents, previous), lambda run: len(run.turtle)))
     to_convert = ([run for run in batch if not run.earlier] for batch in work)
@@ -55,7 +55,7 @@ def write_downloads(
             file = stack.enter_context((folder / name).open("wb"))
             writers.append(_Writer(format, file, contents))
             if previous:
-                earlier.append(stack.enter_context((previous.folder / DOWNLOADS / name).open("rb")))
+                earlier.append(stack.enter_context((previous.path / DOWNLOADS / name).open("rb")))
         done = 0
         for batch, converted in zip(plan, workers.map(_convert, to_convert), strict=True):
             for run in batch:

@@ -51,6 +51,10 @@ class Entries:
         self._own = {one.iri for node in own for one in (node, *views.successors(node))}
         self._above = {one.iri for one in views.with_parents(own)}
 
+    def has_same_institution(self, other: "Entries") -> bool:
+        """Who counts as a partner or a unit depends on its parents and successors."""
+        return (self._own, self._above) == (other._own, other._above)
+
     def of(self, work: Work) -> Entry:
         node, views = work.node, self.views
         agents = views.linked(node, "dct:creator", "dct:contributor")

@@ -50,7 +50,6 @@ _TEXTS_WITH_DATA = """
     WHERE (own.genre = 'Text') != (other.genre = 'Text')
     UNION SELECT id, 'data' FROM link WHERE iri = ''
 """
-_WORKS_PER_BATCH = 2000
 _ENTRY = struct.Struct("<I")
 _NO_WORKERS = Workers(1)
 
@@ -72,18 +71,12 @@ def build_search_index(
     """Index a release whose graph can be read. `institution` has the IRIs of ours."""
     contents.set_note("institution", " ".join(institution))
     contents.db.commit()
-    is_alike = previous and previous.note("institution") == contents.note("institution")
-    changes = previous and is_alike and contents.few_changes_since(previous)
-    if not (
-        previous
-        and isinstance(changes, list)
-        and _update_index(contents, previous, [one.iri for one in changes])
-    ):
+    if not (previous and _update_index(contents, previous)):
         write_index(contents, workers)
 
 
 def write_index(contents: Contents, workers: Workers = _NO_WORKERS) -> None:
-    (contents.folder / SEARCH_INDEX).unlink(missing_ok=True)
+    (contents.path / SEARCH_INDEX).unlink(missing_ok=True)
     with _writing(contents, _SCHEMA) as db:
         _add(db, contents, contents.member_iris(), workers)
         db.execute("INSERT INTO text (text) VALUES ('optimize')")
@@ -102,7 +95,7 @@ def index_findings(contents: Contents, findings: Iterable[tuple[str, str, str]])
 @contextmanager
 def _writing(contents: Contents, schema: str = "") -> Iterator[sqlite3.Connection]:
     try:
-        with closing(create_database(contents.folder / SEARCH_INDEX, schema)) as db:
+        with closing(create_database(contents.path / SEARCH_INDEX, schema)) as db:
             yield db
             db.commit()
     except sqlite3.OperationalError as error:
@@ -114,23 +107,24 @@ def _entries(contents: Contents) -> Entries:
     return Entries(Views(contents), contents.note("institution").split())
 
 
-def _update_index(contents: Contents, previous: Contents, changed: Collection[str]) -> bool:
-    """False if the earlier entries cannot be taken out, as other code has made them."""
-    shutil.copyfile(previous.folder / SEARCH_INDEX, contents.folder / SEARCH_INDEX)
-    earlier, stale = _entries(previous), []
+def _update_index(contents: Contents, previous: Contents) -> bool:
+    """False if too much differs, or if other code made the entries that would be taken out."""
+    changes, earlier = contents.few_changes_since(previous), _entries(previous)
+    if changes is None or not earlier.has_same_institution(_entries(contents)):
+        return False
+    shutil.copyfile(previous.path / SEARCH_INDEX, contents.path / SEARCH_INDEX)
+    changed = [one.iri for one in changes]
     with _writing(contents) as db:
         ids = sorted({id for iri in changed for id in _resting_on(db, iri, earlier.views)})
-        for start in range(0, len(ids), _WORKS_PER_BATCH):
-            entries = {}
-            for id in ids[start : start + _WORKS_PER_BATCH]:
-                query = "SELECT iri, checksum FROM work WHERE id = ?"
-                iri, checksum = db.execute(query, (id,)).fetchone()
-                entries[id] = earlier.of(earlier.views.work(iri))
-                if _checksum(entries[id]) != checksum:
-                    return False
-                stale.append(iri)
+        query = "SELECT id, iri, checksum FROM work WHERE id = ?"
+        stale = [db.execute(query, (id,)).fetchone() for id in ids]
+        for rows in batches(stale, lambda _: 0):
+            works = earlier.views.works(iri for _, iri, _ in rows)
+            entries = {id: earlier.of(work) for (id, _, _), work in zip(rows, works, strict=True)}
+            if any(_checksum(entries[id]) != checksum for id, _, checksum in rows):
+                return False
             _remove(db, entries)
-        members = contents.members_among({*changed, *stale})
+        members = contents.members_among({*changed, *(iri for _, iri, _ in stale)})
         _add(db, contents, (one.iri for one in members), _NO_WORKERS)
     return True
 
@@ -153,7 +147,7 @@ def _add(db: sqlite3.Connection, contents: Contents, iris: Iterable[str], worker
     """The ids of removed works are used again, since readers have arrays as long as the highest."""
     taken = {id for (id,) in db.execute("SELECT id FROM work")}
     works = zip((id for id in count() if id not in taken), iris)  # noqa: B905
-    for batch in workers.map(partial(_batch, contents.folder), batches(works, lambda _: 0)):
+    for batch in workers.map(partial(_batch, contents.path), batches(works, lambda _: 0)):
         db.executemany("INSERT INTO work VALUES (?, ?, ?, ?, ?, ?, ?, ?1)", batch.works)
         db.executemany("INSERT INTO card VALUES (?, ?)", batch.cards)
         db.executemany(f"INSERT INTO text (rowid, {_COLUMNS}) VALUES (?, ?, ?, ?, ?)", batch.texts)
@@ -166,14 +160,13 @@ def _add(db: sqlite3.Connection, contents: Contents, iris: Iterable[str], worker
         "(SELECT id FROM work AS other WHERE other.iri = work.counted_as), id)"
     )
     _replace_facet(db, "has", ((id, value, "") for id, value in db.execute(_TEXTS_WITH_DATA)))
-    _replace_facet(db, "finding", ())
 
 
 def _batch(release: Path, works: list[tuple[int, str]]) -> _Batch:
     entries = _entries(Contents(release))
     batch = _Batch([], [], [], [], defaultdict(bytearray), Counter())
-    for id, iri in works:
-        entry = entries.of(work := entries.views.work(iri))
+    for (id, iri), work in zip(works, entries.views.works(iri for _, iri in works), strict=True):
+        entry = entries.of(work)
         length, checksum = len(work.title.split()), _checksum(entry)
         batch.works.append((id, iri, work.date, work.genre, work.counted_as, length, checksum))
         card = zlib.compress(msgspec.msgpack.encode(work.card), wbits=-zlib.MAX_WBITS)

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TypeAlias
 
-from pyoxigraph import Literal, NamedNode, Quad, QuerySolutions, RdfFormat, Store
+from pyoxigraph import Literal, Quad, QuerySolutions, RdfFormat, Store
 
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.rdf.formats import TURTLE
-from scholarcat.rdf.namespaces import PREFIXES, TURTLE_HEADER
+from scholarcat.rdf.namespaces import TURTLE_HEADER, term
 from scholarcat.release.contents import Change, Contents
 from scholarcat.release.files import DOWNLOADS, STORE, Chunk, download_name, inflate
 
@@ -25,24 +25,30 @@ _MOST_PATCHES = 10
 _MOST_UNCOMPACTED_BYTES = 90_000_000
 # A load takes a dozen times the size of its Turtle in memory, so a larger dump goes in parts.
 _PART_BYTES = 30_000_000
-_TYPE = NamedNode(PREFIXES["rdf"] + "type")
 
 Usage: TypeAlias = Counter[tuple[str, str]]
 """How many triples have each `class` and each `property`."""
 
 
-def start_store(contents: Contents, previous: Contents | None, threads: Executor) -> Future[Usage]:
-    """A load runs in a thread, outside Python's global lock."""
-    path = contents.folder / STORE
-    if not previous or (changed := _few_changes(previous, contents)) is None:
-        dump = contents.folder / DOWNLOADS / download_name(TURTLE, packed=True)
+@contextmanager
+def making_store(contents: Contents, previous: Contents | None) -> Iterator[None]:
+    """A load runs beside the block, in a thread and outside Python's global lock."""
+    path = contents.path / STORE
+    patches = int(previous.note("patches") or 0) if previous else 0
+    changed = contents.few_changes_since(previous) if previous else None
+    if previous and changed is not None and patches < _MOST_PATCHES:
+        contents.set_note("patches", str(patches + 1))
+        with _writing(path):
+            usage = _patch(path, previous, contents, changed)
+        yield
+    else:
+        dump = contents.path / DOWNLOADS / download_name(TURTLE, packed=True)
         chunks = contents.chunks_of(download_name(TURTLE))
-        return threads.submit(_writing(path)(_load), path, dump, chunks)
-    contents.set_note("patches", str(_patches(previous) + 1))
-    patched: Future[Usage] = Future()
-    with _writing(path):
-        patched.set_result(_patch(path, previous, contents, changed))
-    return patched
+        with ThreadPoolExecutor(1) as thread:
+            loading = thread.submit(_writing(path)(_load), path, dump, chunks)
+            yield
+        usage = loading.result()
+    index_usage(contents, usage)
 
 
 def count_usage(store: Store) -> Usage:
@@ -50,16 +56,13 @@ def count_usage(store: Store) -> Usage:
     for kind, pattern in ("class", "?s a ?term"), ("property", "?s ?term ?o"):
         counts = store.query(f"SELECT ?term (COUNT(*) AS ?count) {{ {pattern} }} GROUP BY ?term")
         assert isinstance(counts, QuerySolutions)
-        for term, count in counts:
-            usage[kind, term.value] += int(count.value)
+        usage.update({(kind, iri.value): int(count.value) for iri, count in counts})
     return usage
 
 
-def index_usage(contents: Contents, usage: Usage) -> int:
-    """Give the number of triples."""
-    rows = ((*term, count) for term, count in usage.items() if count)
+def index_usage(contents: Contents, usage: Usage) -> None:
+    rows = ((*used, count) for used, count in usage.items() if count)
     contents.db.executemany("INSERT INTO usage VALUES (?, ?, ?)", rows)
-    return sum(contents.triples_by_property().values())
 
 
 @contextmanager
@@ -71,16 +74,6 @@ def _writing(path: Path) -> Iterator[None]:
     # RocksDB's diary names this machine's folders, and nothing reads it.
     for diary in path.glob("LOG*"):
         diary.unlink()
-
-
-def _patches(contents: Contents) -> int:
-    return int(contents.note("patches") or 0)
-
-
-def _few_changes(previous: Contents, contents: Contents) -> list[Change] | None:
-    if _patches(previous) >= _MOST_PATCHES:
-        return None
-    return contents.few_changes_since(previous)
 
 
 def _load(path: Path, dump: Path, chunks: list[Chunk]) -> Usage:
@@ -113,7 +106,7 @@ def _patch(path: Path, previous: Contents, contents: Contents, changed: list[Cha
         # The store holds two spellings of one value as one, so a removal may have taken both.
         added += (quad for quad in new if quad not in old or isinstance(quad.object, Literal))
     # The copy shares its unchanging files with the original, by hard links.
-    Store.read_only(str(previous.folder / STORE)).backup(path)
+    Store.read_only(str(previous.path / STORE)).backup(path)
     query = "SELECT kind, iri, count FROM usage WHERE kind IN ('class', 'property')"
     usage = Counter({(kind, iri): count for kind, iri, count in previous.rows(query)})
     _apply(path, removed, added, usage)
@@ -128,6 +121,6 @@ def _apply(path: Path, removed: list[Quad], added: list[Quad], usage: Usage) -> 
             if (quad in store) == (step < 0):
                 change(quad)
                 usage["property", quad.predicate.value] += step
-                if quad.predicate == _TYPE:
+                if quad.predicate == term("rdf:type"):
                     usage["class", getattr(quad.object, "value", "")] += step
     store.flush()
