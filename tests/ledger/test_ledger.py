@@ -8,6 +8,7 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.ledger.harvests import Claim
 from scholarcat.ledger.intake import Outcome, store, store_alias
 from scholarcat.ledger.ledger import open_ledger
+from scholarcat.ledger.names import records_called
 from scholarcat.ledger.packing import version_digest
 from scholarcat.ledger.schema import LEDGER_FORMAT
 from scholarcat.model.findings import Remark
@@ -157,6 +158,20 @@ def test_a_damaged_file_is_explained(tmp_path):
     (tmp_path / "ledger").write_text("not a database " * 100)
     with pytest.raises(ScholarcatError, match="backup"), open_ledger(tmp_path / "ledger"):
         pass
+
+
+def test_a_damaged_copy_is_explained_by_whatever_reads_it(ledger):
+    store(ledger, Record("ckan", package(1)))
+    ledger.rows("UPDATE versions SET body = x'00'")
+    for read in (lambda: only(ledger), lambda: records_called(ledger, "dataset-1")):
+        with pytest.raises(ScholarcatError, match=f"{uuid(1)} is damaged; restore it"):
+            read()
+
+
+def test_what_only_python_writes_as_json_is_read_back(ledger):
+    data = package(1, size=float("inf"), notes="\ud800", count=2**70)
+    store(ledger, Record("ckan", data))
+    assert only(ledger).data == data
 
 
 def test_a_full_disk_loses_nothing(tmp_path):

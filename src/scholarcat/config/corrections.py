@@ -19,12 +19,7 @@ from scholarcat.rdf.minting import relative
 from scholarcat.sources.record_ids import dataset_reference_of, parse_record_id, reference_of_record
 from scholarcat.sources.source import portal_sources
 from scholarcat.values.cleaning import BadValueError, Cleaner
-from scholarcat.values.identifiers import (
-    DOI,
-    REGISTRIES,
-    clean_ror,
-    identifier_iri,
-)
+from scholarcat.values.identifiers import DOI, REGISTRIES, clean_ror, identifier_iri
 from scholarcat.values.text.plain import verbatim
 from scholarcat.values.urls import is_url
 
@@ -103,13 +98,15 @@ class _Entry:
         self._base_iri = base_iri
 
     def allow(self, *keys: str) -> None:
-        choices = (*keys, "reason")
-        self.table = {_known(key, choices, "key"): value for key, value in self.table.items()}
+        """Spell the table's keys as these. One that has several spellings gets all their values."""
+        given, self.table = self.table, {}
+        for typed, value in given.items():
+            values = self.table.setdefault(_known(typed, (*keys, "reason"), "key"), [])
+            values += value if isinstance(value, list) else [value]
 
     def texts(self, key: str, clean: Cleaner[str] = verbatim) -> tuple[str, ...]:
-        given = self.table.get(key, [])
         values = []
-        for value in given if isinstance(given, list) else [given]:
+        for value in self.table.get(key, []):
             try:
                 if isinstance(value, bool) or not isinstance(value, str | int | date):
                     raise BadValueError("must be text, in quotes")

@@ -6,7 +6,6 @@
 import hashlib
 import json
 import sqlite3
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -65,12 +64,8 @@ class Stored(NamedTuple):
     previous: bytes | None
 
     def unpacked(self) -> Record:
-        try:
-            data = unpack_body(self.body)
-            earlier = unpack_body(self.previous) if self.previous else None
-        except zlib.error:
-            message = f"the ledger's copy of {self.id} is damaged; {_RESTORE}"
-            raise ScholarcatError(message) from None
+        data = unpack_body(self.body, self.id)
+        earlier = unpack_body(self.previous, self.id) if self.previous else None
         return Record(self.source, data, self.portal, earlier, unpack_remarks(self.remarks))
 
 
@@ -355,7 +350,8 @@ class Ledger:
         digest = hashlib.sha256()
         for held in self.current():
             digest.update(held.digest.encode())
-        digest.update(json.dumps(list(self.aliases())).encode())
+        others = list(self.aliases()), sorted(self.carriers_of_removed_texts())
+        digest.update(json.dumps(others).encode())
         return digest.hexdigest()
 
     def note(self, topic: str) -> Any:

@@ -104,10 +104,9 @@ class DatasetNames:
         for name, source in installed_sources().items():
             if not source.portals:
                 continue
-            for id, body, portal, modified, *rest in self._ledger.connection.execute(
-                query, (name,)
-            ):
-                names = source.portals.names(Record(name, unpack_body(body)))
+            rows = self._ledger.connection.execute(query, (name,))
+            for id, body, portal, modified, *rest in rows:
+                names = source.portals.names(Record(name, unpack_body(body, id)))
                 version = _Version((name, id), names, portal, chronological(modified), *rest)
                 found[version.key].append(version)
         return found

@@ -2,14 +2,21 @@
 
 import hashlib
 import json
-import zlib
 from typing import Any
 
+import msgspec
+from zlib_ng import zlib_ng as zlib
+
+from scholarcat.base.errors import ScholarcatError
 from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Record
 
 # What a search adds to a record, and changes from one request to the next.
 _VOLATILE = frozenset({"score", "relevance_score"})
+
+
+class DamagedCopyError(ScholarcatError):
+    """The stored bytes of a version cannot be inflated."""
 
 
 # The standard library writes the JSON: digests must never change with a dependency's version.
@@ -23,9 +30,16 @@ def pack_body(data: dict[str, Any]) -> bytes:
     return zlib.compress(json.dumps(data, separators=(",", ":")).encode())
 
 
-def unpack_body(body: bytes) -> dict[str, Any]:
-    data: dict[str, Any] = json.loads(zlib.decompress(body))
-    return data
+def unpack_body(body: bytes, id: str) -> Any:
+    try:
+        text = zlib.decompress(body)
+        return msgspec.json.decode(text)
+    except zlib.error:  # type: ignore[misc]
+        message = f"the ledger's copy of {id} is damaged; restore it from a backup"
+        raise DamagedCopyError(message) from None
+    except msgspec.DecodeError:
+        # It has NaN or half a surrogate pair, which only the standard library reads.
+        return json.loads(text)
 
 
 def pack_remarks(remarks: tuple[Remark, ...]) -> str | None:

@@ -1,12 +1,11 @@
 """The ledger's file format. Every later version of scholarcat must be able to open it."""
 
 import sqlite3
-import zlib
 from contextlib import suppress
 from datetime import UTC, datetime
 
 from scholarcat.base.errors import InputError
-from scholarcat.ledger.packing import unpack_body
+from scholarcat.ledger.packing import DamagedCopyError, unpack_body
 from scholarcat.ledger.twins import find_twins, note_doi
 from scholarcat.model.resource import Record
 from scholarcat.sources.ckan.identity import is_public, marks_of
@@ -249,8 +248,8 @@ def _to_format_2(connection: sqlite3.Connection) -> None:
         " WHERE source = 'ckan'"
     ):
         # A damaged copy is reported by what reads it. It must not lock the user out of the rest.
-        with suppress(zlib.error):
-            record = Record("ckan", unpack_body(body), portal)
+        with suppress(DamagedCopyError):
+            record = Record("ckan", unpack_body(body, id), portal)
             connection.execute(insert, (id, *marks_of(record), is_public(record)))
             note_doi(connection, record, id)
     for (doi,) in connection.execute(

@@ -5,11 +5,10 @@ records, removals and a portal's answers arrive does not matter.
 """
 
 import sqlite3
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from scholarcat.ledger.packing import unpack_body
+from scholarcat.ledger.packing import DamagedCopyError, unpack_body
 from scholarcat.merge.grouping import owners_of_doi, title_mark
 from scholarcat.model.resource import Record, Resource
 from scholarcat.sources.source import installed_sources
@@ -41,13 +40,14 @@ def find_twins(db: sqlite3.Connection, doi: str | None) -> None:
 
 def _works(db: sqlite3.Connection, doi: str | None) -> Iterator[Resource]:
     """In the order of a merge."""
-    query = "SELECT source, body FROM records JOIN versions ON versions.key = current WHERE doi = ?"
+    query = """SELECT source, id, body FROM records JOIN versions ON versions.key = current
+        WHERE doi = ? ORDER BY id"""
     sources, records = installed_sources(), []
-    for name, body in db.execute(f"{query} ORDER BY id", (doi,)):
+    for name, id, body in db.execute(query, (doi,)):
         if name in sources and not sources[name].portals:
             # The build reports a damaged copy.
-            with suppress(zlib.error):
-                records.append(Record(name, unpack_body(body)))
+            with suppress(DamagedCopyError):
+                records.append(Record(name, unpack_body(body, id)))
     for record in sorted(records, key=lambda one: sources[one.source].rank_of(one)):
         if (work := sources[record.source].try_to_map(record)) and not work.orkg:
             yield work

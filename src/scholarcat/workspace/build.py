@@ -34,7 +34,13 @@ from scholarcat.sources.reading import Piece
 from scholarcat.workspace import dating, switching
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.kept_corrections import keep_corrections, restore_corrections
+from scholarcat.workspace.kept import (
+    keep,
+    kept_corrections,
+    kept_identity,
+    kept_shapes,
+    written_corrections,
+)
 from scholarcat.workspace.publishing import (
     ROLLBACK_NOTE,
     note_obeyed,
@@ -45,10 +51,6 @@ from scholarcat.workspace.recipe import (
     build_options,
     drop_other_indexes,
     inputs_digest,
-    keep_identity,
-    keep_shapes,
-    kept_identity,
-    kept_shapes,
     recipe_digest,
     release_options,
 )
@@ -57,23 +59,24 @@ _MAPPED: msgpack.Decoder[Entry | Finding] = msgpack.Decoder(Entry | Finding)
 _UNPACKED_PER_BYTE = 4
 
 
-def feed(
-    run: Run, ledger: Ledger, records: Iterable[Held], contents: Contents, previous: Contents | None
+def _feed(
+    run: Run, ledger: Ledger, records: Iterable[Held], draft: Contents, previous: Contents | None
 ) -> int:
-    """Give the number of records that had to be mapped."""
+    """Give the number of records that had to be mapped, as `previous` does not have them."""
     waiting: deque[Held] = deque()
     carriers = set(ledger.carriers_of_removed_texts())
 
-    def take(held: Held, mapped: Entry | Finding, packed: bytes) -> None:
+    def take(held: Held, packed: bytes) -> None:
+        mapped = _MAPPED.decode(zlib.decompress(packed))
         if held[:2] in carriers and isinstance(mapped, Entry):
             mapped = carrying_a_text(mapped)
         run.add([mapped])
-        contents.add_input(*held, packed)
+        draft.add_input(*held, packed)
 
     def unmapped() -> Iterator[Stored]:
         for held in records:
             if packed := previous and previous.mapped(*held):
-                take(held, _MAPPED.decode(zlib.decompress(packed)), packed)
+                take(held, packed)
             else:
                 waiting.append(held)
                 yield ledger.stored(held.source, held.id)
@@ -81,8 +84,8 @@ def feed(
     count = 0
     work = batches(unmapped(), lambda stored: _UNPACKED_PER_BYTE * len(stored.body))
     for batch in run.workers.map(partial(_map_stored, run.options.mapping), work):
-        for mapped in batch:
-            take(waiting.popleft(), mapped, zlib.compress(msgpack.encode(mapped)))
+        for packed in batch:
+            take(waiting.popleft(), packed)
         count += len(batch)
     return count
 
@@ -91,9 +94,9 @@ def place_in_ledger(id: str) -> str:
     return f"record {id} of the ledger"
 
 
-def _map_stored(own: OwnMapping, batch: list[Stored]) -> list[Entry | Finding]:
+def _map_stored(own: OwnMapping, batch: list[Stored]) -> list[bytes]:
     pieces = [Piece(place_in_ledger(one.id), one.unpacked()) for one in batch]
-    return map_pieces(own, pieces)
+    return [zlib.compress(msgpack.encode(mapped)) for mapped in map_pieces(own, pieces)]
 
 
 _MOST_LOST = 0.25
@@ -101,12 +104,12 @@ _MOST_LOST = 0.25
 _WITHDRAWN = frozenset({Code.HIDDEN, Code.NOT_PUBLIC, Code.PLACEHOLDER, Code.RETIRED})
 
 
-def is_withdrawn(outcome: Outcome) -> bool:
+def _is_withdrawn(outcome: Outcome) -> bool:
     """Whether all that a run has set aside was meant to go."""
     return all(one.code in _WITHDRAWN for one in outcome.findings.of_severity("error"))
 
 
-def refuse_shrinkage(served: Contents, outcome: Outcome, ledger: Ledger) -> None:
+def _refuse_shrinkage(served: Contents, outcome: Outcome, ledger: Ledger) -> None:
     """Fail if over a quarter of the resources would go, though nobody has withdrawn them."""
     errors = {(one.source, one.record): one for one in outcome.findings.of_severity("error")}
     if not errors:
@@ -129,15 +132,14 @@ def _lost(
     served: Contents, outcome: Outcome, ledger: Ledger, errors: dict[tuple[str, str], Finding]
 ) -> dict[str, Finding | None]:
     """The resources whose records are held but not published, with the reason if one is known."""
-    unpublished = {held[:2] for held in ledger.current()}
+    held = {one[:2] for one in ledger.current()}
     kept = {record[:2] for record in outcome.graph.inputs()}
-    unpublished -= kept
     lost, accounted = {}, set()
     for source, id, iri in served.published():
         error = errors.get((source, id))
         if (source, id) in kept or (error and error.code in _WITHDRAWN):
             accounted.add(iri)
-        elif (source, id) in unpublished:
+        elif (source, id) in held:
             lost[iri] = error
     return {iri: error for iri, error in lost.items() if iri not in accounted}
 
@@ -172,7 +174,7 @@ def build(
         latest = _latest(workspace.path)
         switching.clear_leftovers(workspace.path)
         intact = [path for path in latest if is_intact(path)]
-        builder = _Builder(workspace, ledger, intact, progress, purging)
+        builder = _Builder(workspace, ledger, list(map(Contents, intact)), progress, purging)
         failure = None
         settle_targets(workspace)
         if intact and intact[0].name == switching.current_name(workspace.path):
@@ -239,7 +241,7 @@ class _Builder:
 
     workspace: Workspace
     ledger: Ledger
-    earlier: list[Path]
+    earlier: list[Contents]
     """The intact ones of the current release and the newest. The first is the last good one."""
     progress: Progress
     purging: bool
@@ -253,16 +255,20 @@ class _Builder:
         full: bool,
         is_guarded: bool,
     ) -> Built:
-        with self._drafting(options, self.workspace.path) as draft:
-            draft.keep_to_recipe(reuse=not full)
-            outcome, mapped = draft.run_on(self.ledger.current(), draft.reusable)
-            if is_guarded and draft.earlier:
-                refuse_shrinkage(draft.earlier[0], outcome, self.ledger)
+        recipe = recipe_digest(options)
+        alike = (one for one in reversed(self.earlier) if one.note("recipe") == recipe)
+        reusable = None if full else next(alike, None)
+        with self._drafting(options, written_corrections(self.workspace)) as (run, draft):
+            draft.set_note("recipe", recipe)
+            mapped = _feed(run, self.ledger, self.ledger.current(), draft, reusable)
+            outcome = run.finish(self.ledger.aliases(), Memory(draft.memo_path(), reusable))
+            if is_guarded and self.earlier:
+                _refuse_shrinkage(self.earlier[0], outcome, self.ledger)
             # An empty release is right only when all that was published is withdrawn or hidden.
-            is_wanted = options.corrections.of("hide") or is_withdrawn(outcome)
+            is_wanted = options.corrections.of("hide") or _is_withdrawn(outcome)
             if not self.purging and (not is_wanted or Published(self.ledger).is_empty()):
                 require_content(outcome)
-            name = self._install(draft, outcome, inputs)
+            name = self._install(run, outcome, draft, reusable, inputs)
             on_outcome(outcome)
         return Built(name, True, is_new=True, mapped=mapped, validated=outcome.validated)
 
@@ -270,81 +276,51 @@ class _Builder:
         """Make the last good release again, from its own records and shapes, if any must go."""
         if not self.earlier:
             return None
-        good = Release(self.earlier[0])
+        good = Release(self.earlier[0].path)
+        try:
+            options = build_options(self.workspace, jobs)
+            corrections = written_corrections(self.workspace)
+        except InputError:
+            # Without any corrections, all that they hide would be published.
+            corrections = kept_corrections(good, self.workspace)
+            options = build_options(self.workspace, jobs, corrections)
+        records = remaining_records(good, self.ledger)
+        must_go = self.purging or {one[:2] for one in good.published()} - {o[:2] for o in records}
+        if not (must_go or withdrawn_from(good, self.ledger, options.corrections)):
+            return None
         with TemporaryDirectory(prefix="scholarcat-", dir=good.path.parent) as folder:
-            corrections_from = self.workspace.path
-            try:
-                options = build_options(self.workspace, jobs)
-            except InputError:
-                # Without any corrections, all that they hide would be published.
-                restore_corrections(self.workspace, good, corrections_from := Path(folder))
-                options = build_options(self.workspace, jobs, corrections_from=corrections_from)
-            records = remaining_records(good, self.ledger)
-            have_left = {one[:2] for one in good.published()} - {one[:2] for one in records}
-            if not (
-                self.purging or have_left or withdrawn_from(good, self.ledger, options.corrections)
-            ):
-                return None
             # The user's triples may be what is at fault, and the user's shapes may count on them.
             shapes = () if options.triples else kept_shapes(good, folder)
             identity = kept_identity(good, self.workspace)
             options = replace(options, shapes=shapes, triples=(), identity=identity)
-            with self._drafting(options, corrections_from) as draft:
+            with self._drafting(options, corrections) as (run, draft):
                 # Other code cannot read what the release has mapped, and takes the ledger's copies.
                 is_readable = good.note("code") == code_digest().hex()
-                outcome, _mapped = draft.run_on(records, good if is_readable else None)
-                return Built(self._install(draft, outcome, inputs=""), True, is_new=True)
+                _feed(run, self.ledger, records, draft, good if is_readable else None)
+                outcome = run.finish(self.ledger.aliases(), Memory(draft.memo_path(), None))
+                return Built(self._install(run, outcome, draft, None, ""), True, is_new=True)
 
     @contextmanager
-    def _drafting(self, options: Options, corrections_from: Path) -> Iterator["_Draft"]:
+    def _drafting(self, options: Options, corrections: str) -> Iterator[tuple[Run, Contents]]:
+        """A run, with a release in the making in its temporary folder."""
         folder = self.workspace.path / switching.RELEASES
         folder.mkdir(exist_ok=True)
         with start_run(options, self.progress, folder) as run:
-            yield _Draft(run, self.ledger, self.earlier, corrections_from)
+            draft = start_draft(run)
+            draft.set_note("code", code_digest().hex())
+            keep(draft, options, corrections)
+            yield run, draft
 
-    def _install(self, draft: "_Draft", outcome: Outcome, inputs: str) -> str:
-        draft.finish(outcome, inputs, purging=self.purging)
+    def _install(
+        self, run: Run, outcome: Outcome, draft: Contents, reusable: Contents | None, inputs: str
+    ) -> str:
+        note_obeyed(draft, run.options.corrections, outcome.findings.of_severity("warning"))
+        assemble(run, outcome, draft, reusable, inputs)
+        retirement = Retirement(self.ledger, draft, outcome.directory, run.options.base_iri)
+        retirement.record(self.earlier, purging=self.purging)
+        seal(draft)
         settle_targets(self.workspace, outcome.corrections)
-        return switching.install(self.workspace.path, draft.folder)
-
-
-class _Draft:
-    """A release in the making, in the run's temporary folder."""
-
-    def __init__(
-        self, run: Run, ledger: Ledger, earlier: list[Path], corrections_from: Path
-    ) -> None:
-        self._run = run
-        self._ledger = ledger
-        self._contents = start_draft(run)
-        self.folder = self._contents.path
-        self._contents.set_note("code", code_digest().hex())
-        keep_shapes(self._contents, run.options)
-        keep_identity(self._contents, run.options.identity)
-        keep_corrections(self._contents, corrections_from)
-        self.earlier = list(map(Contents, earlier))
-        self.reusable: Contents | None = None
-
-    def keep_to_recipe(self, *, reuse: bool) -> None:
-        """All of it is made with the run's options, so it can share work with such releases."""
-        recipe = recipe_digest(self._run.options)
-        self._contents.set_note("recipe", recipe)
-        fitting = (one for one in reversed(self.earlier) if one.note("recipe") == recipe)
-        self.reusable = next(fitting, None) if reuse else None
-
-    def run_on(self, records: Iterable[Held], mapped: Contents | None) -> tuple[Outcome, int]:
-        """Also give the number of records that were not among those already mapped."""
-        count = feed(self._run, self._ledger, records, self._contents, mapped)
-        memory = Memory(self._contents.memo_path(), self.reusable)
-        return self._run.finish(self._ledger.aliases(), memory), count
-
-    def finish(self, outcome: Outcome, inputs: str, *, purging: bool) -> None:
-        contents, options = self._contents, self._run.options
-        note_obeyed(contents, options.corrections, outcome.findings.of_severity("warning"))
-        assemble(self._run, outcome, contents, self.reusable, inputs)
-        retirement = Retirement(self._ledger, contents, outcome.directory, options.base_iri)
-        retirement.record(self.earlier, purging=purging)
-        seal(contents)
+        return switching.install(self.workspace.path, draft.path)
 
 
 def purge_derived(workspace: Workspace) -> None:

@@ -10,27 +10,26 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
-from pathlib import Path
 from urllib.parse import unquote
 
 import msgspec
 from msgspec.structs import replace
 
 from scholarcat.base.errors import InputError, ScholarcatError
-from scholarcat.config.corrections import CORRECTIONS_FILE, load_corrections, reference_of
+from scholarcat.config.corrections import (
+    CORRECTIONS_FILE,
+    load_corrections,
+    parse_corrections,
+    reference_of,
+)
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.ledger.names import DatasetNames, could_be_a_name
 from scholarcat.ledger.published import Published
 from scholarcat.ledger.removal import note_ties
 from scholarcat.ledger.schema import timestamp
 from scholarcat.merge.contributors import MINTED_PERSON, people_of
-from scholarcat.merge.corrections.minted import (
-    is_from_a_name,
-    split_person,
-    without_name,
-)
+from scholarcat.merge.corrections.minted import is_from_a_name, split_person, without_name
 from scholarcat.merge.corrections.rules import Correction, Corrections, Target, record_id
-from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.rdf.minting import absolute
 from scholarcat.release.contents import Contents
 from scholarcat.release.reader import Release
@@ -60,21 +59,24 @@ class _Note(msgspec.Struct, omit_defaults=True):
     """The other references that builds have found for a node."""
 
 
-def corrections_of(workspace: Workspace, base_iri: str, folder: Path | None = None) -> Corrections:
-    """The workspace's corrections, with their targets as the ledger knows them today."""
-    if not (typed := load_corrections(folder or workspace.path, base_iri)):
+def corrections_of(workspace: Workspace, text: str | None = None) -> Corrections:
+    """Those of the file or of a text, with their targets as the ledger knows them today."""
+    if text is None:
+        typed = load_corrections(workspace.path, workspace.base_iri)
+    else:
+        typed = parse_corrections(text, workspace.base_iri)
+    if not typed:
         return typed
     with workspace.ledger() as ledger:
-        return _Follower(workspace, ledger, base_iri, typed).follow()
+        return _Follower(workspace, ledger, typed).follow()
 
 
 def settle_targets(workspace: Workspace, built: Corrections | None = None) -> None:
     """Note what the corrections name: before new records arrive, and around a build."""
-    base_iri = workspace.config.catalog.base_iri or DEFAULT_BASE_IRI
     # A fault in the file must not hold up a harvest. The build names it.
     with workspace.ledger() as ledger, suppress(InputError):
-        typed = load_corrections(workspace.path, base_iri)
-        follower = _Follower(workspace, ledger, base_iri, typed)
+        typed = load_corrections(workspace.path, workspace.base_iri)
+        follower = _Follower(workspace, ledger, typed)
         followed = follower.follow()
         with ledger.transaction():
             note_ties(ledger, followed)
@@ -82,9 +84,7 @@ def settle_targets(workspace: Workspace, built: Corrections | None = None) -> No
 
 
 class _Follower:
-    def __init__(
-        self, workspace: Workspace, ledger: Ledger, base_iri: str, typed: Corrections
-    ) -> None:
+    def __init__(self, workspace: Workspace, ledger: Ledger, typed: Corrections) -> None:
         self._path = workspace.path
         self._ledger = ledger
         self._typed = typed
@@ -94,7 +94,7 @@ class _Follower:
         noted = ledger.note(_TOPIC)
         self._is_first = noted is None
         self._old = msgspec.convert(noted or {}, _Note)
-        bases = {base_iri, *self._old.bases, *(self._bases_of_releases() if noted is None else ())}
+        bases = {workspace.base_iri, *(self._old.bases or self._bases_of_releases())}
         self._new = _Note(bases=sorted(bases, key=lambda one: (-len(one), one)))
         self._meant: dict[tuple[str, str], str | None] = {}
 

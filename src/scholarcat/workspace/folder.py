@@ -11,6 +11,7 @@ from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name
 from scholarcat.config.settings import load_config
 from scholarcat.ledger.ledger import Ledger, open_ledger
+from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.workspace.switching import CURRENT, release_names
 
 LEDGER_FILE = "ledger.sqlite"
@@ -21,6 +22,7 @@ class Workspace:
     def __init__(self, path: Path) -> None:
         self.config = load_config(path)
         self.path = path.absolute()
+        self.base_iri = self.config.catalog.base_iri or DEFAULT_BASE_IRI
         self._lock = FileLock(self.path / LOCK_FILE, timeout=0)
         self._require_ledger()
 

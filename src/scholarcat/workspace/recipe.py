@@ -1,32 +1,28 @@
 """All that a release is made with, apart from the records."""
 
 import hashlib
-import json
 from dataclasses import replace
 from pathlib import Path
-
-import msgspec
 
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name
 from scholarcat.identity.registry import index_registry
-from scholarcat.identity.settings import Identity, Institution
+from scholarcat.identity.settings import Identity
 from scholarcat.ledger.ledger import Ledger
 from scholarcat.pipeline.options import Options, checked_options
 from scholarcat.pipeline.workers import code_digest
 from scholarcat.rdf.describe.catalog import Catalog
-from scholarcat.release.contents import Contents
 from scholarcat.workspace.correction_targets import corrections_of
 from scholarcat.workspace.folder import Workspace
 
-_REGISTRY = "registry"
-FETCHED_REGISTRY = Path(_REGISTRY, "ror-data")
+REGISTRY = "registry"
+FETCHED_REGISTRY = Path(REGISTRY, "ror-data")
 
 
 def build_options(
-    workspace: Workspace, jobs: int | None = None, *, corrections_from: Path | None = None
+    workspace: Workspace, jobs: int | None = None, corrections: str | None = None
 ) -> Options:
-    """`corrections_from` is the folder with the corrections, if that is not the workspace."""
+    """`corrections` is a text to read in place of their file."""
     catalog, build = workspace.config.catalog, workspace.config.build
     options = checked_options(
         base_iri=catalog.base_iri,
@@ -47,7 +43,7 @@ def build_options(
         catalog=described,
         triples=tuple(workspace.path / path for path in build.triples),
         mapping=workspace.config.mapping.own_mapping(),
-        corrections=corrections_of(workspace, options.base_iri, corrections_from),
+        corrections=corrections_of(workspace, corrections),
     )
 
 
@@ -84,21 +80,6 @@ def _file_digest(role: str, path: Path) -> bytes:
         raise InputError(f"the {role} {display_name(path)}: {error.strerror}") from None
 
 
-def keep_shapes(contents: Contents, options: Options) -> None:
-    """A release must be made again without what is withdrawn, even if the shapes have gone bad."""
-    files = [(path.name, path.read_bytes().hex()) for path in options.shapes]
-    contents.set_note("shapes", json.dumps(files))
-
-
-def kept_shapes(contents: Contents, folder: str) -> tuple[Path, ...]:
-    """Write the user's shapes, as a release was validated with them, into a folder."""
-    paths = []
-    for number, (name, content) in enumerate(json.loads(contents.note("shapes") or "[]")):
-        paths.append(Path(folder, f"{number}-{name}"))
-        paths[-1].write_bytes(bytes.fromhex(content))
-    return tuple(paths)
-
-
 def _registry_dump(workspace: Workspace) -> Path | None:
     setting, fetched = workspace.config.identity.registry, workspace.path / FETCHED_REGISTRY
     if isinstance(setting, str):
@@ -110,27 +91,11 @@ def identity_of(workspace: Workspace) -> Identity:
     """The first call for a dump indexes it."""
     institution = workspace.config.institution.load(workspace.path)
     dump = _registry_dump(workspace)
-    index = index_registry(dump, workspace.path / _REGISTRY) if dump else None
+    index = index_registry(dump, workspace.path / REGISTRY) if dump else None
     return Identity(registry=index, institution=institution, infer=workspace.config.identity.infer)
 
 
 def drop_other_indexes(workspace: Workspace, identity: Identity) -> None:
-    for index in (workspace.path / _REGISTRY).glob("ror-*.sqlite"):
+    for index in (workspace.path / REGISTRY).glob("ror-*.sqlite"):
         if index != identity.registry:
             index.unlink()
-
-
-def keep_identity(contents: Contents, identity: Identity) -> None:
-    """A release must be made again without what is withdrawn, even if these files have gone bad."""
-    kept = identity.registry and identity.registry.name, identity.institution
-    contents.set_note("identity", msgspec.json.encode(kept).decode())
-
-
-def kept_identity(contents: Contents, workspace: Workspace) -> Identity:
-    note = contents.note("identity") or "[null, {}]"
-    name, institution = msgspec.json.decode(note, type=tuple[str | None, Institution])
-    index = workspace.path / _REGISTRY / (name or "")
-    registry = index if index.is_file() else None
-    return Identity(
-        registry=registry, institution=institution, infer=workspace.config.identity.infer
-    )

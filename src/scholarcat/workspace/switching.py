@@ -196,14 +196,12 @@ def prune_patiently(workspace: Path) -> list[str]:
 
 
 def _discard(release: Path) -> bool:
-    with (release / MANIFEST).open("rb") as manifest:
-        try:
-            fcntl.flock(manifest, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
+    """False if a reader holds it."""
+    with suppress(BlockingIOError), _locked(release / MANIFEST):
         # Renamed first, so that a crash cannot leave half a release under a release's name.
         release.rename(release.with_name(f".pruned-{release.name}"))
-    return True
+        return True
+    return False
 
 
 def refuse_unreachable(workspace: Path) -> None:
@@ -261,8 +259,8 @@ def _clear_abandoned_exports(parent: Path) -> None:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
+def _locked(path: Path) -> Iterator[None]:
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         yield

@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 from pyoxigraph import parse
 
+from scholarcat.ledger.harvests import Harvests
 from scholarcat.pipeline import workers
 from scholarcat.rdf.formats import FORMATS
 from scholarcat.release.files import download_name
@@ -232,3 +233,29 @@ def test_several_processes_make_the_same_release(catalogue, tmp_path, monkeypatc
     catalogue.add(*(package(n, notes=notes) for n in range(4, 30)))
     catalogue.build(jobs=2)
     assert facts(catalogue.release) == facts(built_afresh(catalogue, tmp_path / "fresh"))
+
+
+def test_our_parent_is_no_partner_once_the_graph_knows_it_as_such(catalogue):
+    bodies = [record(1, "Tarn School", "Ems", "CH"), record(2, "Moss Lab", "Ems", "CH", parent=1)]
+    (catalogue.path / "ror.json").write_text(json.dumps(bodies))
+    settings = f'identity.registry = "ror.json"\ninstitution.ror = "{ror(2)}"'
+    (catalogue.path / "scholarcat.toml").write_text(settings)
+    ada, bo = (
+        author("A", "Lund", None, {"id": [{"id": ror(n), "id-type": "ROR"}]}) for n in (1, 2)
+    )
+    catalogue.publish(crossref_work(0, author=[ada]), *map(crossref_work, range(2, 60)))
+    catalogue.publish(crossref_work(1, author=[bo]))
+    assert catalogue.release.select(Selection()).counts("partner") == []
+
+
+def test_removing_a_paper_that_had_already_left_reaches_the_dataset_with_its_doi(
+    catalogue, tmp_path
+):
+    catalogue.add(crossref_work(1), package(1, doi=doi(1)))
+    with catalogue.ledger() as ledger:
+        Harvests(ledger).drop_claims("crossref", doi(1))
+    catalogue.build()
+    catalogue.remove(doi(1))
+    catalogue.build()
+    assert facts(catalogue.release) == facts(built_afresh(catalogue, tmp_path / "fresh"))
+    assert not catalogue.release.has_unit(f"https://doi.org/{doi(1)}")

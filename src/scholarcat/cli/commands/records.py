@@ -24,7 +24,7 @@ from scholarcat.values.settings import clean_option
 from scholarcat.workspace.build import finish_purge
 from scholarcat.workspace.correction_targets import settle_targets
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.kept_corrections import usable_corrections
+from scholarcat.workspace.kept import usable_corrections
 
 _WORDS = {
     Outcome.NEW: "new",

@@ -26,7 +26,7 @@ from scholarcat.rdf.minting import relative
 from scholarcat.release.lookup import subjects
 from scholarcat.release.reader import Release
 from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.recipe import kept_identity
+from scholarcat.workspace.kept import kept_identity
 
 QUESTIONS = {
     "organisation": "Does this text mean the organisation?",
