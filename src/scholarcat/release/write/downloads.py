@@ -69,21 +69,23 @@ def write_downloads(
     return checksums[download_name(TURTLE)]
 
 
-def _indexed(units: Iterable[Unit], contents: Contents) -> Iterator[list[tuple[bytes, bytes]]]:
-    """Note where each unit and node will stand, and give each chunk's digests and Turtle."""
+def _runs(units: Iterable[Unit], contents: Contents, previous: Contents | None) -> Iterator[_Run]:
+    """It notes in the index where each unit and node will stand."""
     position = len(TURTLE_HEADER)
-    for chunk in _chunked(units):
-        run, places, blocks = [], [], []
+    for number, chunk in enumerate(_chunked(units)):
+        digests, places, blocks = [], [], []
         for unit in chunk:
-            digest = hashlib.blake2b(unit.turtle, digest_size=16).digest()
-            places.append((unit.iri, unit.kind, digest, position, len(unit.turtle)))
-            run.append((digest, unit.turtle))
+            digests.append(hashlib.blake2b(unit.turtle, digest_size=16).digest())
+            places.append((unit.iri, unit.kind, digests[-1], position, len(unit.turtle)))
             for iri, size in unit.sizes:
                 blocks.append((iri, position, size))
                 position += size
         contents.db.executemany("INSERT INTO units VALUES (?, ?, ?, ?, ?)", places)
         contents.db.executemany("INSERT INTO block VALUES (?, ?, ?)", blocks)
-        yield run
+        digest = hashlib.blake2b(b"".join(digests), digest_size=16).digest()
+        earlier = previous.chunks_with(digest) if previous else {}
+        ordered = [earlier[download_name(format)] for format in FORMATS if earlier]
+        yield _Run(digest, b"".join(unit.turtle for unit in chunk), number == 0, ordered)
 
 
 def _chunked(units: Iterable[Unit]) -> Iterator[list[Unit]]:
@@ -95,15 +97,6 @@ def _chunked(units: Iterable[Unit]) -> Iterator[list[Unit]]:
             chunk = []
     if chunk:
         yield chunk
-
-
-def _runs(units: Iterable[Unit], contents: Contents, previous: Contents | None) -> Iterator[_Run]:
-    for number, run in enumerate(_indexed(units, contents)):
-        digests, turtle = zip(*run, strict=True)
-        digest = hashlib.blake2b(b"".join(digests), digest_size=16).digest()
-        earlier = previous.chunks_with(digest) if previous else {}
-        ordered = [earlier[download_name(format)] for format in FORMATS if earlier]
-        yield _Run(digest, b"".join(turtle), number == 0, ordered)
 
 
 def _convert(runs: list[_Run]) -> list[list[_Part]]:
