@@ -11,5 +11,5 @@ def test_two_spellings_of_a_key_both_count():
     assert [one.targets[0].typed for one in hidden] == ["10.5555/1", "10.5555/2"]
     (both,) = parse_corrections('[[set]]\nid = "x"\nkeyword = "a"\nkeywords = ["b"]', BASE).listed
     assert both.values == ("a", "b")
-    with pytest.raises(InputError, match="`title` needs one value"):
-        parse_corrections('[[set]]\nid = "x"\ntitle = "A"\nTitle = "B"', BASE)
+    with pytest.raises(InputError, match="`licence` needs one value"):
+        parse_corrections('[[set]]\nid = "x"\nlicence = "MIT"\nlicense = "CC0-1.0"', BASE)
