@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
 from scholarcat.model.findings import Code, Remark, Severity, excerpt
-from scholarcat.values.cleaning import BadValueError, Cleaner, T
+from scholarcat.values.cleaning import BadValueError, Cleaner, T, stated
 
 Steps: TypeAlias = tuple[str | int, ...]
 """The way to a value: keys or attributes, and positions in lists."""
@@ -19,6 +19,17 @@ def present(values: Iterable[T | None]) -> tuple[T, ...]:
     """The values that are there, each once, in their order."""
     found = tuple(filter(None, values))
     return tuple(dict.fromkeys(found)) if len(found) > 1 else found
+
+
+def matching(pattern: str, noun: str) -> Cleaner[str]:
+    """A cleaner that takes only text of the given form."""
+
+    def clean(raw: object) -> str | None:
+        if (text := stated(raw)) and not re.fullmatch(pattern, text):
+            raise BadValueError(f"is not {noun}")
+        return text or None
+
+    return clean
 
 
 class Fields:

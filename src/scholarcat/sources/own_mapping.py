@@ -1,6 +1,5 @@
 """The user's own additions to the mapping. A source's `own_rules` applies them."""
 
-import re
 from collections.abc import Container, Iterator
 from typing import TypeAlias
 
@@ -8,8 +7,8 @@ from msgspec import Struct
 
 from scholarcat.model.findings import Code, Finding, Remark
 from scholarcat.model.resource import Statement
-from scholarcat.sources.fields import Fields
-from scholarcat.values.cleaning import BadValueError, Cleaner, stated
+from scholarcat.sources.fields import Fields, matching
+from scholarcat.values.cleaning import Cleaner
 from scholarcat.values.dates import clean_date
 from scholarcat.values.text.plain import clean_paragraphs
 from scholarcat.values.urls import clean_url
@@ -20,18 +19,11 @@ MAPPING = "mapping"
 """The source of findings about the rules themselves."""
 
 
-def _clean_number(raw: object) -> str | None:
-    text = stated(raw)
-    if text and not re.fullmatch(r"[+-]?[0-9]{1,30}(?:\.[0-9]{1,30})?", text):
-        raise BadValueError("is not a number such as 12.5")
-    return text or None
-
-
 _CLEANERS: dict[str, Cleaner[str]] = {
     "text": clean_paragraphs,
     "iri": clean_url,
     "date": clean_date,
-    "number": _clean_number,
+    "number": matching(r"[+-]?[0-9]{1,30}(?:\.[0-9]{1,30})?", "a number such as 12.5"),
 }
 
 

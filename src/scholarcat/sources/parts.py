@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -26,6 +26,13 @@ from scholarcat.values.licences import find_licence
 from scholarcat.values.references import fold, named_reference
 from scholarcat.values.text.plain import clean_affiliation
 from scholarcat.values.urls import clean_url, is_url
+
+BOOK_OF = {
+    "BookChapter": "Book",
+    "ConferencePaper": "ConferenceProceedings",
+    "ReferenceEntry": "ReferenceBook",
+}
+"""The kind of book that each kind of part appears in."""
 
 _NAMES = {
     "cites": "cites",
@@ -135,6 +142,11 @@ def named_person(name: str | None, *ids: str | None) -> Agent | None:
     return Agent(present(ids), name, is_person=True) if name else None
 
 
+def remark_on_kind(fields: Fields, key: str, name: str, *, is_person: bool = False) -> None:
+    message = f"The name is taken for that of {'a person' if is_person else 'an organisation'}."
+    fields.remark("info", Code.KIND_FROM_NAME, key, message, name)
+
+
 def without_contested_ids(
     contributions: Iterable[Contribution | None], fields: Fields, key: str
 ) -> tuple[Contribution, ...]:
@@ -186,6 +198,20 @@ def venue_by_name(name: str, publisher: str | None, kind: str | None) -> Venue:
     return Venue((named_reference("venue", name, publisher or ""),), name, kind)
 
 
+def venue(
+    name: str | None,
+    kind: str | None,
+    publisher: str | None,
+    *,
+    issns: tuple[str, ...] = (),
+    isbns: tuple[str, ...] = (),
+) -> Venue | None:
+    """A serial or a book. Without numbers, its name and publisher identify it."""
+    if ids := venue_ids(issns, isbns):
+        return Venue(ids, name or "", kind, issns, isbns=isbns)
+    return venue_by_name(name, publisher, kind) if name else None
+
+
 def local_concept(name: str, match: str | None = None) -> Concept:
     return Concept((named_reference("concept", name),), name, match=match)
 
@@ -193,6 +219,13 @@ def local_concept(name: str, match: str | None = None) -> Concept:
 def licence(iri: str, name: str | None = None) -> Licence:
     known = find_licence(iri)
     return Licence((iri,), known.label if known else name or "")
+
+
+def first_licence(offers: Sequence[Licence], fields: Fields, key: str) -> Licence | None:
+    for other in offers[1:]:
+        message = f"Only one licence can be published, and {offers[0].ids[0]} comes first."
+        fields.remark("info", Code.FURTHER_LICENCE, key, message, other.ids[0])
+    return next(iter(offers), None)
 
 
 def period(start: str | None, end: str | None) -> Period | None:

@@ -9,7 +9,13 @@ from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contact, Contribution, Funding
 from scholarcat.sources.ckan.extras import is_by_language, one_text
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import named_person, organisation, person, without_contested_ids
+from scholarcat.sources.parts import (
+    named_person,
+    organisation,
+    person,
+    remark_on_kind,
+    without_contested_ids,
+)
 from scholarcat.sources.portals import is_uuid
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import clean_orcid, clean_ror
@@ -112,8 +118,7 @@ def _agent_named(fields: Fields, key: str, name: str, owner: Agent | None) -> Ag
     if owner and fold(owner.name) == fold(name):
         return owner
     is_person = looks_personal(name)
-    message = f"The name is taken for that of {'a person' if is_person else 'an organisation'}."
-    fields.remark("info", Code.KIND_FROM_NAME, key, message, name)
+    remark_on_kind(fields, key, name, is_person=is_person)
     return named_person(name) if is_person else organisation(name)
 
 

@@ -8,6 +8,7 @@ from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import (
     organisation,
     person,
+    remark_on_kind,
     with_particle,
     without_contested_ids,
     without_email,
@@ -64,8 +65,7 @@ def _agent(entry: Fields) -> Agent | None:
     orcid = entry.one("ORCID", clean_orcid)
     alone = None if orcid or (given and family) else without_email(given or family)
     if alone and " " in alone and names_an_organisation(alone):
-        message = "The name is taken for that of an organisation."
-        entry.remark("info", Code.KIND_FROM_NAME, "family" if family else "given", message, alone)
+        remark_on_kind(entry, "family" if family else "given", alone)
         return organisation(alone)
     if given or family:
         return _person(entry, given, family, orcid)

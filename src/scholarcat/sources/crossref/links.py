@@ -8,6 +8,7 @@ from scholarcat.model.resource import File, Licence, Link
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import (
     clean_relation_target,
+    first_licence,
     issn_reference,
     licence,
     links,
@@ -41,15 +42,12 @@ _REFERENCE_PARTS = (
 
 def map_licence(work: Fields, as_of: str | None) -> Licence | None:
     """The licence of the published work. Terms for text mining or sharing networks are not that."""
-    offers = _offers(work, _PUBLISHED_VERSION, as_of)
-    chosen = next(iter(offers), None)
-    for other in offers[1:]:
-        message = f"Only one licence can be published, and {chosen} comes first."
-        work.remark("info", Code.FURTHER_LICENCE, "license", message, other)
-    return licence(chosen) if chosen else None
+    return first_licence(_offers(work, _PUBLISHED_VERSION, as_of), work, "license")
 
 
-def _offers(work: Fields, versions: tuple[str | None, ...], as_of: str | None) -> list[str]:
+def _offers(
+    work: Fields, versions: tuple[str | None, ...], as_of: str | None
+) -> tuple[Licence, ...]:
     """The licences in force when the record was made: well-known ones first, then the newest."""
     ranked = []
     for entry in work.each("license"):
@@ -62,7 +60,7 @@ def _offers(work: Fields, versions: tuple[str | None, ...], as_of: str | None) -
                 entry.remark("info", Code.FUTURE_LICENCE, "URL", message, iri)
             else:
                 ranked.append((bool(find_licence(iri)), version == "vor", start, iri))
-    return list(dict.fromkeys(iri for *_, iri in sorted(ranked, reverse=True)))
+    return present(licence(iri) for *_, iri in sorted(ranked, reverse=True))
 
 
 def may_be_embargoed(work: Fields, as_of: str | None) -> bool:
@@ -110,14 +108,14 @@ def map_files(work: Fields, as_of: str | None) -> tuple[File, ...]:
     files: dict[str, File] = {}
     links = work.each("link")
     has_manuscript = any(link.data.get("content-version") == "am" for link in links)
-    offers = _offers(work, _ACCEPTED_MANUSCRIPT, as_of) if has_manuscript else []
+    offers = _offers(work, _ACCEPTED_MANUSCRIPT, as_of) if has_manuscript else ()
     for link in links:
         # These addresses are for plagiarism checkers, and often closed to everyone else.
         if link.data.get("intended-application") == "similarity-checking":
             continue
         url = link.one("URL", clean_url)
         if url and (url not in files or not files[url].media_type):
-            files[url] = _file(link, url, licence(offers[0]) if offers else None)
+            files[url] = _file(link, url, next(iter(offers), None))
     return tuple(files.values())
 
 

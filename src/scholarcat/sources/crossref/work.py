@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import CitationCount, Event, Identifier, Resource, Venue
+from scholarcat.sources import parts
 from scholarcat.sources.crossref.agents import (
     map_contributions,
     map_funding,
@@ -23,11 +24,11 @@ from scholarcat.sources.crossref.links import (
 )
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import (
+    BOOK_OF,
     first_and_last_page,
     local_concept,
     organisation,
     untagged,
-    venue_by_name,
     venue_ids,
 )
 from scholarcat.values.dates import clean_date_parts, clean_timestamp
@@ -50,12 +51,7 @@ _VOLUMES = frozenset(
     {"Book", "BookSet", "ReferenceBook", "ConferenceProceedings", "ReportDocument", "Thesis"}
     | {"SpecificationDocument"}
 )
-_BOOK_OF = {
-    "BookChapter": "Book",
-    "ExpressionCollection": "Book",
-    "ReferenceEntry": "ReferenceBook",
-    "ConferencePaper": "ConferenceProceedings",
-}
+_BOOK_OF = BOOK_OF | {"ExpressionCollection": "Book"}
 _SERIES_WORDS = re.compile(
     r"\b(?:series|lecture notes|studies in|reihe|monographs|review of)\b"
     r"|^\w+ (?:conference )?proceedings$",
@@ -265,13 +261,12 @@ def _server(work: Fields) -> Venue | None:
     """Where a preprint was posted. Its group is mostly a subject, and sometimes the server."""
     names = [one.one("name", clean_name) for one in work.each("institution")]
     names += (one for one in work.many("group-title", clean_name) if _SERVER_WORDS.search(one))
-    name = next(filter(None, names), None)
-    return venue_by_name(name, None, "Repository") if name else None
+    return parts.venue(next(filter(None, names), None), "Repository", None)
 
 
 def _serial(work: Fields, title: str, kind: str | None, issns: tuple[str, ...]) -> Venue | None:
     if not issns:
-        return venue_by_name(title, work.one("publisher", clean_name), kind) if title else None
+        return parts.venue(title, kind, work.one("publisher", clean_name))
     by_medium = {
         str(entry.data.get("type")): entry.one("value", clean_issn)
         for entry in work.each("issn-type")
@@ -291,7 +286,5 @@ def _serial(work: Fields, title: str, kind: str | None, issns: tuple[str, ...]) 
 
 
 def _book(work: Fields, title: str, kind: str | None, isbns: tuple[str, ...]) -> Venue | None:
-    book_kind = _BOOK_OF.get(kind or "")
-    if isbns:
-        return Venue(venue_ids((), isbns), title, book_kind or "Book", isbns=isbns)
-    return venue_by_name(title, work.one("publisher", clean_name), book_kind) if title else None
+    book_kind = _BOOK_OF.get(kind or "", "Book" if isbns else None)
+    return parts.venue(title, book_kind, work.one("publisher", clean_name), isbns=isbns)

@@ -7,7 +7,13 @@ from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
 from scholarcat.sources.datacite.record import clean_value, is_no_value
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import named_person, organisation, person, without_contested_ids
+from scholarcat.sources.parts import (
+    named_person,
+    organisation,
+    person,
+    remark_on_kind,
+    without_contested_ids,
+)
 from scholarcat.values.cleaning import stated
 from scholarcat.values.identifiers import (
     FUNDER_PREFIX,
@@ -107,8 +113,7 @@ def _is_organisation(entry: Fields, name: str, *, has_id: bool) -> bool:
         return True
     is_one_word = set(name).isdisjoint(" ,.") and not looks_personal(name)
     if names_an_organisation(name) or (is_one_word and not is_called_person):
-        message = "The name is taken for that of an organisation."
-        entry.remark("info", Code.KIND_FROM_NAME, "name", message, name)
+        remark_on_kind(entry, "name", name)
         return True
     return False
 
@@ -169,11 +174,7 @@ def map_publisher(work: Fields) -> Agent | None:
     return next(iter(_named(work, "publisher")), None)
 
 
-def map_funding(work: Fields) -> tuple[Funding, ...]:
-    return present(_funding(work))
-
-
-def _funding(work: Fields) -> Iterator[Funding]:
+def map_funding(work: Fields) -> Iterator[Funding]:
     for entry in work.each("fundingReferences"):
         if funder := _organisation(entry, "funderName", "funderIdentifier", "funderIdentifierType"):
             number, title = (entry.one(key, clean_value) for key in ("awardNumber", "awardTitle"))

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from scholarcat.model.resource import Concept, Period, Place, Text
+from scholarcat.model.resource import Concept, Period, Place, Resource, Text
 from scholarcat.sources.datacite.record import clean_value, is_no_value
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import local_concept, period
@@ -19,18 +19,7 @@ _DATE_TYPES = frozenset(
 )
 
 
-class Dates(NamedTuple):
-    issued: str | None
-    created: str | None
-    modified: str | None
-    accepted: str | None
-    withdrawn: str | None
-    periods: tuple[Period, ...]
-    is_embargoed: bool
-    """Judged by the record's own dates and never by the clock, so that every run agrees."""
-
-
-def map_dates(work: Fields, as_of: str | None) -> Dates:
+def add_dates(resource: Resource, work: Fields, as_of: str | None) -> None:
     periods: dict[str, list[Period]] = defaultdict(list)
     for entry in work.each("dates"):
         kind = str(entry.data.get("dateType"))
@@ -41,16 +30,15 @@ def map_dates(work: Fields, as_of: str | None) -> Dates:
         return [one.start or one.end or "" for one in periods[kind]]
 
     year = work.one("publicationYear", _clean_bound)
+    resource.issued = _issued(dates("Issued"), year)
+    resource.created = min(dates("Created"), default=None)
+    resource.modified = max(dates("Updated"), default=None)
+    resource.accepted = min(dates("Accepted"), default=None)
+    resource.version_notes = max((f"Withdrawn: {day}" for day in dates("Withdrawn")), default=None)
+    resource.periods = present(periods["Collected"] + periods["Coverage"])
+    # An embargo is judged by the record's own dates, never by the clock, so that every run agrees.
     now = as_of or max((*dates("Issued"), *dates("Updated"), year or ""))
-    return Dates(
-        issued=_issued(dates("Issued"), year),
-        created=min(dates("Created"), default=None),
-        modified=max(dates("Updated"), default=None),
-        accepted=min(dates("Accepted"), default=None),
-        withdrawn=max(dates("Withdrawn"), default=None),
-        periods=present(periods["Collected"] + periods["Coverage"]),
-        is_embargoed=any(date[: len(now)] > now for date in dates("Available")),
-    )
+    resource.may_be_closed = any(date[: len(now)] > now for date in dates("Available"))
 
 
 def _issued(dates: list[str], year: str | None) -> str | None:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from scholarcat.model.findings import Code
 from scholarcat.model.resource import File, Licence, Link, Record
 from scholarcat.sources.datacite.record import attributes, clean_value, is_copy
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import (
     clean_relation_target,
     dois_among,
+    first_licence,
     licence,
     links,
     relation_named,
@@ -68,11 +68,7 @@ def map_terms(work: Fields) -> tuple[Licence | None, tuple[str, ...]]:
             linked.append(licence(url, words))
         else:
             worded.append(words or url)
-    offers = present((*known, *linked))
-    for other in offers[1:]:
-        message = f"Only one licence can be published, and {offers[0].ids[0]} comes first."
-        work.remark("info", Code.FURTHER_LICENCE, "rightsList", message, other.ids[0])
-    return next(iter(offers), None), present(worded)
+    return first_licence(present((*known, *linked)), work, "rightsList"), present(worded)
 
 
 def _well_known(raw: object) -> str | None:
@@ -124,11 +120,7 @@ def _clean_bytes(raw: object) -> int | None:
 # Related works
 
 
-def map_links(work: Fields, *, is_copy: bool = False) -> tuple[Link, ...]:
-    return present(_links(work, is_copy))
-
-
-def _links(work: Fields, is_copy: bool) -> Iterator[Link]:
+def map_links(work: Fields, *, is_copy: bool = False) -> Iterator[Link]:
     for relation, entry, key in related(work):
         scheme = str(entry.data.get(f"{key}Type")).lower()
         if relation == "part-of" and scheme in SERIAL_NUMBERS:
@@ -141,12 +133,12 @@ def _links(work: Fields, is_copy: bool) -> Iterator[Link]:
 def related(work: Fields) -> Iterator[tuple[str, Fields, str]]:
     """Each relation, with the object and the key that hold its identifier."""
     for entry in work.each("relatedIdentifiers"):
-        yield relation_of(entry), entry, "relatedIdentifier"
+        yield _relation_of(entry), entry, "relatedIdentifier"
     for item in work.each("relatedItems"):
-        yield relation_of(item), item.child("relatedItemIdentifier"), "relatedItemIdentifier"
+        yield _relation_of(item), item.child("relatedItemIdentifier"), "relatedItemIdentifier"
 
 
-def relation_of(entry: Fields) -> str:
+def _relation_of(entry: Fields) -> str:
     return relation_named(str(entry.data.get("relationType")))
 
 

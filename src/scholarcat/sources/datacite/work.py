@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from scholarcat.inputs.parsing import parse_json
 from scholarcat.model.resource import CitationCount, Identifier, Record, Resource, Text, Venue
+from scholarcat.sources import parts
 from scholarcat.sources.datacite.agents import map_contributors, map_funding, map_publisher
-from scholarcat.sources.datacite.coverage import map_dates, map_places, map_subjects, tagged
+from scholarcat.sources.datacite.coverage import add_dates, map_places, map_subjects, tagged
 from scholarcat.sources.datacite.links import (
     SERIAL_NUMBERS,
     map_access,
@@ -19,7 +19,7 @@ from scholarcat.sources.datacite.links import (
 )
 from scholarcat.sources.datacite.record import clean_value, is_copy, is_no_value
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import venue_by_name, venue_ids
+from scholarcat.sources.parts import BOOK_OF
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.dates import clean_timestamp
 from scholarcat.values.formats import clean_count
@@ -70,7 +70,6 @@ _CHECKED_SCHEMES = {
     "issn": clean_issn,
     "pmid": clean_pubmed_number,
 }
-_PARTS_OF_BOOKS = ("BookChapter", "ConferencePaper", "ReferenceEntry")
 _WRAPPED = re.compile(r"(?<=[^\n.:;])\n(?=[a-z]+[ ,.])")
 _REFERENCE_LIST = '{"references":'
 
@@ -80,19 +79,16 @@ def map_work(work: Fields, record: Record) -> Resource:
     copied = is_copy(record)
     kind, general_type = _types(work.child("types"), doi)
     titles, subtitle, other_titles = _titles(work)
-    texts = _texts(work)
     as_of = work.one("updated", clean_timestamp)
-    dates = map_dates(work, as_of)
     contributions, organisations = map_contributors(work)
     publisher = map_publisher(work)
     container = _container(work)
     keywords, subjects = map_subjects(work)
     # A copy does not say which version a licence is for, or from when.
     licence, rights = (None, ()) if copied else map_terms(work)
-    access = map_access(work)
-    links = map_links(work, is_copy=copied)
+    links = present(map_links(work, is_copy=copied))
     citations = None if copied else work.one("citationCount", clean_count)
-    return Resource(
+    resource = Resource(
         ids=(doi_iri(doi),),
         doi=doi,
         kind=kind,
@@ -100,22 +96,14 @@ def map_work(work: Fields, record: Record) -> Resource:
         titles=titles,
         subtitle=subtitle,
         other_titles=other_titles,
-        abstract=texts.abstract,
-        descriptions=texts.descriptions,
-        provenance=texts.methods,
-        issued=dates.issued,
-        created=dates.created,
-        modified=dates.modified,
-        accepted=dates.accepted,
         version=work.one("version", clean_value),
-        version_notes=dates.withdrawn and f"Withdrawn: {dates.withdrawn}",
         realizes=shared_work(doi, links),
         identifiers=present((Identifier("doi", doi), *_identifiers(work, kind))),
         languages=work.many("language", clean_language),
         contributions=contributions,
         publisher=publisher,
         organisations=organisations,
-        funding=map_funding(work),
+        funding=present(map_funding(work)),
         venue=_venue(work, container, kind, publisher.name if publisher else None),
         volume=container.one("volume", clean_value),
         issue=container.one("issue", clean_value),
@@ -125,17 +113,17 @@ def map_work(work: Fields, record: Record) -> Resource:
         keywords=keywords,
         subjects=subjects,
         places=map_places(work),
-        periods=dates.periods,
         licence=licence,
         rights=rights,
-        access=access,
-        may_be_closed=dates.is_embargoed,
+        access=map_access(work),
         landing_pages=work.many("url", clean_url),
-        files=map_files(work, doi, access == "RESTRICTED", dates.is_embargoed),
         links=links,
-        text_references=texts.references,
         citation_counts=(CitationCount("datacite", citations, as_of),) if citations else (),
     )
+    _add_texts(resource, work)
+    add_dates(resource, work, as_of)
+    resource.files = map_files(work, doi, resource.access == "RESTRICTED", resource.may_be_closed)
+    return resource
 
 
 def _types(types: Fields, doi: str) -> tuple[str | None, str | None]:
@@ -179,36 +167,28 @@ def _titles(work: Fields) -> tuple[tuple[Text, ...], str | None, tuple[str, ...]
     return (Text(text or first.value, first.language), *translations), subtitle, further
 
 
-class _Texts(NamedTuple):
-    abstract: str | None
-    descriptions: tuple[Text, ...]
-    methods: str | None
-    references: tuple[str, ...]
-
-
-def _texts(work: Fields) -> _Texts:
-    abstract = None
+def _add_texts(resource: Resource, work: Fields) -> None:
     descriptions, methods = [], []
-    references: tuple[str, ...] = ()
     for entry in work.each("descriptions"):
         kind = entry.data.get("descriptionType")
         if kind == "SeriesInformation":
             continue
         if str(entry.data.get("description")).startswith(_REFERENCE_LIST):
-            references += entry.one("description", _clean_references) or ()
+            resource.text_references += entry.one("description", _clean_references) or ()
             continue
         text = entry.one(
             "description", clean_abstract if kind == "Abstract" else _clean_description
         )
-        if not text or is_no_value(text) or text == abstract:
+        if not text or is_no_value(text) or text == resource.abstract:
             continue
-        if kind == "Abstract" and not abstract:
-            abstract = text
+        if kind == "Abstract" and not resource.abstract:
+            resource.abstract = text
         elif kind == "Methods":
             methods.append(text)
         else:
             descriptions.append(tagged(entry, text))
-    return _Texts(abstract, present(descriptions), "\n\n".join(methods) or None, references)
+    resource.descriptions = present(descriptions)
+    resource.provenance = "\n\n".join(methods) or None
 
 
 def _clean_description(raw: object) -> str | None:
@@ -230,7 +210,7 @@ def _identifiers(work: Fields, kind: str | None) -> Iterator[Identifier]:
         for entry in work.each(f"{key}s"):
             scheme = str(entry.data.get(f"{key}Type")).lower()
             # The DOI is repeated here, and a chapter gives the ISBN of its book.
-            if scheme == "doi" or (scheme == "isbn" and kind in _PARTS_OF_BOOKS):
+            if scheme == "doi" or (scheme == "isbn" and kind in BOOK_OF):
                 continue
             if value := entry.one(key, _CHECKED_SCHEMES.get(scheme, clean_value)):
                 is_known = scheme in _SCHEMES or scheme in _CHECKED_SCHEMES
@@ -258,14 +238,13 @@ def _venue(
     issns = present(e.one(key, clean_issn) for e, key in numbers if _is(e, key, *SERIAL_NUMBERS))
     isbns = present(e.one(key, clean_isbn) for e, key in numbers if title and _is(e, key, "isbn"))
     if isbns and venue_kind != "Journal":
-        return Venue(venue_ids((), isbns), title or "", venue_kind or "Book", isbns=isbns)
+        return parts.venue(title, venue_kind or "Book", publisher, isbns=isbns)
     if issns:
         is_journal = venue_kind == "Journal" or kind == "JournalArticle"
-        return Venue(venue_ids(issns), title or "", "Journal" if is_journal else None, issns)
-    if title:
-        return venue_by_name(title, publisher, venue_kind)
-    is_posted = kind == "Preprint" and publisher
-    return venue_by_name(publisher or "", None, "Repository") if is_posted else None
+        return parts.venue(title, "Journal" if is_journal else None, publisher, issns=issns)
+    if kind == "Preprint" and not title:
+        return parts.venue(publisher, "Repository", None)
+    return parts.venue(title, venue_kind, publisher)
 
 
 def _is(entry: Fields, key: str, *schemes: str) -> bool:

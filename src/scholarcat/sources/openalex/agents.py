@@ -7,6 +7,7 @@ from scholarcat.sources.openalex.ids import LISTED_AUTHORS, PLACEHOLDER_IDS, cle
 from scholarcat.sources.parts import (
     named_person,
     organisation,
+    remark_on_kind,
     without_contested_ids,
     without_email,
 )
@@ -89,8 +90,7 @@ def _author(entry: Fields, printed: str | None, *, as_printed: bool) -> Agent | 
         return None
     orcid = deposited or orcid
     if not orcid and names_an_organisation(name):
-        message = "The name is taken for that of an organisation."
-        author.remark("info", Code.KIND_FROM_NAME, "display_name", message, name)
+        remark_on_kind(author, "display_name", name)
         return organisation(name, profile)
     return named_person(name, orcid, profile)
 

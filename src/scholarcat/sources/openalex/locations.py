@@ -1,11 +1,11 @@
 """Where an OpenAlex work was published, and where its copies are."""
 
-from typing import NamedTuple
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from scholarcat.model.findings import Code
-from scholarcat.model.resource import Agent, File, Licence, Page, Venue
+from scholarcat.model.resource import Agent, File, Licence, Page, Resource, Venue
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, clean_real_id, clean_unencoded_doi
 from scholarcat.sources.parts import licence, organisation, untagged, venue_by_name, venue_ids
@@ -29,31 +29,30 @@ _VERSIONS = {
 }
 
 
-class Locations(NamedTuple):
-    venue: Venue | None
-    publisher: Agent | None
-    institution: Agent | None
-    licence: Licence | None
-    landing_pages: tuple[str, ...]
-    pages: tuple[Page, ...]
-    files: tuple[File, ...]
-
-
-def map_locations(work: Fields, doi: str | None) -> Locations:
+def add_locations(resource: Resource, work: Fields) -> None:
     """Read `primary_location` and `locations`, or the host venues that came before them."""
     primary = work.child(work.first_stated("primary_location", "host_venue"))
+    source = _source(primary)
+    resource.venue, resource.publisher = _venue(source), _publisher(source)
+    printed = _printed_source(primary)
+    if printed and resource.venue:
+        resource.venue = replace(resource.venue, printed_name=printed)
+    elif work.data.get("type") in ("dissertation", "report"):
+        # These appear in nothing, and OpenAlex puts the name of their institution there.
+        resource.institution = organisation(printed)
+    elif printed:
+        resource.venue = venue_by_name(printed, None, None)
+    resource.licence = _licence(primary)
+    # The licence of a manuscript does not tell whether the published version is open.
+    is_manuscript = primary.data.get("version") in ("acceptedVersion", "submittedVersion")
+    resource.may_be_closed = is_manuscript and resource.licence is not None
+    resource.landing_pages = present([_landing_page(primary)])
+    _add_copies(resource, work, primary)
+
+
+def _add_copies(resource: Resource, work: Fields, primary: Fields) -> None:
     others = work.each("locations") + work.each("best_oa_location")
     others += work.each("alternate_host_venues")
-    source = _source(primary)
-    venue = _venue(source)
-    printed = _printed_source(primary)
-    # These appear in nothing, and OpenAlex puts the name of their institution there.
-    has_institution = work.data.get("type") in ("dissertation", "report") and not venue
-    if printed and not has_institution:
-        venue = (
-            replace(venue, printed_name=printed) if venue else venue_by_name(printed, None, None)
-        )
-    landing_page = _landing_page(primary)
     files: dict[str, File] = {}
     pages: dict[str, Page] = {}
     for location in (primary, *others):
@@ -64,23 +63,10 @@ def map_locations(work: Fields, doi: str | None) -> Locations:
             pages[url] = Page(url, _repository(location))
     if url := work.child("open_access").one("oa_url", _clean_page):
         pages.setdefault(url, Page(url))
-    covered = {landing_page, doi and doi_iri(doi), *files, *(f.access_url for f in files.values())}
-    return Locations(
-        venue=venue,
-        publisher=_publisher(source),
-        institution=organisation(printed) if has_institution else None,
-        licence=_licence(primary),
-        landing_pages=present([landing_page]),
-        pages=tuple(page for url, page in pages.items() if url not in covered),
-        files=tuple(files.values()),
-    )
-
-
-def is_manuscript(work: Fields) -> bool:
-    """Whether the primary location, whose licence the work takes, is not the published version."""
-    primary = work.data.get(work.first_stated("primary_location", "host_venue"))
-    version = primary.get("version") if isinstance(primary, dict) else None
-    return version in ("acceptedVersion", "submittedVersion")
+    resource.files = tuple(files.values())
+    own = (*resource.landing_pages, resource.doi and doi_iri(resource.doi))
+    covered = {*own, *files, *(file.access_url for file in resource.files)}
+    resource.pages = tuple(page for url, page in pages.items() if url not in covered)
 
 
 def _source(location: Fields) -> Fields:
@@ -89,10 +75,8 @@ def _source(location: Fields) -> Fields:
 
 def _clean_page(raw: object) -> str | None:
     if isinstance(raw, str) and raw.startswith(DOI):
-        try:
+        with suppress(BadValueError):
             return doi_iri(clean_unencoded_doi(raw) or "")
-        except BadValueError:
-            pass
     return clean_url(raw)
 
 

@@ -14,10 +14,10 @@ from scholarcat.model.resource import (
     Text,
     Venue,
 )
-from scholarcat.sources.fields import Fields, present
+from scholarcat.sources.fields import Fields, matching, present
 from scholarcat.sources.openalex.agents import map_authorships, map_funding, map_institutions
 from scholarcat.sources.openalex.ids import PLACEHOLDER_IDS, work_doi, work_id
-from scholarcat.sources.openalex.locations import is_manuscript, map_locations
+from scholarcat.sources.openalex.locations import add_locations
 from scholarcat.sources.parts import links, untagged
 from scholarcat.values.cleaning import BadValueError, Cleaner, clean_flag, stated
 from scholarcat.values.dates import clean_padded_date, clean_timestamp
@@ -45,8 +45,10 @@ _LINKS = {"referenced_works": "cites", "datasets": "uses-data", "versions": "has
 _DELETED = Remark("error", Code.PLACEHOLDER, "title", "the record only stands in for deleted works")
 # A DOI's registry has no finer type than these, so they contradict none of OpenAlex's.
 _VAGUE_KINDS = ("Expression", "Article", "JournalArticle")
-_MESH = re.compile(r"[A-Z][0-9]{6,9}")
-_GOAL = re.compile(r"https?://metadata\.un\.org/sdg/[0-9]{1,2}")
+_clean_mesh = matching(r"[A-Z][0-9]{6,9}", "a MeSH id")
+_clean_goal = matching(
+    r"https?://metadata\.un\.org/sdg/[0-9]{1,2}", "the id of a Sustainable Development Goal"
+)
 
 
 def map_work(work: Fields) -> Resource:
@@ -55,24 +57,19 @@ def map_work(work: Fields) -> Resource:
     title = work.first_of(("title", "display_name"), plain_text)
     if iri in PLACEHOLDER_IDS or (title == "Deleted Work" and not doi):
         return Resource(ids=ids, doi=doi, withheld=_DELETED)
-    locations = map_locations(work, doi)
     biblio, open_access = work.child("biblio"), work.child("open_access")
     is_open = open_access.one("is_oa", clean_flag)
-    return Resource(
+    resource = Resource(
         ids=ids,
         doi=doi,
-        kind=_kind(work, locations.venue),
         titles=untagged(title),
         abstract=work.one("abstract_inverted_index", clean_inverted_abstract),
         issued=work.first_of(("publication_date", "publication_year"), clean_padded_date),
         identifiers=tuple(_identifiers(work, doi, iri)),
         languages=work.many("language", clean_language),
         contributions=map_authorships(work),
-        publisher=locations.publisher,
-        institution=locations.institution,
         organisations=map_institutions(work),
         funding=map_funding(work),
-        venue=locations.venue,
         volume=biblio.one("volume", clean_name),
         issue=biblio.one("issue", clean_name),
         first_page=biblio.one("first_page", clean_name),
@@ -80,17 +77,15 @@ def map_work(work: Fields) -> Resource:
         keywords=map_keywords(work),
         subjects=map_subjects(work),
         themes=map_themes(work),
-        licence=locations.licence,
         access=None if is_open is None else "PUBLIC" if is_open else "RESTRICTED",
-        may_be_closed=is_manuscript(work) and locations.licence is not None,
         open_access_route=open_access.one("oa_status", _clean_route),
-        landing_pages=locations.landing_pages,
-        pages=locations.pages,
-        files=locations.files,
         links=tuple(_links(work)),
         citation_counts=_citation_counts(work),
         retracted=bool(work.one("is_retracted", clean_flag)),
     )
+    add_locations(resource, work)
+    resource.kind = _kind(work, resource.venue)
+    return resource
 
 
 def updated(work: Fields) -> str | None:
@@ -230,19 +225,5 @@ def _topic(topic: Fields) -> Concept | None:
 
 
 def _heading(entry: Fields) -> Concept | None:
-    iri, name = entry.one("descriptor_ui", _clean_mesh), entry.one("descriptor_name", clean_name)
-    return Concept((iri,), name) if iri and name else None
-
-
-def _clean_mesh(raw: object) -> str | None:
-    text = stated(raw)
-    if text and not _MESH.fullmatch(text):
-        raise BadValueError("is not a MeSH id")
-    return f"http://id.nlm.nih.gov/mesh/{text}" if text else None
-
-
-def _clean_goal(raw: object) -> str | None:
-    text = stated(raw)
-    if text and not _GOAL.fullmatch(text):
-        raise BadValueError("is not the id of a Sustainable Development Goal")
-    return text or None
+    id, name = entry.one("descriptor_ui", _clean_mesh), entry.one("descriptor_name", clean_name)
+    return Concept((f"http://id.nlm.nih.gov/mesh/{id}",), name) if id and name else None

@@ -11,7 +11,7 @@ from scholarcat.inputs.parsing import MAX_LIST_BYTES
 from scholarcat.model.findings import Remark
 from scholarcat.model.resource import Record
 from scholarcat.sources.source import Document, Source, Unusable
-from scholarcat.sources.userlists import bibtex, ris, tables, web_of_science
+from scholarcat.sources.userlists import bibtex, tables, tagged
 from scholarcat.sources.userlists.csl import Entry
 from scholarcat.sources.userlists.entry import KINDS, identify, lasting_key, map_entry, own_ids
 
@@ -53,8 +53,8 @@ SOURCE = Source(
     declarations=Path(__file__).with_name("fields.toml"),
     address=lambda _record: None,
     documents=(
-        _document("RIS", ris.recognise, ris.read),
-        _document("Web of Science text", web_of_science.recognise, web_of_science.read),
+        _document("RIS", tagged.is_ris, tagged.read_ris),
+        _document("Web of Science text", tagged.is_web_of_science, tagged.read_web_of_science),
         _document("BibTeX", bibtex.recognise, bibtex.read),
         _document("a table of publications", tables.recognise, tables.read),
     ),

@@ -18,16 +18,16 @@ from scholarcat.model.resource import (
     Resource,
     Venue,
 )
+from scholarcat.sources import parts
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.parts import (
+    BOOK_OF,
     first_and_last_page,
     licence,
     named_person,
     organisation,
     person,
     untagged,
-    venue_by_name,
-    venue_ids,
     with_particle,
     without_contested_ids,
 )
@@ -85,11 +85,6 @@ KINDS = {
 """The FaBiO class of each CSL type."""
 
 _ROLES = ("author", "editor", "translator", "contributor")
-_BOOK_OF = {
-    "BookChapter": "Book",
-    "ConferencePaper": "ConferenceProceedings",
-    "ReferenceEntry": "ReferenceBook",
-}
 _VOLUMES = ("Book", "ReportDocument", "Thesis", "SpecificationDocument")
 _POSTED = (None, "article", "article-journal", "document", "manuscript", "webpage")
 _NOBODY = re.compile(r"et\.? al\.?|others|\[?anon(?:ymous|\.)?\]?|\[no author.*", re.IGNORECASE)
@@ -254,8 +249,8 @@ def _clean_landing_page(raw: object) -> str | None:
         return None
     url = clean_url(raw)
     with suppress(ValueError):
-        parts = urlsplit(url or "")
-        if parts.netloc.endswith("doi.org") or re.search(r"(?:^|&)(?:sid|url_ver)=", parts.query):
+        _scheme, host, _path, query, _fragment = urlsplit(url or "")
+        if host.endswith("doi.org") or re.search(r"(?:^|&)(?:sid|url_ver)=", query):
             return None
     return url
 
@@ -271,11 +266,11 @@ def _date(entry: Fields, key: str) -> str | None:
     if not isinstance(entry.data.get(key), dict):
         return entry.one(key, _clean_written_date)
     date = entry.child(key)
-    parts = date.one("date-parts", clean_date_parts)
-    written = date.first_of(("raw", "literal"), _clean_written_date) if not parts else None
+    in_parts = date.one("date-parts", clean_date_parts)
+    written = date.first_of(("raw", "literal"), _clean_written_date) if not in_parts else None
     # In 04/03/2021, which is reported as unclear, at least the year is plain.
     year = re.search(r"[/-]([0-9]{4})\b", str(date.data.get("raw")))
-    return parts or written or (year[1] if year else None)
+    return in_parts or written or (year[1] if year else None)
 
 
 def _clean_written_date(raw: object) -> str | None:
@@ -335,20 +330,16 @@ def _containers(
     issns = _numbers(entry, "ISSN", clean_issn)
 
     def serial(name: str | None, serial_kind: str | None) -> Venue | None:
-        if name and issns:
-            return Venue(venue_ids(issns), name, serial_kind, issns)
-        return venue_by_name(name, publisher, serial_kind) if name else None
+        return parts.venue(name, serial_kind, publisher, issns=issns) if name else None
 
     series_kind = "BookSeries" if kind in ("Book", "BookChapter") else "Series"
     if kind in _VOLUMES:
         return serial(series or title, series_kind), None
-    if kind not in _BOOK_OF:
+    if kind not in BOOK_OF:
         own_kind = {"JournalArticle": "Journal", "Preprint": "Repository"}.get(kind)
         return serial(title or series, own_kind), None
     isbns = _numbers(entry, "ISBN", clean_isbn)
-    book = venue_by_name(title, publisher, _BOOK_OF[kind]) if title else None
-    if title and isbns:
-        book = Venue(venue_ids((), isbns), title, _BOOK_OF[kind], isbns=isbns)
+    book = parts.venue(title, BOOK_OF[kind], publisher, isbns=isbns) if title else None
     return (serial(series, series_kind), book) if series else (book, None)
 
 
