@@ -389,6 +389,13 @@ def test_a_twin_goes_with_its_dataset_however_the_portal_spells_the_doi(site, ke
     assert published(site) == ids(2)
 
 
+def test_a_twin_goes_with_its_dataset_if_it_has_the_doi_only_among_its_ids(site):
+    twin = TWINS["openalex"] | {"doi": None, "ids": {"doi": f"https://doi.org/{doi(1)}"}}
+    site.run("add", site.write("both.jsonl", [package(1, doi=doi(1)), twin, package(2)]))
+    site.run("remove", "dataset-1")
+    assert published(site) == ids(2)
+
+
 def test_a_package_takes_no_paper_with_it(site, carriers):
     hide(site.portal, 2)
     site.run("harvest")

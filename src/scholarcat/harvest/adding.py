@@ -15,6 +15,7 @@ from typing import NamedTuple
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import STANDARD_STREAM, display_name
 from scholarcat.base.secrets import holds_secret, shown_address
+from scholarcat.base.wording import counted
 from scholarcat.harvest.following import look_up_links
 from scholarcat.harvest.portal_review import review_named
 from scholarcat.harvest.session import Session, Tally, attempt, doi_finders
@@ -179,9 +180,7 @@ def _store_entries(
 
 
 def _as_written(names: list[str]) -> str:
-    return (
-        f"{len(names):,} {'entries' if names[1:] else 'entry'}, so taken as written: {_some(names)}"
-    )
+    return f"{counted(len(names), 'entry', 'entries')}, so taken as written: {_some(names)}"
 
 
 def _why_unfit(record: Record) -> str | None:

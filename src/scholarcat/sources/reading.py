@@ -35,6 +35,7 @@ from scholarcat.values.pasted_dois import DOI_START
 # A file that begins with this many values and no record is not a file of records.
 _PATIENCE = 1000
 _HEAD = 4 * 2**20
+_NO_RESULTS = Remark("warning", Code.NO_RESULTS, "", "The file lists no results.")
 
 
 class Piece(Struct, frozen=True):
@@ -91,7 +92,7 @@ def read_file(path: Path, file: InputFile, portal: str | None) -> Iterator[Read]
         # Without its list of deleted ids, a run would publish what must not be.
         if file.is_named or file.has_ids:
             raise InputError(f"{file.name}: {error}") from None
-        yield _file_warning(file.name, Code.SKIPPED_FILE, f"Skipped: {error}.")
+        yield _skipped(file.name, str(error))
 
 
 def unpack(piece: Piece) -> Iterator[tuple[str, Record | Finding]]:
@@ -133,8 +134,9 @@ def survey_folder(folder: Path) -> tuple[list[Path], list[Finding]]:
         if (path.is_file() and os.access(path, os.R_OK)) or is_id_list(str(path.absolute())):
             names.append(str(path.relative_to(folder)))
         else:
-            message = "Skipped: it is not an ordinary file, or not readable."
-            findings.append(_file_warning(display_name(path), Code.SKIPPED_FILE, message))
+            findings.append(
+                _skipped(display_name(path), "it is not an ordinary file, or not readable")
+            )
     names, remarks = survey(names, lambda name: (folder / name).read_bytes())
     findings += (remark.about("", display_name(folder / name)) for name, remark in remarks)
     return [folder / name for name in names], findings
@@ -181,8 +183,8 @@ def _files_under(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _file_warning(name: str, code: Code, message: str) -> Finding:
-    return Remark("warning", code, "", message).about("", name)
+def _skipped(name: str, cause: str) -> Finding:
+    return Remark("warning", Code.SKIPPED_FILE, "", f"Skipped: {cause}.").about("", name)
 
 
 def _read_file(path: Path, file: InputFile, portal: str | None) -> Iterator[Read]:
@@ -220,7 +222,7 @@ def _read_window(window: Window, name: str, portal: str | None) -> Iterator[Piec
             _why_no_records(opening[0], name) if is_json else _what_it_is(head, window)
         )
     if not has_records:
-        yield _file_warning(name, Code.NO_RESULTS, "The file lists no results.")
+        yield _NO_RESULTS.about("", name)
     yield from opening
     yield from pieces
 
@@ -237,7 +239,7 @@ def _read_document(
     yield from (one.about("", name) for one in read if isinstance(one, Remark))
     records = [one for one in read if not isinstance(one, Remark)]
     if not records:
-        yield _file_warning(name, Code.NO_RESULTS, "The file lists no results.")
+        yield _NO_RESULTS.about("", name)
     for place, found in _placed(name, records):
         yield Piece(place, found, file=name)
 

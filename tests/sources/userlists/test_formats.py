@@ -418,6 +418,19 @@ def test_columns_that_are_not_read_are_named(read):
     )
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Title,Year,URL\nGout,2021,www.fen.example",
+        "@misc{a, title={Gout}, year=2021, url={www.fen.example}}",
+    ],
+)
+def test_an_address_without_its_scheme_is_not_lost_in_silence(tmp_path, content):
+    (path := tmp_path / "list").write_text(content)
+    [remark] = map_record(*read_records([path])).remarks
+    assert (remark.code, remark.value) == ("bad-value", "www.fen.example")
+
+
 def people(work):
     return [(one.agent.given, one.agent.family or one.agent.name) for one in work.contributions]
 

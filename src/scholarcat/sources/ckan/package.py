@@ -8,20 +8,7 @@ from collections.abc import Iterator
 
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Identifier, Record, Resource, Text
-from scholarcat.sources.ckan import identity
-from scholarcat.sources.ckan.agents import (
-    map_contacts,
-    map_contributions,
-    map_funding,
-    map_publisher,
-)
-from scholarcat.sources.ckan.coverage import (
-    map_keywords,
-    map_periods,
-    map_places,
-    map_subjects,
-    map_themes,
-)
+from scholarcat.sources.ckan import agents, coverage, identity
 from scholarcat.sources.ckan.extras import listed, one_text, texts
 from scholarcat.sources.ckan.files import map_files
 from scholarcat.sources.ckan.relations import addresses, map_links, map_pages, map_text_references
@@ -100,7 +87,7 @@ def map_package(package: Fields, record: Record) -> Resource:
     doi = _doi(package)
     page = identity.package_page(record)
     landing_pages = present((page, *addresses(package, "landing_page", "landingPage", "url")))
-    publisher, owner = map_publisher(package)
+    publisher, owner = agents.map_publisher(package)
     licence = map_licence(package)
     home = next(iter(landing_pages), None) or (doi and doi_iri(doi))
     files = map_files(package, page, home)
@@ -121,16 +108,16 @@ def map_package(package: Fields, record: Record) -> Resource:
         ),
         identifiers=present(_identifiers(package, key, doi)),
         languages=listed(package, "language", clean_language),
-        contributions=map_contributions(package, owner),
+        contributions=agents.map_contributions(package, owner),
         publisher=publisher,
         organisations=present([owner if owner != publisher else None]),
-        contacts=map_contacts(package),
-        funding=map_funding(package),
-        keywords=map_keywords(package),
-        subjects=map_subjects(package),
-        themes=map_themes(package),
-        places=map_places(package),
-        periods=map_periods(package),
+        contacts=agents.map_contacts(package),
+        funding=agents.map_funding(package),
+        keywords=coverage.map_keywords(package),
+        subjects=coverage.map_subjects(package),
+        themes=coverage.map_themes(package),
+        places=coverage.map_places(package),
+        periods=coverage.map_periods(package),
         frequency=package.first_of(_FREQUENCY, clean_frequency)
         or package.one("data_update_frequency", _clean_days),
         spatial_resolution=package.first_of(

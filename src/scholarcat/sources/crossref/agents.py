@@ -4,15 +4,8 @@ import re
 
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
+from scholarcat.sources import parts
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import (
-    organisation,
-    person,
-    remark_on_kind,
-    with_particle,
-    without_contested_ids,
-    without_email,
-)
 from scholarcat.values.identifiers import clean_funder_doi, clean_orcid, clean_ror
 from scholarcat.values.names import names_an_organisation, split_suffix
 from scholarcat.values.text.plain import (
@@ -39,7 +32,7 @@ def map_contributions(work: Fields) -> tuple[Contribution, ...]:
         (project, key, "contributor") for project in work.each("project") for key in _INVESTIGATORS
     ]
     listed = [_contribution(one, role) for fields, key, role in lists for one in fields.each(key)]
-    return without_contested_ids(listed, work, work.first_stated(*_ROLES, "project"))
+    return parts.without_contested_ids(listed, work, work.first_stated(*_ROLES, "project"))
 
 
 def _contribution(entry: Fields, role: str) -> Contribution | None:
@@ -60,17 +53,17 @@ def _contribution(entry: Fields, role: str) -> Contribution | None:
 def _agent(entry: Fields) -> Agent | None:
     given = entry.one("given", _clean_given_name if entry.has("family") else clean_personal_name)
     family = entry.one("family", _clean_family_name if given else clean_personal_name)
-    if _NOBODY.fullmatch(with_particle(given, family) or ""):
+    if _NOBODY.fullmatch(parts.with_particle(given, family) or ""):
         return None
     orcid = entry.one("ORCID", clean_orcid)
-    alone = None if orcid or (given and family) else without_email(given or family)
+    alone = None if orcid or (given and family) else parts.without_email(given or family)
     if alone and " " in alone and names_an_organisation(alone):
-        remark_on_kind(entry, "family" if family else "given", alone)
-        return organisation(alone)
+        parts.remark_on_kind(entry, "family" if family else "given", alone)
+        return parts.organisation(alone)
     if given or family:
         return _person(entry, given, family, orcid)
     name = entry.first_of(("name", "literal"), clean_name)
-    return None if _NOBODY.fullmatch(name or "") else organisation(name)
+    return None if _NOBODY.fullmatch(name or "") else parts.organisation(name)
 
 
 def _person(
@@ -81,9 +74,9 @@ def _person(
         (given, after_given), (family, after_family) = split_suffix(given), split_suffix(family)
         suffix = after_family or after_given or None
     # CSL keeps particles apart. Its processors also know them in these places.
-    given = with_particle(given, entry.one("dropping-particle", clean_name))
-    family = with_particle(entry.one("non-dropping-particle", clean_name), family)
-    return person(given, family, orcid, suffix=suffix)
+    given = parts.with_particle(given, entry.one("dropping-particle", clean_name))
+    family = parts.with_particle(entry.one("non-dropping-particle", clean_name), family)
+    return parts.person(given, family, orcid, suffix=suffix)
 
 
 def _clean_given_name(raw: object) -> str | None:
@@ -112,9 +105,9 @@ def _institution(entry: Fields) -> Agent | None:
     ror, doi = _registry_ids(entry)
     name = entry.one("name", clean_affiliation)
     if ror or doi or not name:
-        return organisation(name, ror, doi)
+        return parts.organisation(name, ror, doi)
     departments, places = entry.many("department", clean_name), entry.many("place", clean_name)
-    return organisation(", ".join((*departments, name, *places)))
+    return parts.organisation(", ".join((*departments, name, *places)))
 
 
 def map_institutions(work: Fields) -> tuple[Agent, ...]:
@@ -124,7 +117,9 @@ def map_institutions(work: Fields) -> tuple[Agent, ...]:
 def map_home_institution(work: Fields, kind: str | None) -> Agent | None:
     """That of a thesis or report, whose publisher is often only the library that deposited it."""
     entries = work.each("institution") if kind in ("Thesis", "ReportDocument") else []
-    named = (organisation(one.one("name", clean_name), *_registry_ids(one)) for one in entries)
+    named = (
+        parts.organisation(one.one("name", clean_name), *_registry_ids(one)) for one in entries
+    )
     return next(filter(None, named), None)
 
 

@@ -5,16 +5,8 @@ from datetime import date, timedelta
 
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import File, Licence, Link
+from scholarcat.sources import parts
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import (
-    clean_relation_target,
-    first_licence,
-    issn_reference,
-    licence,
-    links,
-    relation_named,
-    untagged,
-)
 from scholarcat.values.dates import clean_date_parts, clean_timestamp, first_day
 from scholarcat.values.formats import clean_count, clean_media_type, find_format
 from scholarcat.values.identifiers import clean_cited_doi_iri, clean_doi, clean_doi_iri, clean_issn
@@ -42,7 +34,7 @@ _REFERENCE_PARTS = (
 
 def map_licence(work: Fields, as_of: str | None) -> Licence | None:
     """The licence of the published work. Terms for text mining or sharing networks are not that."""
-    return first_licence(_offers(work, _PUBLISHED_VERSION, as_of), work, "license")
+    return parts.first_licence(_offers(work, _PUBLISHED_VERSION, as_of), work, "license")
 
 
 def _offers(
@@ -60,7 +52,7 @@ def _offers(
                 entry.remark("info", Code.FUTURE_LICENCE, "URL", message, iri)
             else:
                 ranked.append((bool(find_licence(iri)), version == "vor", start, iri))
-    return present(licence(iri) for *_, iri in sorted(ranked, reverse=True))
+    return present(parts.licence(iri) for *_, iri in sorted(ranked, reverse=True))
 
 
 def may_be_embargoed(work: Fields, as_of: str | None) -> bool:
@@ -128,7 +120,7 @@ def _file(link: Fields, url: str, manuscript_licence: Licence | None) -> File:
         key=url,
         access_url=url,
         download_url=url if media_type not in (None, "text/html") else None,
-        titles=untagged("Accepted manuscript" if is_manuscript else "Full text"),
+        titles=parts.untagged("Accepted manuscript" if is_manuscript else "Full text"),
         format=file_type.code if file_type else None,
         media_type=media_type,
         licence=manuscript_licence if is_manuscript else None,
@@ -139,7 +131,7 @@ def _file(link: Fields, url: str, manuscript_licence: Licence | None) -> File:
 def map_links(work: Fields, cited: Iterable[str]) -> tuple[Link, ...]:
     return present(
         (
-            *links("cites", cited),
+            *parts.links("cites", cited),
             *_relations(work.child("relation")),
             *_updates(work, "update-to", ("retracts", "corrects", "updates")),
             *_updates(work, "updated-by", ("retracted-by", "corrected-by", "updated-by")),
@@ -153,10 +145,10 @@ def _relations(relations: Fields) -> Iterator[Link]:
             scheme = str(entry.data.get("id-type"))
             if scheme == "issn":
                 issn = entry.one("id", clean_issn)
-                target = issn and issn_reference(issn)
+                target = issn and parts.issn_reference(issn)
             else:
-                target = entry.one("id", clean_relation_target(scheme))
-            yield from links(relation_named(name), [target])
+                target = entry.one("id", parts.clean_relation_target(scheme))
+            yield from parts.links(parts.relation_named(name), [target])
 
 
 def _updates(work: Fields, key: str, relations: tuple[str, str, str]) -> Iterator[Link]:
@@ -166,7 +158,7 @@ def _updates(work: Fields, key: str, relations: tuple[str, str, str]) -> Iterato
         relation = (
             retraction if kind in _RETRACTIONS else correction if kind in _CORRECTIONS else other
         )
-        yield from links(relation, [update.one("DOI", clean_doi_iri)])
+        yield from parts.links(relation, [update.one("DOI", clean_doi_iri)])
 
 
 def is_retracted(work: Fields, doi: str) -> bool:
@@ -188,5 +180,5 @@ def map_references(work: Fields) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def _composed(reference: Fields) -> str:
-    parts = [reference.one(key, plain_text) for key in _REFERENCE_PARTS if key in reference.data]
-    return ", ".join(filter(None, parts))
+    texts = [reference.one(key, plain_text) for key in _REFERENCE_PARTS if key in reference.data]
+    return ", ".join(filter(None, texts))

@@ -8,29 +8,8 @@ from msgspec.structs import replace
 from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import CitationCount, Event, Identifier, Resource, Venue
 from scholarcat.sources import parts
-from scholarcat.sources.crossref.agents import (
-    map_contributions,
-    map_funding,
-    map_home_institution,
-    map_institutions,
-)
-from scholarcat.sources.crossref.links import (
-    is_retracted,
-    map_files,
-    map_licence,
-    map_links,
-    map_references,
-    may_be_embargoed,
-)
+from scholarcat.sources.crossref import agents, links
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import (
-    BOOK_OF,
-    first_and_last_page,
-    local_concept,
-    organisation,
-    untagged,
-    venue_ids,
-)
 from scholarcat.values.dates import clean_date_parts, clean_timestamp
 from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import clean_doi, clean_doi_iri, clean_isbn, clean_issn, doi_iri
@@ -51,7 +30,7 @@ _VOLUMES = frozenset(
     {"Book", "BookSet", "ReferenceBook", "ConferenceProceedings", "ReportDocument", "Thesis"}
     | {"SpecificationDocument"}
 )
-_BOOK_OF = BOOK_OF | {"ExpressionCollection": "Book"}
+_BOOK_OF = parts.BOOK_OF | {"ExpressionCollection": "Book"}
 _SERIES_WORDS = re.compile(
     r"\b(?:series|lecture notes|studies in|reihe|monographs|review of)\b"
     r"|^\w+ (?:conference )?proceedings$",
@@ -70,8 +49,8 @@ def map_work(work: Fields) -> Resource:
     title, subtitle = title_and_subtitle(next(iter(titles), None), next(iter(subtitles), None))
     venue, book = map_containers(work, kind)
     pages = work.one("page", clean_name)
-    first_page, last_page = first_and_last_page(pages or "")
-    cited, text_references = map_references(work)
+    first_page, last_page = parts.first_and_last_page(pages or "")
+    cited, text_references = links.map_references(work)
     as_of = indexed(work)
     issued = _issued(work)
     resource = work.child("resource")
@@ -79,11 +58,13 @@ def map_work(work: Fields) -> Resource:
         ids=present([doi_iri(doi), *work.many("aliases", clean_doi_iri)]),
         doi=doi,
         kind=kind,
-        titles=untagged(title),
+        titles=parts.untagged(title),
         subtitle=subtitle,
         other_titles=titles[1:] + subtitles[1:],
         abstract=work.one("abstract", clean_abstract),
-        descriptions=untagged(*work.many("description", clean_abstract), *_grant_summaries(work)),
+        descriptions=parts.untagged(
+            *work.many("description", clean_abstract), *_grant_summaries(work)
+        ),
         issued=issued,
         created=_date(work, "content-created"),
         modified=_date(work, "content-updated"),
@@ -91,11 +72,11 @@ def map_work(work: Fields) -> Resource:
         version=work.child("version").one("version", clean_name),
         identifiers=(Identifier("doi", doi), *own_identifiers(work, kind)),
         languages=work.many("language", clean_language),
-        contributions=map_contributions(work),
-        publisher=organisation(work.one("publisher", clean_name)),
-        institution=map_home_institution(work, kind),
-        organisations=map_institutions(work),
-        funding=map_funding(work),
+        contributions=agents.map_contributions(work),
+        publisher=parts.organisation(work.one("publisher", clean_name)),
+        institution=agents.map_home_institution(work, kind),
+        organisations=agents.map_institutions(work),
+        funding=agents.map_funding(work),
         venue=venue,
         book=book,
         volume=work.one("volume", clean_name),
@@ -108,18 +89,18 @@ def map_work(work: Fields) -> Resource:
         edition=work.one("edition-number", _clean_edition),
         degree=work.first("degree", clean_name),
         event=_event(work.child("event")),
-        subjects=tuple(map(local_concept, work.many("subject", clean_name))),
-        licence=map_licence(work, as_of),
-        may_be_closed=may_be_embargoed(work, as_of),
+        subjects=tuple(map(parts.local_concept, work.many("subject", clean_name))),
+        licence=links.map_licence(work, as_of),
+        may_be_closed=links.may_be_embargoed(work, as_of),
         landing_pages=present(
             page.one("URL", clean_url)
             for page in resource.each("primary") + resource.each("secondary")
         ),
-        files=map_files(work, as_of),
-        links=map_links(work, cited),
+        files=links.map_files(work, as_of),
+        links=links.map_links(work, cited),
         text_references=text_references,
         citation_counts=_citation_counts(work, as_of),
-        retracted=is_retracted(work, doi),
+        retracted=links.is_retracted(work, doi),
     )
 
 
@@ -275,7 +256,7 @@ def _serial(work: Fields, title: str, kind: str | None, issns: tuple[str, ...]) 
     short_names = work.many("short-container-title", clean_name)
     short_names += work.many("container-title-short", clean_name)
     return Venue(
-        venue_ids(issns),
+        parts.venue_ids(issns),
         title,
         kind,
         issns,

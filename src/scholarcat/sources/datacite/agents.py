@@ -5,15 +5,9 @@ from collections.abc import Iterator
 
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
+from scholarcat.sources import parts
 from scholarcat.sources.datacite.record import clean_value, is_no_value
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import (
-    named_person,
-    organisation,
-    person,
-    remark_on_kind,
-    without_contested_ids,
-)
 from scholarcat.values.cleaning import stated
 from scholarcat.values.identifiers import (
     FUNDER_PREFIX,
@@ -54,7 +48,7 @@ def map_contributors(work: Fields) -> tuple[tuple[Contribution, ...], tuple[Agen
                 others.append(one)
     # Somebody with several tasks is listed once for each.
     listed += present(others)
-    return without_contested_ids(listed, work, "creators"), present(organisations)
+    return parts.without_contested_ids(listed, work, "creators"), present(organisations)
 
 
 def _type(entry: Fields) -> str:
@@ -85,18 +79,18 @@ def _agents(entry: Fields) -> list[Agent | None]:
     orcid = next((id for id in ids if id.startswith(ORCID)), None)
     is_organisation = _name_type(entry).startswith("Organization")
     given, family = entry.one("givenName", _clean_name), entry.one("familyName", _clean_name)
-    parts = " ".join(filter(None, (given, family)))
+    joined = " ".join(filter(None, (given, family)))
     # Repositories and the API split any name in two, also "The British Library".
-    if given and family and not is_organisation and (orcid or not names_an_organisation(parts)):
-        return [person(given, family, orcid)]
+    if given and family and not is_organisation and (orcid or not names_an_organisation(joined)):
+        return [parts.person(given, family, orcid)]
     name = entry.one("name", _clean_name)
     if not name or (name == f"{family}, {given}" and " " not in str(family)):
-        name = parts
+        name = joined
     if not name or _NOBODY.fullmatch(name):
         return []
     bare = _IN_BRACKETS.sub("", name)
     if is_organisation or (not orcid and _is_organisation(entry, bare, has_id=bool(ids))):
-        return [organisation(name, *(id for id in ids if id != orcid))]
+        return [parts.organisation(name, *(id for id in ids if id != orcid))]
     names = split_people(bare) if ";" in bare and not orcid else [bare]
     return [_person(one, orcid) for one in names]
 
@@ -113,15 +107,15 @@ def _is_organisation(entry: Fields, name: str, *, has_id: bool) -> bool:
         return True
     is_one_word = set(name).isdisjoint(" ,.") and not looks_personal(name)
     if names_an_organisation(name) or (is_one_word and not is_called_person):
-        remark_on_kind(entry, "name", name)
+        parts.remark_on_kind(entry, "name", name)
         return True
     return False
 
 
 def _person(name: str, orcid: str | None) -> Agent | None:
-    if parts := split_name(name):
-        return person(parts.given, parts.family, orcid, suffix=parts.suffix or None)
-    return named_person(name, orcid)
+    if split := split_name(name):
+        return parts.person(split.given, split.family, orcid, suffix=split.suffix or None)
+    return parts.named_person(name, orcid)
 
 
 def _clean_name(raw: object) -> str | None:
@@ -151,7 +145,7 @@ def _clean_funder_id(raw: object) -> str | None:
 def _organisation(entry: Fields, name_key: str, id_key: str, scheme_key: str) -> Agent | None:
     id = _identifier(entry, id_key, scheme_key) if id_key in entry.data else None
     name = entry.one(name_key, _clean_organisation_name)
-    return organisation(name, None if id and id.startswith(ORCID) else id)
+    return parts.organisation(name, None if id and id.startswith(ORCID) else id)
 
 
 def _clean_organisation_name(raw: object) -> str | None:
@@ -167,7 +161,7 @@ def _named(fields: Fields, key: str) -> tuple[Agent, ...]:
     if isinstance(raw[0] if isinstance(raw, list) else raw, dict):
         keys = "name", f"{key}Identifier", f"{key}IdentifierScheme"
         return present(_organisation(entry, *keys) for entry in fields.each(key))
-    return present(map(organisation, fields.many(key, _clean_organisation_name)))
+    return present(map(parts.organisation, fields.many(key, _clean_organisation_name)))
 
 
 def map_publisher(work: Fields) -> Agent | None:

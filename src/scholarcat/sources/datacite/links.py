@@ -4,16 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from scholarcat.model.resource import File, Licence, Link, Record
+from scholarcat.sources import parts
 from scholarcat.sources.datacite.record import attributes, clean_value, is_copy
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import (
-    clean_relation_target,
-    dois_among,
-    first_licence,
-    licence,
-    links,
-    relation_named,
-)
 from scholarcat.values.cleaning import BadValueError, Cleaner, stated
 from scholarcat.values.formats import clean_size, find_format
 from scholarcat.values.identifiers import ARXIV_PREFIX, DOI, clean_isbn, clean_issn, doi_iri
@@ -61,14 +54,14 @@ def map_terms(work: Fields) -> tuple[Licence | None, tuple[str, ...]]:
         if _access_term(entry.data.get("rightsUri")):
             continue
         if iri := entry.first_of(("rightsUri", "rightsIdentifier", "rights"), _well_known):
-            known.append(licence(iri))
+            known.append(parts.licence(iri))
             continue
         url, words = entry.one("rightsUri", clean_url), entry.one("rights", clean_value)
         if url and not _NO_LICENCE.search(url):
-            linked.append(licence(url, words))
+            linked.append(parts.licence(url, words))
         else:
             worded.append(words or url)
-    return first_licence(present((*known, *linked)), work, "rightsList"), present(worded)
+    return parts.first_licence(present((*known, *linked)), work, "rightsList"), present(worded)
 
 
 def _well_known(raw: object) -> str | None:
@@ -127,7 +120,7 @@ def map_links(work: Fields, *, is_copy: bool = False) -> Iterator[Link]:
             continue
         # The list of references that another agency has is imported under this name.
         name = "cites" if is_copy and relation == "references" else relation
-        yield from links(name, [entry.one(key, _clean_target(scheme))])
+        yield from parts.links(name, [entry.one(key, _clean_target(scheme))])
 
 
 def related(work: Fields) -> Iterator[tuple[str, Fields, str]]:
@@ -139,11 +132,11 @@ def related(work: Fields) -> Iterator[tuple[str, Fields, str]]:
 
 
 def _relation_of(entry: Fields) -> str:
-    return relation_named(str(entry.data.get("relationType")))
+    return parts.relation_named(str(entry.data.get("relationType")))
 
 
 def _clean_target(scheme: str) -> Cleaner[str]:
-    usual = clean_relation_target(scheme)
+    usual = parts.clean_relation_target(scheme)
     if scheme == "doi":
         return usual
 
@@ -169,7 +162,7 @@ def _clean_target(scheme: str) -> Cleaner[str]:
 def papers(record: Record) -> set[str]:
     """The DOIs of the papers that a record says it belongs to."""
     found = () if is_copy(record) else map_links(Fields(attributes(record.data), []))
-    return dois_among(found, *_TO_A_PAPER)
+    return parts.dois_among(found, *_TO_A_PAPER)
 
 
 def shared_work(doi: str, links: tuple[Link, ...]) -> str | None:

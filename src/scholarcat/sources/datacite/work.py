@@ -19,7 +19,6 @@ from scholarcat.sources.datacite.links import (
 )
 from scholarcat.sources.datacite.record import clean_value, is_copy, is_no_value
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import BOOK_OF
 from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.dates import clean_timestamp
 from scholarcat.values.formats import clean_count
@@ -210,7 +209,7 @@ def _identifiers(work: Fields, kind: str | None) -> Iterator[Identifier]:
         for entry in work.each(f"{key}s"):
             scheme = str(entry.data.get(f"{key}Type")).lower()
             # The DOI is repeated here, and a chapter gives the ISBN of its book.
-            if scheme == "doi" or (scheme == "isbn" and kind in BOOK_OF):
+            if scheme == "doi" or (scheme == "isbn" and kind in parts.BOOK_OF):
                 continue
             if value := entry.one(key, _CHECKED_SCHEMES.get(scheme, clean_value)):
                 is_known = scheme in _SCHEMES or scheme in _CHECKED_SCHEMES

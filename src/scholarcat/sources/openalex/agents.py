@@ -2,15 +2,9 @@
 
 from scholarcat.model.findings import Code
 from scholarcat.model.resource import Agent, Contribution, Funding
+from scholarcat.sources import parts
 from scholarcat.sources.fields import Fields, present
 from scholarcat.sources.openalex.ids import LISTED_AUTHORS, PLACEHOLDER_IDS, clean_real_id
-from scholarcat.sources.parts import (
-    named_person,
-    organisation,
-    remark_on_kind,
-    without_contested_ids,
-    without_email,
-)
 from scholarcat.values.cleaning import clean_flag
 from scholarcat.values.formats import clean_count
 from scholarcat.values.identifiers import clean_openalex_id, clean_orcid, clean_ror
@@ -30,7 +24,7 @@ def map_authorships(work: Fields) -> tuple[Contribution, ...]:
         work.remark("warning", Code.AUTHORS_TRUNCATED, "authorships", message)
     contributions = [_authorship(entry) for entry in entries]
     _unpick_shared_profiles(contributions, entries)
-    return without_contested_ids(contributions, work, "authorships")
+    return parts.without_contested_ids(contributions, work, "authorships")
 
 
 def _unpick_shared_profiles(
@@ -58,7 +52,7 @@ def _authorship(entry: Fields, *, as_printed: bool = False) -> Contribution | No
     matched, unmatched = _printed_affiliations(entry, any_matched=bool(institutions))
     return Contribution(
         agent,
-        affiliations=institutions + present(map(organisation, unmatched)),
+        affiliations=institutions + present(map(parts.organisation, unmatched)),
         printed_affiliations=matched,
         corresponding=bool(entry.one("is_corresponding", clean_flag)),
         printed_name=printed if printed not in (agent.name, *_PLACEHOLDER_NAMES) else None,
@@ -67,13 +61,13 @@ def _authorship(entry: Fields, *, as_printed: bool = False) -> Contribution | No
 
 def _clean_printed_name(raw: object) -> str | None:
     """OpenAlex writes `None` for a given name that the publisher left empty."""
-    name = without_email(clean_personal_name(raw))
+    name = parts.without_email(clean_personal_name(raw))
     return name.removeprefix("None ") if name and name.startswith("None ") else name
 
 
 def _author(entry: Fields, printed: str | None, *, as_printed: bool) -> Agent | None:
     author = entry.child("author")
-    name = without_email(author.one("display_name", clean_personal_name))
+    name = parts.without_email(author.one("display_name", clean_personal_name))
     profile, orcid = author.one("id", clean_openalex_id), author.one("orcid", clean_orcid)
     deposited = entry.one("raw_orcid", clean_orcid)
     if profile in PLACEHOLDER_IDS or name in _PLACEHOLDER_NAMES:
@@ -90,9 +84,9 @@ def _author(entry: Fields, printed: str | None, *, as_printed: bool) -> Agent | 
         return None
     orcid = deposited or orcid
     if not orcid and names_an_organisation(name):
-        remark_on_kind(author, "display_name", name)
-        return organisation(name, profile)
-    return named_person(name, orcid, profile)
+        parts.remark_on_kind(author, "display_name", name)
+        return parts.organisation(name, profile)
+    return parts.named_person(name, orcid, profile)
 
 
 def _printed_affiliations(
@@ -121,7 +115,7 @@ def _institution(entry: Fields) -> Agent | None:
         return None
     country = entry.one("country_code", clean_country)
     name = entry.one("display_name", clean_name)
-    return organisation(name, entry.one("ror", clean_ror), iri, country=country)
+    return parts.organisation(name, entry.one("ror", clean_ror), iri, country=country)
 
 
 def map_institutions(work: Fields) -> tuple[Agent, ...]:
@@ -136,7 +130,7 @@ def map_funding(work: Fields) -> tuple[Funding, ...]:
     awards = []
     for entry in work.each("awards") + work.each("grants"):
         iri = entry.first_of(("funder_id", "funder"), clean_real_id)
-        funder = by_id.get(iri or "") or organisation(
+        funder = by_id.get(iri or "") or parts.organisation(
             entry.one("funder_display_name", clean_name), iri
         )
         if funder:

@@ -43,7 +43,7 @@ def short_id(raw: object) -> str | None:
 
 
 def own_doi(record: Record) -> str | None:
-    return lenient(clean_unencoded_doi, record.data.get("doi"))
+    return work_doi(Fields(record.data, []))
 
 
 def _authorships(record: Record) -> list[Fields]:

@@ -161,7 +161,7 @@ def _entry(entry_type: str, fields: dict[str, str]) -> csl.Entry:
             "DOI": fields.get("doi", "").strip() or noted_doi(fields.get("note")),
             "id": text("unique-id"),
             "PMID": text("pmid"),
-            "URL": address and re.sub(r"\\([_&%#~])", r"\1", address[1]),
+            "URL": re.sub(r"\\([_&%#~])", r"\1", address[1]) if address else text("url"),
         }
     )
 

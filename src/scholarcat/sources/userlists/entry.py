@@ -20,17 +20,6 @@ from scholarcat.model.resource import (
 )
 from scholarcat.sources import parts
 from scholarcat.sources.fields import Fields, present
-from scholarcat.sources.parts import (
-    BOOK_OF,
-    first_and_last_page,
-    licence,
-    named_person,
-    organisation,
-    person,
-    untagged,
-    with_particle,
-    without_contested_ids,
-)
 from scholarcat.sources.record_ids import RecordId, parse_record_id
 from scholarcat.sources.source import Identity
 from scholarcat.values.cleaning import BadValueError, Cleaner, lenient, stated
@@ -109,15 +98,15 @@ _BARE_TITLE = Remark(
 def map_entry(entry: Fields) -> Resource:
     doi = _doi(entry)
     kind = KINDS.get(entry.one("type", stated) or "", "Expression")
-    publisher = organisation(entry.first_of(("publisher", "authority"), clean_name))
+    publisher = parts.organisation(entry.first_of(("publisher", "authority"), clean_name))
     venue, book = _containers(entry, kind, publisher.name if publisher else None)
     pages = entry.one("page", _clean_numbering)
-    first_page, last_page = first_and_last_page(pages or "")
+    first_page, last_page = parts.first_and_last_page(pages or "")
     terms, rights = _licence_or_rights(entry)
     resource = Resource(
         doi=doi,
         kind=kind,
-        titles=untagged(entry.first("title", plain_text)),
+        titles=parts.untagged(entry.first("title", plain_text)),
         abstract=entry.one("abstract", clean_abstract),
         issued=_date(entry, "issued"),
         version=entry.one("version", clean_name),
@@ -125,7 +114,7 @@ def map_entry(entry: Fields) -> Resource:
         languages=entry.many("language", clean_language),
         contributions=_contributions(entry),
         publisher=publisher,
-        institution=organisation(entry.one(INSTITUTION, clean_name))
+        institution=parts.organisation(entry.one(INSTITUTION, clean_name))
         or (publisher if kind in ("Thesis", "ReportDocument") else None),
         degree=entry.one("genre", clean_name) if kind == "Thesis" else None,
         venue=venue,
@@ -139,7 +128,7 @@ def map_entry(entry: Fields) -> Resource:
         article_number=entry.one("number", clean_name) if kind == "JournalArticle" else None,
         edition=entry.one("edition", clean_name),
         event=_event(entry),
-        keywords=untagged(*_keywords(entry)),
+        keywords=parts.untagged(*_keywords(entry)),
         licence=terms,
         rights=rights,
         landing_pages=present([entry.one("URL", _clean_landing_page)]),
@@ -299,12 +288,12 @@ def _identifiers(entry: Fields, doi: str | None, kind: str) -> tuple[Identifier,
 def _contributions(entry: Fields) -> tuple[Contribution, ...]:
     agents = ((_agent(name), role, name) for role in _ROLES for name in entry.each(role))
     listed = (Contribution(one, role, _affiliations(name)) for one, role, name in agents if one)
-    return without_contested_ids(listed, entry, "author")
+    return parts.without_contested_ids(listed, entry, "author")
 
 
 def _affiliations(name: Fields) -> tuple[Agent, ...]:
     stated_names = (one.one("name", clean_affiliation) for one in name.each("affiliation"))
-    return present(map(organisation, stated_names))
+    return present(map(parts.organisation, stated_names))
 
 
 def _agent(name: Fields) -> Agent | None:
@@ -314,11 +303,11 @@ def _agent(name: Fields) -> Agent | None:
     if _NOBODY.fullmatch(whole or " ".join(filter(None, (given, family)))):
         return None
     if given or family:
-        given = with_particle(given, name.one("dropping-particle", clean_name))
-        family = with_particle(name.one("non-dropping-particle", clean_name), family)
-        return person(given, family, orcid, suffix=name.one("suffix", clean_name))
+        given = parts.with_particle(given, name.one("dropping-particle", clean_name))
+        family = parts.with_particle(name.one("non-dropping-particle", clean_name), family)
+        return parts.person(given, family, orcid, suffix=name.one("suffix", clean_name))
     is_institution = name.data.get("isInstitution", not (orcid or looks_personal(whole or "")))
-    return organisation(whole) if is_institution else named_person(whole, orcid)
+    return parts.organisation(whole) if is_institution else parts.named_person(whole, orcid)
 
 
 def _containers(
@@ -335,11 +324,11 @@ def _containers(
     series_kind = "BookSeries" if kind in ("Book", "BookChapter") else "Series"
     if kind in _VOLUMES:
         return serial(series or title, series_kind), None
-    if kind not in BOOK_OF:
+    if kind not in parts.BOOK_OF:
         own_kind = {"JournalArticle": "Journal", "Preprint": "Repository"}.get(kind)
         return serial(title or series, own_kind), None
     isbns = _numbers(entry, "ISBN", clean_isbn)
-    book = parts.venue(title, BOOK_OF[kind], publisher, isbns=isbns) if title else None
+    book = parts.venue(title, parts.BOOK_OF[kind], publisher, isbns=isbns) if title else None
     return (serial(series, series_kind), book) if series else (book, None)
 
 
@@ -360,4 +349,4 @@ def _keywords(entry: Fields) -> tuple[str, ...]:
 def _licence_or_rights(entry: Fields) -> tuple[Licence | None, tuple[str, ...]]:
     text = entry.first_of(("license", "copyright"), clean_name)
     known = find_licence(text) if text else None
-    return (licence(known.iri), ()) if known else (None, present([text]))
+    return (parts.licence(known.iri), ()) if known else (None, present([text]))

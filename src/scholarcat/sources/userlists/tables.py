@@ -10,7 +10,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from scholarcat.base.errors import InputError
-from scholarcat.inputs.tables import Table, find_header, is_workbook, read_tables
+from scholarcat.inputs.tables import Table, find_header, read_tables
+from scholarcat.inputs.workbooks import is_workbook
 from scholarcat.model.findings import Code, Remark, excerpt
 from scholarcat.sources.record_ids import doi_column, read_list_of_ids
 from scholarcat.sources.source import Unusable
@@ -54,6 +55,8 @@ _LOOSE_HEADINGS = {
     "authors": re.compile("(?:all|listof|names?of(?:the)?)?authors?(?:names?|list|all|inorder)?"),
 }
 _ADDRESS_OF = re.compile(r"\[([^][]+)\]([^][]+)")
+# An export may have only the label of a link in its cell.
+_ADDRESS = re.compile(r"://|^www\.")
 _DAY_ZERO = date(1899, 12, 30)
 
 
@@ -158,7 +161,7 @@ def row_entry(cells: dict[str, str]) -> csl.Entry:
     # Where a journal has a column of its own, `Source` names the database.
     container = text("container") or ("" if "sourcetitle" in cells else cells.get("source", ""))
     is_in_journal = any(cells.get(key) for key in ("journal", "journalname", "journaltitle"))
-    addresses = [one for one in every("address") if "://" in one or DOI_START.match(one)]
+    addresses = [one for one in every("address") if _ADDRESS.search(one) or DOI_START.match(one)]
     kind = next(filter(None, kinds), "article-journal" if is_in_journal or cited else "")
     authors = _authors(cells, text("authors"), text("addresses"), text("orcids"))
     # Of several institutions, nothing says who was at which.

@@ -22,8 +22,8 @@ _RIS_START = re.compile(rb"(?:\A|[\r\n])(?:\xef\xbb\xbf)?[ \t]*TY {1,2}- ")
 _LOOSE_TAG = re.compile(r"^[ \t]*([A-Z][A-Z0-9]) {1,2}-(?: |$)", re.MULTILINE)
 # A word processor makes it of the hyphen after a tag.
 _LONG_DASH = re.compile("^([A-Z][A-Z0-9]  )[–—]", re.MULTILINE)
-_RIS_TAGS = """TI T1 CT BT T2 T3 JF JO JA J2 AU A1 A2 A3 A4 ED PY Y1 DA VL IS SP EP C7 ET PB SN AB N2
-    KW LA DO DI M3 L3 UR AN""".split()
+_RIS_TAGS = """TI T1 CT BT T2 T3 JF JO JA J2 AU A1 A2 A3 A4 ED PY Y1 DA VL IS SP EP C7 ET PB SN AB
+    N2 KW LA DO DI M3 L3 UR AN""".split()
 _TYPES = {
     **dict.fromkeys(("JOUR", "EJOUR", "JFULL", "INPR", "ABST"), "article-journal"),
     **dict.fromkeys(("BOOK", "EBOOK", "EDBOOK"), "book"),

@@ -12,11 +12,7 @@ from msgspec.structs import replace
 from scholarcat.base.errors import InputError
 from scholarcat.model.findings import Code, Remark
 from scholarcat.model.resource import Record
-from scholarcat.sources.ckan.changes.document import (
-    join_pieces,
-    read_document,
-    was_trimmed,
-)
+from scholarcat.sources.ckan.changes.document import join_pieces, read_document, was_trimmed
 from scholarcat.sources.ckan.changes.table import (
     has_html_table,
     has_pasted_table,
@@ -99,7 +95,11 @@ def _rebuild_upload_urls(
     site = _site(package.get("domain")) or _site(portal)
     if not site:
         return remarks
-    uploads = _uploads_without_url(package)
+    uploads = {
+        f"{path}.url": file
+        for path, file in _files(package).items()
+        if file.get("url_type") == "upload" and "url" not in file
+    }
     revised = []
     for remark in remarks:
         upload = uploads.get(remark.field) if remark.code == Code.CUT_VALUE else None
@@ -113,10 +113,9 @@ def _rebuild_upload_urls(
 
 def _keep_restrictions(package: dict[str, Any], remarks: list[Remark]) -> list[Remark]:
     """A restriction that the page cut still holds, and no remark quotes what it protects."""
-    resources = package.get("resources")
     cut = {remark.field for remark in remarks if remark.code == Code.CUT_VALUE}
-    for index, file in enumerate(resources if isinstance(resources, list) else ()):
-        if f"resources[{index}].restricted" in cut and isinstance(file, dict):
+    for path, file in _files(package).items():
+        if f"{path}.restricted" in cut:
             file["restricted"] = True
     flat = Fields(flatten(package), [])
     if not any(is_restricted(file, flat) for file in flat.each("resources")):
@@ -131,15 +130,11 @@ def _site(address: object) -> str | None:
     return None
 
 
-def _uploads_without_url(package: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    resources = package.get("resources")
-    return {
-        f"resources[{index}].url": resource
-        for index, resource in enumerate(resources if isinstance(resources, list) else ())
-        if isinstance(resource, dict)
-        and resource.get("url_type") == "upload"
-        and "url" not in resource
-    }
+def _files(package: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """By their paths."""
+    files = package.get("resources")
+    numbered = enumerate(files if isinstance(files, list) else ())
+    return {f"resources[{index}]": file for index, file in numbered if isinstance(file, dict)}
 
 
 def _confirmed_url(site: str, package_id: object, upload: dict[str, Any], tail: str) -> str | None:

@@ -96,14 +96,14 @@ _MARKED = f"{_CAUSE} This run may have lost its start and was replaced by {GAP}.
 _KEPT = f"{_CAUSE} This one has just that length, but looks whole and was kept."
 
 
-def read_doubtful_value(parts: list[Part], field: str) -> tuple[object, list[Remark]]:
+def _doubtful_value(parts: list[Part], field: str) -> tuple[object, list[Remark]]:
     """The value with its gaps marked, or `LEFT_OUT`, and the remarks that say so."""
     if parts[0].doubtful and not _start_looks_whole(parts):
         message = _START_IN_DOUBT if parts[0].text.startswith('"') else _START_LOST
         return LEFT_OUT, [Remark("warning", Code.CUT_VALUE, field, message, _surviving_text(parts))]
     first, *rest = _unquoted(parts)
     start = _decode(first.text)
-    text = start + _marked(rest)
+    text = start + "".join(GAP if part.doubtful else _decode(part.text) for part in rest)
     runs = [_decode_run(part.text) for part in rest if part.doubtful]
     if runs and _is_spoilt_by_gaps(text, field):
         return LEFT_OUT, [
@@ -113,15 +113,6 @@ def read_doubtful_value(parts: list[Part], field: str) -> tuple[object, list[Rem
     if first.doubtful:
         remarks.insert(0, Remark("info", Code.FULL_WIDTH_VALUE, field, _KEPT, start))
     return text, remarks
-
-
-def read_doubtful_key(parts: list[Part]) -> tuple[str, bool, Remark]:
-    """What is left of the key, whether that is all of it, and a remark without its field."""
-    key = _surviving_text(parts)
-    if _start_looks_whole(parts) and not any(part.doubtful for part in parts[1:]):
-        return key, True, Remark("info", Code.FULL_WIDTH_VALUE, "", _KEPT, key)
-    shown = GAP + key if parts[0].doubtful else key
-    return shown, False, Remark("warning", Code.CUT_VALUE, "", _KEY_IN_DOUBT, key)
 
 
 def _start_looks_whole(parts: list[Part]) -> bool:
@@ -146,10 +137,6 @@ def _is_spoilt_by_gaps(text: str, field: str) -> bool:
         except (ValueError, RecursionError):
             return True
     return False
-
-
-def _marked(parts: list[Part]) -> str:
-    return "".join(GAP if part.doubtful else _decode(part.text) for part in parts)
 
 
 def _surviving_text(parts: list[Part]) -> str:
@@ -211,7 +198,7 @@ class _Reader:
 
     def _read_value(self, parts: list[Part], path: Path) -> Any:
         if any(part.doubtful for part in parts):
-            value, remarks = read_doubtful_value(parts, _dotted(path))
+            value, remarks = _doubtful_value(parts, _dotted(path))
             self.remarks += remarks
             return value
         text = "".join(part.text for part in parts)
@@ -243,11 +230,18 @@ class _Reader:
         return [value for value in values if value is not LEFT_OUT]
 
     def _read_key(self, parts: list[Part], path: Path) -> tuple[str, bool]:
+        """What is left of the key, and whether that is all of it."""
         if not any(part.doubtful for part in parts):
             return msgspec.json.decode(parts[0].text, type=str), True
-        key, is_whole, remark = read_doubtful_key(parts)
-        self.remarks.append(msgspec.structs.replace(remark, field=_dotted((*path, key))))
-        return key, is_whole
+        key = _surviving_text(parts)
+        if _start_looks_whole(parts) and not any(part.doubtful for part in parts[1:]):
+            field = _dotted((*path, key))
+            self.remarks.append(Remark("info", Code.FULL_WIDTH_VALUE, field, _KEPT, key))
+            return key, True
+        shown = GAP + key if parts[0].doubtful else key
+        field = _dotted((*path, shown))
+        self.remarks.append(Remark("warning", Code.CUT_VALUE, field, _KEY_IN_DOUBT, key))
+        return shown, False
 
     def _lines_until(self, bracket: str) -> Iterator[list[Part]]:
         for line in self._lines:
