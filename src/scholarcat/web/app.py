@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
@@ -250,8 +250,13 @@ async def _explain(request: Request, error: Exception) -> Response:
         return response
     assert isinstance(error, RefusalError)
     request = SiteRequest(request.scope)
-    if error.status not in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) or not request.gets_pages:
-        return _refusal(error)
-    heading = HTTPStatus(error.status).phrase.capitalize()
-    page = request.visit.render("refusal.html", heading=heading, message=error.message)
-    return HTMLResponse(page, error.status, {POLICY_HEADER: POLICY, "Cache-Control": "no-store"})
+    if error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) and request.gets_pages:
+        heading = HTTPStatus(error.status).phrase.capitalize()
+        write = partial(
+            request.visit.render, "refusal.html", heading=heading, message=error.message
+        )
+        # If the page cannot be made, plain text will do.
+        with suppress(RefusalError):
+            headers = {POLICY_HEADER: POLICY, "Cache-Control": "no-store"}
+            return HTMLResponse(await request.in_thread(write), error.status, headers)
+    return _refusal(error)

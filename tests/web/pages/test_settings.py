@@ -70,13 +70,17 @@ def test_a_faulty_template_is_named(tmp_path, name, content, message):
 def test_a_misspelt_variable_in_a_template_is_named(catalogue, tmp_path):
     with_site(catalogue, tmp_path, "")
     (tmp_path / "templates").mkdir()
-    (tmp_path / "templates/home.html").write_text("{{ typo }}")
+    for name in "home", "bibliography", "refusal":
+        (tmp_path / f"templates/{name}.html").write_text("{{ typo }}")
     with pytest.raises(InputError, match=r"home\.html.*'typo' is undefined"):
         export_site(required_release(catalogue), Look(SiteSettings(), tmp_path), tmp_path / "site")
     with serving("--workspace", tmp_path, "--workers", 1) as server:
-        response = server.get("", "text/html")
-    assert response.status_code == 500
-    assert "template has a fault" in response.text
+        for path in "", "search?format=bibliography":
+            response = server.get(path, "text/html")
+            assert (response.status_code, "template has a fault" in response.text) == (500, True)
+        missing = server.get("nowhere", "text/html")
+        assert (missing.status_code, "holds nothing" in missing.text) == (404, True)
+        assert server.log().count("'typo' is undefined") == 3
 
 
 def test_an_accent_is_changed_only_as_far_as_reading_needs():

@@ -24,7 +24,7 @@ from scholarcat.web.pages import bibliographies
 from scholarcat.web.pages.bibliographies import MOST_FORMATTED, NEWEST, Asked
 from scholarcat.web.pages.node_pages import node_selection
 from scholarcat.web.pages.search_page import identified, read_selection, search_json, search_page
-from scholarcat.web.pages.visit import Visit
+from scholarcat.web.pages.visit import FaultyTemplateError, Visit
 from scholarcat.web.routes.declaring import (
     SELECTION_PARAMETERS,
     Page,
@@ -149,6 +149,8 @@ async def _formatted(request: SiteRequest, asked: Asked, offer: Offer) -> Respon
                 return bibliographies.embedded_list(visit, asked, style)
             check_length(selected := visit.release.select(asked.selection), MOST_FORMATTED)
             return b"".join(FORMATS[offer.names[0]].chunks(Listing(visit.release, selected, style)))
+        except FaultyTemplateError:
+            raise
         except (InputError, StyleError) as error:
             raise bad_request(f"{sentence(error)}.") from None
 
