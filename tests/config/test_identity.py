@@ -76,6 +76,23 @@ def test_a_bad_staff_list_is_refused_with_the_cause(tmp_path, content, message):
         read_staff(path)
 
 
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("Name;Vorname\nJansen;Jan", "Jansen, Jan"),
+        ("Name;Vorname\nJan Jansen;Jan", "Jan Jansen"),
+        ("Name;Vorname\nJan Jansen;Jan Peter", "Jan Jansen"),
+        ("Name;Surname\nJan;Jansen", "Jansen, Jan"),
+        ("Full name;Surname\nJan de Vries;de Vries", "Jan de Vries"),
+        ("Name;Vorname;Nachname\nDr. J.;Jan;Jansen", "Jansen, Jan"),
+        ("Surname;Unit\nJansen;Tides", "Jansen"),
+    ],
+)
+def test_no_part_of_a_staff_members_name_is_lost(tmp_path, content, name):
+    (path := tmp_path / "staff.csv").write_text(content)
+    assert [one.name for one in read_staff(path)] == [name]
+
+
 def test_the_institution_comes_from_ids_a_table_or_a_file(tmp_path):
     assert identity_from(None, ["04AJ4C181", HILL]).institution == Institution(ids=(LAKE, HILL))
     by_id = {"ror": LAKE, "spellings": {"04bs5yc70": "Hill Lab"}}

@@ -6,13 +6,14 @@ import pytest
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.ledger.harvests import Claim
-from scholarcat.ledger.intake import Outcome, store, store_alias
+from scholarcat.ledger.intake import Outcome, store, store_alias, store_retired
 from scholarcat.ledger.ledger import open_ledger
 from scholarcat.ledger.names import records_called
 from scholarcat.ledger.packing import version_digest
 from scholarcat.ledger.schema import LEDGER_FORMAT
 from scholarcat.model.findings import Remark
 from scholarcat.model.resource import Record
+from scholarcat.sources.source import RetiredId
 from tests.standins.records import authorship, crossref_work, doi, openalex_work, package, uuid
 
 CUT = (Remark("warning", "cut", "name", "The start is lost.", "ain"),)
@@ -117,6 +118,14 @@ def test_aliases_lead_straight_to_the_last_id_and_never_in_a_circle(ledger):
         "https://openalex.org/A3": "https://openalex.org/A1",
     }
     assert ledger.fingerprint() != before
+
+
+@pytest.mark.parametrize("lines", list(permutations([("W1", "W2"), ("W2", "W3"), ("W3", "W4")])))
+def test_a_snapshots_merges_count_in_any_order(ledger, lines):
+    base = "https://openalex.org/"
+    for old, new in (*lines, lines[0]):
+        store_retired(ledger, RetiredId(base + old, base + new, "openalex", old))
+    assert dict(ledger.aliases()) == {f"{base}W{number}": f"{base}W4" for number in (1, 2, 3)}
 
 
 def test_a_failed_transaction_leaves_nothing(ledger):

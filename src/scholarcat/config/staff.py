@@ -82,12 +82,8 @@ def _member(cells: dict[str, str], date_order: str | None) -> StaffMember:
             return None
         return clean_date(DAY_AND_MONTH.sub(date_order, str(text)) if date_order else text)
 
-    name, family, given = cleaned("name") or "", cleaned("family"), cleaned("given")
-    # Beside a column of given names, "Name" may hold the family name alone.
-    if family or (given and name and given not in name):
-        name = ", ".join(filter(None, (family or name, given)))
     member = StaffMember(
-        name=name,
+        name=_full_name(*(cleaned(column) or "" for column in ("name", "family", "given"))),
         orcid=cleaned("orcid", clean_orcid),
         unit=cleaned("unit"),
         start=cleaned("from", date),
@@ -98,3 +94,13 @@ def _member(cells: dict[str, str], date_order: str | None) -> StaffMember:
     if is_reversed(member.start, member.end):
         raise InputError(f"`to` ({member.end}) is before `from` ({member.start})")
     return member
+
+
+def _full_name(name: str, family: str, given: str) -> str:
+    """Beside a column for one part, "Name" may hold the other part, or both."""
+    if family and given:
+        return f"{family}, {given}"
+    first_word = fold(family or given).split()[:1]
+    if not name or set(first_word) <= set(fold(name).split()):
+        return name or family
+    return f"{family or name}, {given or name}"

@@ -188,8 +188,11 @@ def _withhold_alike(ledger: Ledger, source: str, copies: list[str], *, is_served
 
 def store_retired(ledger: Ledger, retired: RetiredId) -> None:
     """Apply a line of a snapshot's lists, also to records that arrive later."""
-    if retired.successor_id:
-        store_alias(ledger, retired.source, retired.id, retired.successor_id)
+    if successor := retired.successor_id:
+        # The lists come in any order, so the successor may already have one of its own.
+        last = ledger.merged_into(retired.source, successor)
+        successor = successor if last in (None, retired.id) else last
+        store_alias(ledger, retired.source, retired.id, successor)
     # The lists also have the ids of authors and venues.
     parse_id = installed_sources()[retired.source].parse_id
     if not parse_id or parse_id(retired.iri):

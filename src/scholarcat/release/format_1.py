@@ -1,4 +1,4 @@
-"""Reading a release of format 1 as it stands. Nothing else knows how it differs.
+"""Reading a release of format 1 as it stands, by presenting its tables as today's.
 
 It has the tables of the index in four files, its dashboard in a fifth, and its mapped records
 uncompressed. It also has plain downloads, and a download that is on disk is never inflated.

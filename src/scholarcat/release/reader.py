@@ -46,6 +46,7 @@ MANIFEST = "release.json"
 REPORT = "report.json"
 
 _CONCEALED = "sha256:"
+_UNREADABLE = msgspec.DecodeError, UnicodeDecodeError
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -85,19 +86,25 @@ class Release(Contents):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._kept_nodes: dict[str, Node] = {}
-        self.manifest = _read_manifest(self._hold(), self.name)
+        self.manifest = self._hold()
         self.address = self.manifest.base_iri
         """Where it is served. Only a local preview has another address than its base IRI."""
 
-    def _hold(self) -> bytes:
+    def _hold(self) -> Manifest:
         try:
             descriptor = os.open(self.path / MANIFEST, os.O_RDONLY)
             weakref.finalize(self, os.close, descriptor)
             fcntl.flock(descriptor, fcntl.LOCK_SH)
             # Read by name, to notice a release that was pruned while we waited for the lock.
-            return (self.path / MANIFEST).read_bytes()
+            refuse_newer_format(self.path)
+            return msgspec.json.decode((self.path / MANIFEST).read_bytes(), type=Manifest)
         except FileNotFoundError:
             raise ReleaseGoneError(f"there is no release at {self.path}") from None
+        except _UNREADABLE as error:
+            raise ScholarcatError(
+                f"the {MANIFEST} of release {self.name} is damaged ({error}); "
+                "`scholarcat build` makes a sound release"
+            ) from None
 
     @property
     def name(self) -> str:
@@ -262,25 +269,10 @@ class _Versioned(msgspec.Struct):
 
 def refuse_newer_format(release: Path) -> None:
     """Unlike opening the release, this lets a damaged one pass."""
-    with suppress(msgspec.DecodeError, UnicodeDecodeError):
-        _check_format((release / MANIFEST).read_bytes(), release.name)
-
-
-def _check_format(manifest: bytes, name: str) -> None:
-    version = msgspec.json.decode(manifest, type=_Versioned).format
-    if version > RELEASE_FORMAT:
-        raise InputError(
-            f"release {name} has format {version}, and this scholarcat reads up to format "
-            f"{RELEASE_FORMAT}; upgrade scholarcat"
-        )
-
-
-def _read_manifest(content: bytes, name: str) -> Manifest:
-    try:
-        _check_format(content, name)
-        return msgspec.json.decode(content, type=Manifest)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise ScholarcatError(
-            f"the {MANIFEST} of release {name} is damaged ({error}); "
-            "`scholarcat build` makes a sound release"
-        ) from None
+    with suppress(*_UNREADABLE):
+        version = msgspec.json.decode((release / MANIFEST).read_bytes(), type=_Versioned).format
+        if version > RELEASE_FORMAT:
+            raise InputError(
+                f"release {release.name} has format {version}, and this scholarcat reads up to "
+                f"format {RELEASE_FORMAT}; upgrade scholarcat"
+            )

@@ -6,6 +6,9 @@ be as large as the table itself.
 
 import re
 import zlib
+from typing import NamedTuple
+
+from scholarcat.release.selection import FACETS
 
 OF_FACET = "id BETWEEN ?1 AND ?2 AND facet = ?3"
 OF_KEY = f"{OF_FACET} AND key = ?4"
@@ -16,6 +19,18 @@ ADD_TERM = """
 """It takes the parameters of the key, and then the value, the label and the works."""
 
 _SCHEME = re.compile(r"^https?://(www\.)?")
+
+
+class Term(NamedTuple):
+    facet: str
+    key: str
+    value: str
+    label: str
+
+    @classmethod
+    def of(cls, facet: str, value: str, label: str = "") -> "Term":
+        shown = label or FACETS[facet].labels.get(value) or _SCHEME.sub("", value)
+        return cls(facet, key_of(facet, value, label), value, shown)
 
 
 def key_of(facet: str, value: str, label: str) -> str:

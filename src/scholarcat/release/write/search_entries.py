@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from scholarcat.release.selection import FACETS
-from scholarcat.release.terms import key_of
+from scholarcat.release.terms import Term
 from scholarcat.release.views import Contributor, Node, Views, Work
 from scholarcat.release.words import initialled, searchable, spelt_out, words_of
 from scholarcat.values.text.formulas import SUBSCRIPTS, SUPERSCRIPTS
@@ -15,24 +14,11 @@ RESTS_ON = "rests on"
 """In place of a facet: a further node that the entry must follow when that changes."""
 
 _NAMES = ("foaf:name", "dct:title", "skos:altLabel")
-_SCHEME = re.compile(r"^https?://(www\.)?")
 _SCRIPT = re.compile(f"[{SUBSCRIPTS}{SUPERSCRIPTS}]")
 _SUPERSCRIPT = re.compile(f"[{SUPERSCRIPTS}]+")
 _MULTIPLIER = re.compile(rf"[)\]][{SUBSCRIPTS}]+")
 _TO_DATA = ("cito:describes", "cito:documents", "frbr:supplement", "dct:requires")
 _TO_TEXT = ("cito:isDescribedBy", "cito:isDocumentedBy", "frbr:supplementOf")
-
-
-class Term(NamedTuple):
-    facet: str
-    key: str
-    value: str
-    label: str
-
-    @classmethod
-    def of(cls, facet: str, value: str, label: str = "") -> "Term":
-        shown = label or FACETS[facet].labels.get(value) or _SCHEME.sub("", value)
-        return cls(facet, key_of(facet, value, label), value, shown)
 
 
 class Entry(NamedTuple):

@@ -15,15 +15,14 @@ from typing import NamedTuple
 import msgspec
 
 from scholarcat.base.databases import create_database
-from scholarcat.base.errors import ScholarcatError
 from scholarcat.pipeline.workers import Workers, batches
 from scholarcat.release.contents import Contents
 from scholarcat.release.files import SEARCH_INDEX
 from scholarcat.release.selection import FACETS
-from scholarcat.release.terms import ADD_TERM, OF_FACET, OF_KEY, key_of, of_facet, of_key
+from scholarcat.release.terms import ADD_TERM, OF_FACET, OF_KEY, Term, key_of, of_facet, of_key
 from scholarcat.release.views import Views
 from scholarcat.release.words import is_suggestible, words_of
-from scholarcat.release.write.search_entries import RESTS_ON, Entries, Entry, Term
+from scholarcat.release.write.search_entries import RESTS_ON, Entries, Entry
 
 _COLUMNS = "title, names, keywords, abstract"
 _SCHEMA = f"""
@@ -94,13 +93,9 @@ def index_findings(contents: Contents, findings: Iterable[tuple[str, str, str]])
 
 @contextmanager
 def _writing(contents: Contents, schema: str = "") -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(create_database(contents.path / SEARCH_INDEX, schema)) as db:
-            yield db
-            db.commit()
-    except sqlite3.OperationalError as error:
-        message = f"cannot write the search index ({error}); check the free space"
-        raise ScholarcatError(message) from None
+    with closing(create_database(contents.path / SEARCH_INDEX, schema)) as db:
+        yield db
+        db.commit()
 
 
 def _entries(contents: Contents) -> Entries:
