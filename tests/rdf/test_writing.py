@@ -14,6 +14,7 @@ from scholarcat.pipeline.options import Options
 from scholarcat.rdf import formats
 from scholarcat.rdf.formats import FORMATS, TURTLE, output_format
 from scholarcat.rdf.namespaces import PREFIXES
+from scholarcat.rdf.nodes import Node, united
 from scholarcat.sources.reading import Piece
 from tests.pipeline.conversions import corpus_sample
 from tests.standins.records import crossref_work, package
@@ -95,6 +96,18 @@ def test_a_gzipped_file_holds_the_same_document_and_no_time(blocks, format, tmp_
         formats.write_graph(blocks, output_format(None, path), file)
     assert gzip.decompress(path.read_bytes()) == written(blocks, format)
     assert path.read_bytes()[3:8] == bytes(5)
+
+
+def test_nodes_with_one_iri_become_one_block():
+    def block(types, *labels):
+        node = Node("urn:terms", types)
+        node.texts("rdfs:label", labels)
+        return node.turtle
+
+    awkward = 'Use ,\n        "freely" ; é'
+    blocks = [block("dct:LicenseDocument", awkward), block("foaf:Document", awkward, "Terms")]
+    whole = block("dct:LicenseDocument, foaf:Document", awkward, "Terms")
+    assert united("urn:terms", blocks) == whole
 
 
 def test_a_private_file_is_private_while_it_is_replaced(tmp_path):

@@ -51,7 +51,8 @@ def kinds_of_work():
 
 def test_the_profile_has_exactly_the_terms_of_the_code():
     put_together = {"foaf:Person", "foaf:Organization", "fabio:Repository"}
-    assert declared_names() == {*names_in_the_code(), *kinds_of_work(), *put_together}
+    names = {*names_in_the_code(), *kinds_of_work(), *put_together}
+    assert declared_names() == names - {"rdf:type"}
 
 
 def test_the_profile_covers_the_corpus(corpus_run):
