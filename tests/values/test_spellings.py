@@ -28,6 +28,8 @@ SAME = [
     (identifiers.clean_issn, "0302-9743", ["0302–9743", "http://id.crossref.org/issn/0302-9743"]),
     (identifiers.clean_isbn, "9780306406157", ["http://id.crossref.org/isbn/0-306-40615-2"]),
     (dates.clean_date, "2015-01-23", ["23/01/2015", "01/23/2015", "2015-01-23 00:00:00"]),
+    (dates.clean_date, "2020-09-15", ["15 Sept. 2020", "2020 Sep 15", "September 15th, 2020"]),
+    (dates.clean_date, "2020-09", ["SEPT 2020", "2020 September", "2020-Sep"]),
     (dates.clean_date, "2019-12-19", ["Date changed  jeu, 19/12/2019 - 03:00", "19th Dec 2019"]),
     (dates.clean_date, "2019", [2019, 2019.0, '"2019"']),
     (dates.clean_date_parts, "2019-04", [[[2019, 4]], [["2019", "04", None]], [[2019.0, 4.0]]]),

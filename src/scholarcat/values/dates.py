@@ -19,9 +19,9 @@ _YEAR_LAST = re.compile(
 )
 DAY_AND_MONTH = re.compile(r"(\d\d?)[-/](\d\d?)[-/](\d{4})\b", re.ASCII)
 _DATE_PART = re.compile(r"([0-9]{1,4})(?:\.0)?")
-_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|[,./-]")
-_DAY_SPELLINGS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
-_MONTH_SPELLINGS = ("%B %Y", "%b %Y")
+_NEEDLESS = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|(?<=sep)t\b|[,./-]", re.IGNORECASE)
+_DAY_SPELLINGS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y %B %d", "%Y %b %d")
+_MONTH_SPELLINGS = ("%B %Y", "%b %Y", "%Y %B", "%Y %b")
 _PART_OF_YEAR = re.compile(
     r"(?:(?:spring|summer|autumn|fall|winter|q[1-4]|h[12]),? ?(\d{4})"
     r"|(\d{4})[ -]?(?:spring|summer|autumn|fall|winter|q[1-4]|h[12]))",
@@ -73,7 +73,7 @@ def clean_date(raw: object) -> str | None:
         return _year_last(*match.groups())
     if match := _PART_OF_YEAR.fullmatch(text):
         return _iso(int(match[1] or match[2]))
-    return _with_month_name(" ".join(_ORDINAL.sub(" ", text).split()))
+    return _with_month_name(" ".join(_NEEDLESS.sub(" ", text).split()))
 
 
 def _year_last(first: str | None, separator: str | None, second: str, year: str) -> str:
