@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 from scholarcat.base.errors import InputError
 from scholarcat.base.files import display_name, open_input
 from scholarcat.inputs.parsing import LIST_TOO_LARGE, MAX_LIST_BYTES, decode_text
-from scholarcat.inputs.workbooks import Row, is_workbook, read_sheets
+from scholarcat.inputs.workbooks import Row, read_sheets
+from scholarcat.inputs.workbooks import is_workbook as is_workbook
 
 if TYPE_CHECKING:
     from _csv import Reader

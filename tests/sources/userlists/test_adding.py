@@ -9,7 +9,7 @@ from scholarcat.pipeline.options import Options
 from scholarcat.release.write.assembly import temporary_release
 from tests.standins.datacite import resource
 from tests.standins.records import crossref_work, openalex_work
-from tests.support import shared
+from tests.support import run, shared
 
 pytest_plugins = ["tests.standins.fixtures"]
 
@@ -258,3 +258,8 @@ def test_a_similar_entry_replaces_nothing(site, first, second):
 def test_a_preprint_is_fetched_by_its_arxiv_id(site, fields, is_fetched):
     add(site, f"@article{{a, title={{Tides}}, year=2021, {fields}}}")
     assert ("2101.00001" in str(site.datacite.requests)) == is_fetched
+
+
+def test_convert_names_a_mistyped_heading_at_once(tmp_path):
+    (path := tmp_path / "list.csv").write_text("Title;Athors;Year\nGout of carp;A. Lund;2021")
+    assert "“Athors” (is it “Authors”?)" in run("convert", path, "--jobs", "1").stderr

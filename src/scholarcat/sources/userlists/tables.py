@@ -10,8 +10,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from scholarcat.base.errors import InputError
-from scholarcat.inputs.tables import Table, find_header, read_tables
-from scholarcat.inputs.workbooks import is_workbook
+from scholarcat.inputs.tables import Table, find_header, is_workbook, read_tables
 from scholarcat.model.findings import Code, Remark, excerpt
 from scholarcat.sources.record_ids import doi_column, read_list_of_ids
 from scholarcat.sources.source import Unusable
