@@ -135,8 +135,10 @@ class Dump:
     def statements(self, iris):
         return triples_in("".join(self._blocks[iri] for iri in iris).encode())
 
-    def unit(self, iri):
-        return self.statements([iri])
+    units_in_turn = statements
+
+    def unit_size(self, iri):
+        return len(self._blocks[iri])
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,8 @@ def _key(heading: str) -> str:
 _SPELLINGS = tomllib.loads(Path(__file__).with_name("columns.toml").read_text(encoding="utf-8"))
 _COLUMNS = {field: list(map(_key, names)) for field, names in _SPELLINGS["columns"].items()}
 _TYPES = {_key(name): kind for kind, names in _SPELLINGS["types"].items() for name in names}
-_KNOWN = {_key(name): name for names in _SPELLINGS["columns"].values() for name in names}
+_KNOWN = {_key(name): name for names in _SPELLINGS["columns"].values() for name in names[::-1]}
+"""By its key, the first spelling of each heading."""
 # What `row_entry` reads of a database's export, in the light of its other columns.
 _OF_EXPORTS = {"source", "citation", "extra", "affiliations", "authorswithaffiliations", "key"}
 _COLUMNS_SHOWN = 8
