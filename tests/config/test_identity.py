@@ -85,6 +85,7 @@ def test_a_bad_staff_list_is_refused_with_the_cause(tmp_path, content, message):
         ("Name;Surname\nJan;Jansen", "Jansen, Jan"),
         ("Full name;Surname\nJan de Vries;de Vries", "Jan de Vries"),
         ("Name;Vorname;Nachname\nDr. J.;Jan;Jansen", "Jansen, Jan"),
+        ("Name;Given name\n王伟;伟", "王伟"),
         ("Surname;Unit\nJansen;Tides", "Jansen"),
     ],
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import east_asian_width
 
 from scholarcat.base.errors import InputError
 from scholarcat.identity.settings import StaffMember
@@ -100,7 +101,9 @@ def _full_name(name: str, family: str, given: str) -> str:
     """Beside a column for one part, "Name" may hold the other part, or both."""
     if family and given:
         return f"{family}, {given}"
-    first_word = fold(family or given).split()[:1]
-    if not name or set(first_word) <= set(fold(name).split()):
+    part = family or given
+    # Chinese, Japanese and Korean put no space between the parts.
+    is_run_together = part in name and all(east_asian_width(letter) == "W" for letter in part)
+    if not name or is_run_together or set(fold(part).split()[:1]) <= set(fold(name).split()):
         return name or family
     return f"{family or name}, {given or name}"
