@@ -6,6 +6,7 @@ runs in a process of its own, with this module as its program, and is ended if i
 """
 
 import io
+import os
 import re
 import resource
 import subprocess
@@ -85,11 +86,13 @@ def _check_room(room: int) -> None:
 def _run_reader(content: bytes) -> subprocess.CompletedProcess[bytes]:
     import psutil
 
+    # A program that calls us may have found us by a path of its own.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     with TemporaryFile() as file:
         file.write(content)
         file.seek(0)
         reader = subprocess.Popen(
-            _COMMAND, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            _COMMAND, stdin=file, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment
         )
     try:
         while True:
@@ -101,6 +104,7 @@ def _run_reader(content: bytes) -> subprocess.CompletedProcess[bytes]:
                     reader.kill()
     finally:
         reader.kill()
+        reader.wait()
 
 
 # The reader's own process

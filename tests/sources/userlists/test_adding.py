@@ -52,7 +52,7 @@ def test_only_the_entries_own_dois_are_fetched(site, name):
     assert site.held("crossref") == own
     assert "cited" not in str(site.crossref.requests)
     assert len(site.held("userlists")) == WITHOUT_DOI.get(name, 0)
-    assert result.err.count("warning") - result.err.count("are not read") == (name in WITHOUT_DOI)
+    assert result.err.count("warning") == (name in WITHOUT_DOI)
 
 
 def test_the_version_of_software_in_csl_json_reaches_the_exports():

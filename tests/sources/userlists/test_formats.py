@@ -4,6 +4,9 @@ import gzip
 import io
 import json
 import struct
+import subprocess
+import sys
+import venv
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -14,7 +17,8 @@ from scholarcat.base.errors import InputError
 from scholarcat.exports.citations import escaped
 from scholarcat.model.resource import Record
 from scholarcat.sources.mapping import map_record
-from scholarcat.sources.reading import read_records
+from scholarcat.sources.reading import Piece, read_pieces, read_records
+from tests.support import ROOT
 
 BIBTEX = r"""
 % Encoding: UTF-8
@@ -416,6 +420,58 @@ def test_columns_that_are_not_read_are_named(read):
         "These columns are not read: “Jounral” (is it “Journal”?), “Room”, a further “Author”, "
         "column 7."
     )
+
+
+def test_no_heading_is_suggested_for_a_field_that_has_its_column(read):
+    warning, _work = read("Title,Authors,Author ID,Year\nGout,A. Lund,7,2021")
+    assert warning.message == "These columns are not read: “Author ID”."
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Authors,Author(s) ID,Title,Source title,Cited by,Publication Stage,EID",
+        "Key,Author,Title,Date Added,Access Date,Library Catalog",
+        "Authors,Article Title,Keywords Plus,Conference Date,UT (Unique WOS ID)",
+        "PMID,Title,Authors,First Author,Create Date,NIHMS ID",
+        "Rank,Title,PubYear,Authors,Times cited",
+        "display_name,publication_year,cited_by_count",
+    ],
+    ids=["Scopus", "Zotero", "Web of Science", "PubMed", "Dimensions", "OpenAlex"],
+)
+def test_the_further_columns_of_an_export_get_no_warning(tmp_path, header):
+    (path := tmp_path / "list").write_text(f"{header}\n{'Gout,' * header.count(',')}Gout")
+    assert [type(one) for one in read_pieces([path], None)] == [Piece]
+
+
+@pytest.mark.parametrize(
+    ("content", "kind", "reported"),
+    [
+        ("Title,Year,Type\nGout,2021,Vortag", "Expression", ["Vortag"]),
+        ("Title,Year,Type,Journal\nGout,2021,Aufsatz,Fen Notes", "JournalArticle", ["Aufsatz"]),
+        ('{"title": "Gout", "type": "talk", "issued": {"raw": "2021"}}', "Expression", ["talk"]),
+        ("Title,Year,Type\nGout,2021,Article; Early Access", "JournalArticle", []),
+        ("Title,Year,Type\nGout,2021,paper-conference", "ConferencePaper", []),
+        ("Title,Year,Type\nGout,2021,Other", "Expression", []),
+        ("Title,Year,Type\nGout,2021,n/a", "Expression", []),
+    ],
+)
+def test_a_type_that_is_not_known_is_a_finding(tmp_path, read, content, kind, reported):
+    (path := tmp_path / "typed").write_text(content)
+    remarks = map_record(*read_records([path])).remarks
+    assert [(one.field, one.value) for one in remarks] == [("type", one) for one in reported]
+    assert read(content)[0].kind == kind
+
+
+def test_a_workbook_is_read_by_a_program_that_found_us_by_its_own_path(tmp_path):
+    venv.create(tmp_path / "bare", symlinks=True)
+    (path := tmp_path / "list.xlsx").write_bytes(workbook([["Title"]]))
+    program = (
+        f"import sys; sys.path += {[str(ROOT / 'src'), *sys.path]!r}\n"
+        "from scholarcat.inputs.workbooks import read_sheets\n"
+        f"print(read_sheets(open({str(path)!r}, 'rb').read()))"
+    )
+    assert b"['Title']" in subprocess.check_output([tmp_path / "bare/bin/python", "-c", program])
 
 
 @pytest.mark.parametrize(

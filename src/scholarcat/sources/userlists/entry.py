@@ -45,6 +45,8 @@ from scholarcat.values.urls import clean_url
 
 INSTITUTION = "scholarcat-institution"
 """Where a work was written, for which CSL has no field."""
+UNKNOWN_TYPE = "scholarcat-type"
+"""What a table calls the type, if no CSL type is known by that name."""
 
 KINDS = {
     "article": "Preprint",
@@ -97,7 +99,7 @@ _BARE_TITLE = Remark(
 
 def map_entry(entry: Fields) -> Resource:
     doi = _doi(entry)
-    kind = KINDS.get(entry.one("type", stated) or "", "Expression")
+    kind = _kind(entry)
     publisher = parts.organisation(entry.first_of(("publisher", "authority"), clean_name))
     venue, book = _containers(entry, kind, publisher.name if publisher else None)
     pages = entry.one("page", _clean_numbering)
@@ -195,6 +197,15 @@ def address_with_id(addresses: Sequence[str]) -> str:
     """Of an entry's addresses, the one that identifies it, or else the first."""
     telling = (one for one in addresses if _work_id(one) or _doi_in_address(one))
     return next(telling, next(iter(addresses), ""))
+
+
+def _kind(entry: Fields) -> str:
+    name = entry.one("type", stated) or ""
+    kind = KINDS.get(name, "Expression")
+    if unknown := entry.one(UNKNOWN_TYPE, stated) or (name not in KINDS and name):
+        message = f"The value is no known type of work, so the type is {kind}."
+        entry.remark("warning", Code.BAD_VALUE, "type", message, unknown)
+    return kind
 
 
 def _doi(entry: Fields) -> str | None:

@@ -15,7 +15,13 @@ from scholarcat.model.findings import Code, Remark, excerpt
 from scholarcat.sources.record_ids import doi_column, read_list_of_ids
 from scholarcat.sources.source import Unusable
 from scholarcat.sources.userlists import csl
-from scholarcat.sources.userlists.entry import INSTITUTION, address_with_id, noted_doi
+from scholarcat.sources.userlists.entry import (
+    INSTITUTION,
+    KINDS,
+    UNKNOWN_TYPE,
+    address_with_id,
+    noted_doi,
+)
 from scholarcat.values.cleaning import lenient
 from scholarcat.values.dates import DAY_AND_MONTH, clean_date, day_order
 from scholarcat.values.pasted_dois import DOI_START
@@ -27,7 +33,9 @@ def _key(heading: str) -> str:
 
 _SPELLINGS = tomllib.loads(Path(__file__).with_name("columns.toml").read_text(encoding="utf-8"))
 _COLUMNS = {field: list(map(_key, names)) for field, names in _SPELLINGS["columns"].items()}
-_TYPES = {_key(name): kind for kind, names in _SPELLINGS["types"].items() for name in names}
+_TYPES = {_key(kind): kind for kind in KINDS}
+_TYPES |= {_key(name): kind for kind, names in _SPELLINGS["types"].items() for name in names}
+_SIGNS_OF_EXPORTS = set(map(_key, _SPELLINGS["exports"]))
 _KNOWN = {_key(name): name for names in _SPELLINGS["columns"].values() for name in names[::-1]}
 """By its key, the first spelling of each heading."""
 # What `row_entry` reads of a database's export, in the light of its other columns.
@@ -99,7 +107,7 @@ def _entries(table: Table) -> Iterator[csl.Entry | Unusable | Remark]:
     keys = list(map(_column_key, table.header))
     if set(keys).isdisjoint(_COLUMNS["doi"]) and (index := doi_column(table.header)) is not None:
         keys[index] = "doi"
-    if unread := _unread_columns(table, keys):
+    if _SIGNS_OF_EXPORTS.isdisjoint(keys) and (unread := _unread_columns(table, keys)):
         more = f" and {len(unread) - _COLUMNS_SHOWN:,} more" if unread[_COLUMNS_SHOWN:] else ""
         where = f" of sheet {table.sheet}" if table.sheet else ""
         message = f"These columns{where} are not read: {', '.join(unread[:_COLUMNS_SHOWN])}{more}."
@@ -124,7 +132,7 @@ def _entries(table: Table) -> Iterator[csl.Entry | Unusable | Remark]:
 def _unread_columns(table: Table, keys: list[str]) -> list[str]:
     """Those with a value in them. Headings that look mistyped come first."""
     mistyped, others = [], []
-    absent = [key for key in _KNOWN if key not in keys]
+    absent = [key for names in _COLUMNS.values() if set(names).isdisjoint(keys) for key in names]
     first = {key: index for index, key in reversed(list(enumerate(keys)))}
     for index, (heading, key) in enumerate(zip(table.header, keys, strict=True)):
         if not any(row.cells[index] for row in table.rows):
@@ -162,7 +170,8 @@ def row_entry(cells: dict[str, str]) -> csl.Entry:
     container = text("container") or ("" if "sourcetitle" in cells else cells.get("source", ""))
     is_in_journal = any(cells.get(key) for key in ("journal", "journalname", "journaltitle"))
     addresses = [one for one in every("address") if _ADDRESS.search(one) or DOI_START.match(one)]
-    kind = next(filter(None, kinds), "article-journal" if is_in_journal or cited else "")
+    named_kind = next(filter(None, kinds), "")
+    kind = named_kind or ("article-journal" if is_in_journal or cited else "")
     authors = _authors(cells, text("authors"), text("addresses"), text("orcids"))
     # Of several institutions, nothing says who was at which.
     institution = "" if ";" in text("institution") else text("institution")
@@ -173,6 +182,7 @@ def row_entry(cells: dict[str, str]) -> csl.Entry:
     return csl.without_blanks(
         {
             "type": kind,
+            UNKNOWN_TYPE: "" if named_kind else text("type"),
             "title": text("title"),
             "author": authors + csl.names(text("group"), are_groups=True),
             "editor": csl.names(text("editors")),
