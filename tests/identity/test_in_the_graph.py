@@ -16,7 +16,7 @@ from scholarcat.pipeline.options import Options
 from scholarcat.release.lookup import select
 from scholarcat.release.write.assembly import temporary_release
 from scholarcat.values.references import named_reference
-from tests.identity.test_affiliations import DUMP, ror
+from tests.identity.test_affiliations import DUMP, record, ror
 from tests.pipeline.conversions import (
     BASE,
     ORCIDS,
@@ -282,6 +282,71 @@ def test_a_new_name_reaches_every_joined_work_and_keeps_them_together(tmp_path):
 def test_the_curators_word_on_one_authorship_holds_for_the_group(tmp_path):
     text = f'[[same]]\nids = ["{own_iri(3)}", "{ORCIDS[1]}", "{own_iri(4)}"]'
     assert set(first_authors(corrected(tmp_path, PEOPLE, text), 1, 2, 3, 4)) == {ORCIDS[1]}
+
+
+def holders(catalogue, *numbers):
+    graph = rdflib.Graph().parse(data=download(catalogue.release, "dump.ttl"))
+    result = Result(graph, [])
+    return [result.values(result.roles(paper(number))[0], "pro:isHeldBy") for number in numbers]
+
+
+@pytest.mark.parametrize("is_built_between", [False, True])
+def test_a_person_is_hidden_by_the_iri_that_a_removed_work_gave_them(tmp_path, is_built_between):
+    catalogue = Catalogue(tmp_path)
+    catalogue.publish(*PEOPLE)
+    catalogue.remove(doi(1))
+    if is_built_between:
+        catalogue.build()
+    (tmp_path / "corrections.toml").write_text(f'[[hide]]\nid = "{own_iri(1)}"')
+    catalogue.build()
+    assert holders(catalogue, 2, 3, 4) == [[], [], [own_iri(4)]]
+
+
+def test_answers_outlast_the_works_that_named_the_person(tmp_path):
+    catalogue = Catalogue(tmp_path)
+    given = {6: "M.", 7: "Mira"}
+    later = (work(n, author(given[n], "Castellan"), *TEAM, year=2016 + n) for n in given)
+    catalogue.publish(*PEOPLE, *later)
+    person = own_iri(1)
+    (tmp_path / "corrections.toml").write_text(
+        f'[[same]]\nids = ["{own_iri(4)}", "{person}"]\n'
+        f'[[different]]\nids = ["{person}", "{doi(6)}"]'
+    )
+    catalogue.build()
+    for number in 1, 2, 3:
+        catalogue.remove(doi(number))
+        catalogue.build()
+        joined, parted = holders(catalogue, 7, 6)
+        assert joined == [own_iri(4)] != parted
+
+
+def test_a_person_is_parted_from_the_work_that_names_them(tmp_path):
+    result = corrected(tmp_path, PEOPLE, f'[[different]]\nids = ["{own_iri(1)}", "{doi(1)}"]')
+    assert first_authors(result, 1, 2, 3) == [own_iri(1), own_iri(2), own_iri(2)]
+
+
+def test_settings_and_corrections_follow_an_id_that_ror_withdraws(tmp_path):
+    names = {3: MOSS, 1: "University of Mürren", 2: "Tarn University"}
+    dump = [record(n + 40, name, "Oberau", "CH") for n, name in names.items()]
+    for n, name in names.items():
+        dump.append(record(n, name, "Oberau", "CH", status="withdrawn", successor=n + 40))
+    (tmp_path / "ror.json").write_text(json.dumps(dump))
+    tarn = BASE + named_reference("organization", names[2])[1:]
+    (tmp_path / "corrections.toml").write_text(
+        f'[[set]]\nid = "{ror(1)}"\nname = "UM"\n'
+        f'[[drop]]\nid = "{doi(1)}"\nfield = "funder"\nvalue = "{ror(1)}"\n'
+        f'[[different]]\nids = ["{tarn}", "{ror(2)}"]'
+    )
+    registry = index_registry(tmp_path / "ror.json", tmp_path)
+    identity = Identity(registry=registry, institution=Institution(ids=(ror(3),)))
+    options = Options(corrections=load_corrections(tmp_path, BASE), identity=identity, jobs=1)
+    records = [work(n, at(name), funder=[{"name": names[1]}]) for n, name in names.items()]
+    with temporary_release([write_lines(tmp_path / "a.jsonl", records)], options) as (release, _):
+        result = Result(rdflib.Graph().parse(data=download(release, "dump.ttl")), [])
+        assert release.note("institution") == ror(43)
+    assert result.value(ror(41), "foaf:name") == "UM"
+    assert not result.values(paper(1), "frapo:hasFundingAgency")
+    assert result.value(result.roles(paper(2))[0], "pro:relatesToOrganization") == tarn
 
 
 @pytest.mark.parametrize("by", ["the authorship", "the work"])

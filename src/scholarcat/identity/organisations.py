@@ -140,6 +140,14 @@ class OrganisationFinder:
         for ror in self._ours.ids:
             self._sight(Agent((ror,), ""))
             sightings.listed.add(Agent((ror,), ""))
+        named = (one for c in corrections.listed for one in (*c.references, *c.values[-1:]))
+        self._withdrawn = {
+            one: valid
+            for one in named
+            if one.startswith(ROR) and (valid := self._texts.valid(one)) != one
+        }
+        """The ids that corrections name and ROR has replaced."""
+        sightings.alike.update(self._withdrawn.items())
         for correction in corrections.of("same"):
             for ror in (one for one in correction.references if one.startswith(ROR)):
                 sightings.listed.update(self._texts.lineage(ror))
@@ -170,7 +178,8 @@ class OrganisationFinder:
         registry, found = self._texts.registry, self._bodies(agent, is_funder=is_funder)
         dois = (one for one in agent.ids if one.startswith(DOI + FUNDER_PREFIX))
         of_dois = filter(None, map(registry.of_funder, dois)) if registry else ()
-        return {*map(self._texts.valid, (*of_dois, *agent.ids)), *(body.ror for body in found)}
+        ids = {*map(self._texts.valid, (*of_dois, *agent.ids)), *(body.ror for body in found)}
+        return ids | {old for old, new in self._withdrawn.items() if new in ids}
 
     def _affiliated(self, place: int, contribution: Contribution) -> Contribution:
         if not (contribution.affiliations or contribution.printed_affiliations):
@@ -285,7 +294,8 @@ class OrganisationFinder:
 
     def _tied(self, reference: str, action: str) -> set[str]:
         corrections = self._corrections.naming([reference], action) if self._corrections else ()
-        return {one for correction in corrections for one in correction.references}
+        tied = {one for correction in corrections for one in correction.references}
+        return tied | {self._withdrawn.get(one, one) for one in tied - {reference}}
 
     def _replaces(self, body: _Body, agent: Agent) -> bool:
         """A node that a correction names stays, so that the correction goes on applying."""

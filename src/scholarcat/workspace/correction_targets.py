@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import product
 from urllib.parse import unquote
 
 import msgspec
@@ -57,6 +58,8 @@ class _Note(msgspec.Struct, omit_defaults=True):
     """For a hidden DOI or a reference that was minted from a name, the works that had it."""
     known_as: dict[str, list[str]] = {}
     """The other references that builds have found for a node."""
+    joined: dict[str, list[str]] = {}
+    """For a minted person, the authorships that were joined to theirs."""
 
 
 def corrections_of(workspace: Workspace, text: str | None = None) -> Corrections:
@@ -113,7 +116,13 @@ class _Follower:
             known_as[reference] = [*self._new.known_as[key], *self._successors(reference)]
             if is_from_a_name(reference):
                 stood_on[reference] = list(map(record_id, self._works_with(reference)))
-        return Corrections(listed, known_as, stood_on)
+        people = [*known_as, *(one.values[0] for one in found.of("disown"))]
+        heirs = {
+            one: self._joined_with(one, known_as.get(one, []))
+            for one in people
+            if one.startswith(MINTED_PERSON)
+        }
+        return Corrections(listed, known_as, stood_on, heirs)
 
     def save(self, built: Corrections | None) -> None:
         if built:
@@ -249,6 +258,26 @@ class _Follower:
             for work in self._published_works.get(people, ()):
                 for one in (work, *self._ledger.merged_with(work)):
                     yield from (people_of(one) + name, without_name(people_of(one) + name))
+
+    def _joined_with(self, person: str, known_as: list[str]) -> list[str]:
+        """Those whom the last release with a person tied directly to them, else their redirect."""
+        references, key = {person, *known_as}, digest(person)
+        joined = set(self._old.joined.get(key, ()))
+        iris = (absolute(one, base) for one in references for base in self._new.bases)
+        nodes = {node for iri in iris for node in self._lineage(iri)}
+        with suppress(ScholarcatError):
+            for release, base in product(self._newest, self._new.bases):
+                links = (one for n in nodes for one in release.inferences_to(absolute(n, base)))
+                pairs = ({*map(self._relative, (one.own, one.compared_with))} for one in links)
+                found = {one for pair in pairs if pair & references for one in pair}
+                if found or release.describes(absolute(person, base)):
+                    joined = found - references
+        self._new.joined[key] = sorted(joined)
+        return sorted(joined or nodes - references)
+
+    @cached_property
+    def _newest(self) -> list[Contents]:
+        return [Contents(self._path / RELEASES / name) for name in release_names(self._path)[-1:]]
 
     @cached_property
     def _published_works(self) -> dict[str, set[str]]:

@@ -143,12 +143,15 @@ class Corrections:
         listed: Iterable[Correction] = (),
         known_as: Mapping[str, Iterable[str]] | None = None,
         stood_on: Mapping[str, Iterable[str]] | None = None,
+        heirs: Mapping[str, Iterable[str]] | None = None,
     ) -> None:
         self.listed = tuple(listed)
         self.known_as = {one: sorted(set(others)) for one, others in (known_as or {}).items()}
         """For the reference of a shared node or a person, the others that builds have found."""
         self.stood_on = stood_on or {}
         """For a reference that was minted from a name, the ids of records that had it."""
+        self.heirs = heirs or {}
+        """For a minted person, what stands for them if the work that named them has gone."""
         self._by_id: dict[str, list[int]] = defaultdict(list)
         self._by_work: dict[str, set[str]] = defaultdict(set)
         for number, correction in enumerate(self.listed):
@@ -168,7 +171,7 @@ class Corrections:
 
     def knowing(self, known_as: Mapping[str, Iterable[str]]) -> "Corrections":
         """The same corrections, with these references for some of their nodes."""
-        return Corrections(self.listed, {**self.known_as, **known_as}, self.stood_on)
+        return Corrections(self.listed, {**self.known_as, **known_as}, self.stood_on, self.heirs)
 
     def of(self, *actions: str) -> list[Correction]:
         return [correction for correction in self.listed if correction.action in actions]

@@ -34,9 +34,9 @@ def needs_survey(corrections: Corrections) -> bool:
 def with_sightings(corrections: Corrections, sightings: _Pairs) -> Corrections:
     known_as = {}
     found = _by_target(corrections, sightings, "rename", "hide", "same", "different")
-    for reference, seen_as in found.items():
+    for reference, seen_as in {**corrections.heirs, **found}.items():
         earlier = corrections.known_as.get(reference, [])
-        if reference.startswith("/"):
+        if reference.startswith("/") and reference in found:
             # What its works say today overrules an identifier that they once gave it.
             earlier = [one for one in earlier if one.startswith(("/", "mailto:"))]
         known_as[reference] = [*earlier, *seen_as]

@@ -122,11 +122,19 @@ class Identifying:
             for one, other in combinations(correction.targets, 2):
                 yield from product(self._known_as(one), self._known_as(other))
         for correction in self._corrections.of("disown"):
-            denied = {one for value in correction.values for one in self._directory.ids(value)}
+            named: Iterable[str] = correction.values
+            if not self._authorships("person", named):
+                named = self._corrections.heirs.get(correction.values[0]) or named
+            denied = {one for value in named for one in self._directory.ids(value)}
             on_works = self._authorships("reference", self._works_named[correction])
             blocks = {block for block, _ in self._authorships("person", denied)}
             for block, person in on_works:
-                if (main := self._directory.main(person)) not in denied:
+                if person in correction.values and person.startswith(MINTED_PERSON):
+                    # The person is named after this very work, so it is the others who leave.
+                    others = {other for _, other in self._authorships("block", [block])} - {person}
+                    yield from product([person], {*others, *map(self._directory.main, others)})
+                    self._matched.add(correction)
+                elif (main := self._directory.main(person)) not in denied:
                     yield from product({person, main}, denied)
                     self._matched.update([correction] * (block in blocks))
 
