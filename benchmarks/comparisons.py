@@ -18,6 +18,9 @@ from pyoxigraph import parse
 from table import Accuracy, Aim, Row
 from workload import Workload, described
 
+from scholarcat.workspace.folder import Workspace
+from scholarcat.workspace.recipe import identity_of
+
 _HELP_ROUNDS = 11
 _SCALE = 10
 _SAMPLE = 3000
@@ -109,16 +112,17 @@ class Comparisons:
         )
 
     def identity(self) -> Iterator[Row]:
-        """Both sides build in one workspace, whose first build has indexed the registry."""
+        """Both sides build in one workspace. Indexing the registry is not counted."""
 
         def build(settings: str) -> Cost:
             (self.corpus.workspace / "scholarcat.toml").write_text(settings)
+            # A build without the registry deletes its index.
+            identity_of(Workspace(self.corpus.workspace))
             return self.corpus.build("--full")
 
         on = f"identity.registry = '{_REGISTRY.absolute()}'\ninstitution.ror = '{_INSTITUTION}'"
         off = "identity = { registry = false, infer = false }"
         self.corpus.first_build()
-        build(on)
         ours, bare = in_turn(self._rounds, partial(build, on), partial(build, off))
         name = "A full `build` with the registry against one that identifies nothing, CPU"
         yield _longer(name, ours.cpu, bare.cpu, 1.33)

@@ -10,11 +10,12 @@ LARGE_ROWS = "PRAGMA page_size = 65536;"
 def create_database(path: Path, schema: str) -> sqlite3.Connection:
     """A database that is of no use after a crash, and so need not survive one."""
     connection = sqlite3.connect(path.absolute().as_uri(), uri=True)
+    # The cache's size becomes a number of pages at once, so it must follow the schema's page size.
     connection.executescript(f"""
         PRAGMA journal_mode = OFF;
         PRAGMA synchronous = OFF;
+        {schema};
         PRAGMA cache_size = -32000;
-        {schema}
     """)
     return connection
 
