@@ -357,7 +357,7 @@ class _Reading:
 
     def _is_worded_otherwise(self, mention: Mention, bearer: _Bearer) -> bool:
         """Whether it is not the official name as it stands, and too little else speaks for it."""
-        own = {word.key for word in mention.words} - GENERIC
+        own = {word.key for word in mention.own_words}
         if mention.rule == Rule.WORD_ORDER:
             # "Washington University" is no "University of Washington".
             is_distinct = len(own) > 1 or any(not is_place(key, self.registry) for key in own)
@@ -458,8 +458,7 @@ class _Reading:
             return True
         if previous in self.address.positions and mention.words[0].key in GENERIC:
             return not bearer.city
-        own = [word for word in mention.words if word.key not in GENERIC]
-        part = self._part(mention)
+        own, part = mention.own_words, self._part(mention)
         before = part[: -len(mention.words)]
         if bearer.is_ours or part[-1] is not mention.words[-1] or len(before) > 2 or len(own) > 2:
             return False

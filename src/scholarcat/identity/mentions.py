@@ -66,8 +66,13 @@ class Mention:
         return phrase(self.words)
 
     @property
+    def own_words(self) -> list[Word]:
+        """Those that are not common to the names of many bodies."""
+        return [word for word in self.words if word.key not in GENERIC]
+
+    @property
     def is_generic(self) -> bool:
-        return all(word.key in GENERIC for word in self.words)
+        return not self.own_words
 
 
 class MentionFinder:
