@@ -11,7 +11,8 @@ import pytest
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.identity import registry as registry_module
-from scholarcat.identity.affiliations import Doubt, Match, Matcher
+from scholarcat.identity.affiliations import Match, Matcher
+from scholarcat.identity.doubts import Doubt
 from scholarcat.identity.mentions import Rule
 from scholarcat.identity.registry import Registry, index_registry
 from scholarcat.identity.words import spelling_key

@@ -1,8 +1,10 @@
 """Finding the runs of words in a text that are names in the registry."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from itertools import pairwise
 
 from scholarcat.identity.places import Address, ends_part, is_place, read_address
@@ -75,6 +77,53 @@ class Mention:
         return not self.own_words
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A text's words, the names among them, and the address that the other words give."""
+
+    words: list[Word]
+    mentions: list[Mention]
+    address: Address
+
+    @property
+    def other_keys(self) -> set[str]:
+        """Of the words that are in no name."""
+        named = {at for mention in self.mentions for at in mention.positions}
+        return {word.key for at, word in enumerate(self.words) if at not in named}
+
+    @cached_property
+    def _starts(self) -> dict[str, set[int]]:
+        starts = defaultdict(set)
+        for mention in self.mentions:
+            for term in mention.terms:
+                starts[term.means].add(mention.start)
+        return dict(starts)
+
+    def names(self, ror: str, besides: Mention) -> bool:
+        return ror in self._starts and self._starts[ror] != {besides.start}
+
+    def part_around(self, mention: Mention) -> list[Word]:
+        """The words between the punctuation marks around a mention."""
+        start, end = mention.start, mention.end
+        while not self.words[start].opens_part:
+            start -= 1
+        while not ends_part(self.words, end):
+            end += 1
+        return self.words[start:end]
+
+    def stands_alone(self, mention: Mention) -> bool:
+        return mention.words[0].opens_part and (
+            ends_part(self.words, mention.end) or mention.end in self.address.positions
+        )
+
+    def share_address(self, one: Mention, other: Mention) -> bool:
+        """Whether no place, semicolon or "and" parts them, as it would two employers."""
+        start, end = min(one.end, other.end), max(one.start, other.start)
+        return self.address.positions.isdisjoint(range(start, end)) and all(
+            word.after != "and" for word in self.words[start : end + 1]
+        )
+
+
 class MentionFinder:
     def __init__(self, registry: Registry, spellings: Mapping[str, Iterable[str]]) -> None:
         self.registry = registry
@@ -88,8 +137,7 @@ class MentionFinder:
             if keys:
                 self._spellings[" ".join(keys)] += (Term(Kind.NAME, ror, name),)
 
-    def find(self, words: list[Word], country: str | None) -> tuple[list[Mention], Address]:
-        """The names among the words, and the address that the other words give."""
+    def read(self, words: list[Word], country: str | None) -> Reading:
         names = [name for name in self._names(words) if not _ends_other_name(name, words)]
         mentions = _longest(names, words)
         taken = {at for mention in mentions if len(mention.words) > 1 for at in mention.positions}
@@ -98,7 +146,7 @@ class MentionFinder:
             address.countries.add(country.upper())
         own = [mention for mention in mentions if mention.rule == Rule.OWN_SPELLING]
         mentions = _longest([*own, *self._rearranged(words, mentions, address), *mentions], words)
-        return mentions + _second_names(mentions, names), address
+        return Reading(words, mentions + _second_names(mentions, names), address)
 
     def _names(self, words: list[Word]) -> Iterator[Mention]:
         """Each run of words that is a name or an acronym."""

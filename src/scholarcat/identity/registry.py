@@ -65,6 +65,11 @@ class Organisation(Struct, frozen=True, array_like=True):
     successors: tuple[str, ...]
     funder_dois: tuple[str, ...]
 
+    @property
+    def is_system(self) -> bool:
+        """As the "University of Texas System" is, above its campuses."""
+        return self.name.endswith(" System")
+
 
 class Kind(IntEnum):
     NAME = 0

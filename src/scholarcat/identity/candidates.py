@@ -1,0 +1,100 @@
+"""The organisations that bear a mentioned name, and those that the rest of the text points to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scholarcat.identity.mentions import Mention, Reading, Rule
+from scholarcat.identity.registry import Kind, Organisation, Registry, Term
+from scholarcat.identity.words import Word, name_key, split_words
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An organisation that bears a mentioned name, and what else in the text speaks for it."""
+
+    mention: Mention
+    record: Organisation
+    term: Term
+    city: str | None
+    country: str | None
+    relative: str | None
+    is_ours: bool
+    is_abroad: bool
+    is_in_other_city: bool
+    is_spelled_out: bool  # Words of its name stand around its acronym.
+    is_exact: bool  # The text is its name to the letter, and nothing more.
+
+    @property
+    def place_rank(self) -> tuple[bool, ...]:
+        return (
+            not self.is_abroad,
+            bool(self.country or self.city),
+            self.is_ours and self.term.kind == Kind.ACRONYM,
+            self.is_spelled_out,
+            not self.is_in_other_city,
+            self.record.status == "active",
+        )
+
+    @property
+    def rank(self) -> tuple[bool, ...]:
+        is_official = self.term.kind == Kind.NAME
+        return *self.place_rank, is_official, bool(self.relative), bool(self.city), self.is_exact
+
+
+def likeliest(
+    mention: Mention, reading: Reading, registry: Registry, ours: frozenset[str]
+) -> list[Candidate]:
+    """The bearers of the name that fit the text best. Several, if it leaves the choice open."""
+    if not (candidates := list(_candidates(mention, reading, registry, ours))):
+        return []
+    top = max(one.rank for one in candidates)
+    best = [one for one in candidates if one.rank == top]
+    # The town within a name is no address: there is more than one Newcastle.
+    if best[0].term.kind == Kind.ALIAS and not reading.address.countries_of_cities:
+        best += (c for c in candidates if c.term.kind == Kind.NAME and c.record.status == "active")
+    # A company's branches differ in their place alone, however each spells the name.
+    if "company" in best[0].record.types and not best[0].city:
+        best = [one for one in candidates if one.place_rank == best[0].place_rank]
+    # A university system's name may be its first campus's own.
+    if any(name_key(one.record.name) == mention.key for one in best):
+        best = [one for one in best if not one.record.is_system] or best
+    # A body and its branch often share a name. It then means the whole.
+    ids = {one.record.id for one in best}
+    return [one for one in best if ids.isdisjoint(one.record.parents)] or best
+
+
+def _candidates(
+    mention: Mention, reading: Reading, registry: Registry, ours: frozenset[str]
+) -> Iterator[Candidate]:
+    address, printed = reading.address, _letters_of(mention.words)
+    is_whole_text = len(reading.mentions) == 1 and len(mention.words) == len(reading.words)
+    official_first = {term.means: term for term in reversed(mention.terms)}
+    for ror, term in sorted(official_first.items()):
+        if record := registry.get(ror):
+            relatives = record.parents + record.children + record.related
+            yield Candidate(
+                mention,
+                record,
+                term,
+                city=address.city_of(record),
+                country=address.country_of(record),
+                relative=next((one for one in relatives if reading.names(one, mention)), None),
+                is_ours=record.id in ours,
+                is_abroad=address.excludes(record),
+                is_in_other_city=address.is_in_other_city(record),
+                is_spelled_out=_is_spelled_out(mention, reading, record, record.id in ours),
+                is_exact=is_whole_text and _letters_of(split_words(term.text)) == printed,
+            )
+
+
+def _is_spelled_out(
+    mention: Mention, reading: Reading, record: Organisation, is_ours: bool
+) -> bool:
+    if mention.rule != Rule.ACRONYM:
+        return False
+    around = {word.key for word in reading.part_around(mention)} - {mention.key}
+    return len(around.intersection(name_key(record.name).split())) >= (2 if is_ours else 3)
+
+
+def _letters_of(words: list[Word]) -> str:
+    return "".join(word.printed for word in words).casefold()
