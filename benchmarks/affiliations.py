@@ -15,7 +15,7 @@ from pathlib import Path
 
 from table import Accuracy
 
-from scholarcat.identity.affiliations import Matcher
+from scholarcat.identity.affiliations.matcher import Matcher
 from scholarcat.identity.registry import Registry, index_registry, user_cache
 
 DATA = Path(__file__).parents[2] / "shared/identity"

@@ -11,9 +11,9 @@ import pytest
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.identity import registry as registry_module
-from scholarcat.identity.affiliations import Match, Matcher
-from scholarcat.identity.doubts import Doubt
-from scholarcat.identity.mentions import Rule
+from scholarcat.identity.affiliations.doubts import Doubt
+from scholarcat.identity.affiliations.matcher import Match, Matcher
+from scholarcat.identity.affiliations.reading import Rule
 from scholarcat.identity.registry import Registry, index_registry
 from scholarcat.identity.words import spelling_key
 
@@ -69,6 +69,22 @@ RECORDS = [
     record(26, "Office of Science", "Umber", "US", "government"),
     record(27, "University of Sedge System", "Fenby", "US", label="Université du Sedge", child=28),
     record(28, "University of Sedge", "Fenby", "US", parent=27),
+    record(29, "Ossian Vale University Lowick", "Lowick", "GB", acronym="OVU"),
+    record(30, "Fenby City Hospital", "Fenby", "US", "healthcare"),
+    record(31, "Brindle University", "Fenby", "US"),
+    record(32, "Medical College of Umbria", "Umber", "US"),
+    record(33, "Anna Vossberg (Germany)", "Ost", "DE", "company"),
+    record(34, "Ost Foundation", "Ost", "DE", "nonprofit"),
+    record(35, "Institute of Limnology", "Ost", "DE", "facility"),
+    record(36, "Border College Ost", "Ost", "DE", alias="University of Ost (Aue)"),
+    record(37, "Kiso Rowing Academy", "Kiso", "JP", alias="Science University of Kiso"),
+    record(38, "Sault College", "Sault", "FR"),
+    record(39, "Sault College", "Lowick", "GB", funder="504"),
+    record(40, "Dune Medical Center", "Umber", "US", status="withdrawn", successor=31),
+    record(41, "Dune Medical Center", "Sienna", "US"),
+    record(42, "Brindle University School of Medicine", "Fenby", "US", successor=30),
+    record(43, "Zorvex Research (Japan)", "Kiso", "JP", "company"),
+    record(44, "Vetch Seed Archive", "Ost", "DE", status="withdrawn"),
 ]  # fmt: skip
 DUMP = json.dumps(RECORDS).encode()
 VERSION_1 = json.dumps([{"id": ror(1), "name": "University of Mürren"}]).encode()
@@ -188,6 +204,37 @@ def test_the_registry_answers_for_ids_and_funders(registry):
         ("Dept. of Botany, University of Sedge", [28]),
         ("Botany Tarn University Mürren Switzerland", [2]),
         ("Tarn University, Elsewhere, Switzerland and Heron University, Dayton, OH", [2, 7]),
+        ("Optics, Zorvex SE, Japan", [12]),
+        ("Faculty of Law ofUniversity of Mürren", [1]),
+        ("Lichen Observatory Grauberg, Switzerland CH-7260, and Heron University, USA", [4, 7]),
+        ("Fenby City Krankenhaus", [30]),
+        ("City Hospital, Fenby", [30]),
+        ("Ossian Vale University", [29]),
+        ("Brindel University, Fenby", [31]),
+        ("OssianVale University Lowick, Lowick", [29]),
+        ("Brindle School of Nursing, Fenby", [31]),
+        ("Brindle University School of Medicine", [31]),
+        ("OVU University", [29]),
+        ("OVU School of Law, Lowick", [29]),
+        ("Medical College of Umbria and Brindle University", [32, 31]),
+        ("Surgery Dune Medical Center Umber USA", [31]),
+        ("Anna Vossberg, Ost", [33]),
+        ("Ost Foundation of Tarn University, Ost", [34]),
+        ("Institute of Limnology and Tarn University, Ost", [35]),
+        ("Sault College, France", [38]),
+        ("Brindle School of Nursing, Umber", []),
+        ("Brindle Junior College, Fenby", []),
+        ("Torn University, Mürren", []),
+        ("OVU University, Weir on Sea, UK", []),
+        ("Moss Centre, OVU Campus, Lowick", []),
+        ("LOG Grauberg Genome Institute", []),
+        ("Anna Vossberg Hospital, Ost", []),
+        ("Ost Foundation for Bird Song, Ost", []),
+        ("Institute of Limnology and Fisheries, Ost", []),
+        ("Universität Ost, Germany", []),
+        ("Veterinary Life Science University, Kiso", []),
+        ("Zorvex Research Fenby", []),
+        ("Vetch Seed Archive, Ost, Germany", []),
         ("Université de Sault 2, France", []),
         ("Free University of Mürren", []),
         ("Harriet University of Mürren, Mürren", []),
@@ -211,7 +258,10 @@ def test_matches(registry, text, numbers):
     [
         ("Heron University", [6, 7], Doubt.NAMESAKES),
         ("Weir University", [17, 16], Doubt.NAMESAKES),
+        ("Sault College", [38, 39], Doubt.NAMESAKES),
         ("University of Tarn", [2], Doubt.OTHER_WORDING),
+        ("Brindel University, USA", [31], Doubt.OTHER_WORDING),
+        ("Ossian Vale University, Weir on Sea", [29], Doubt.OTHER_WORDING),
         ("Crew of the University of Rowing", [18], Doubt.OTHER_WORDING),
         ("FMR, Bog University, Oberau", [3], Doubt.ACRONYM_ALONE),
         ("FMR", [3, 5], Doubt.NAMESAKES),

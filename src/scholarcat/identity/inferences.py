@@ -39,6 +39,8 @@ RULES = {
     "name": "The text has a name that the registry lists",
     "name-in-another-order": "The text has the words of a name that the registry lists",
     "name-with-place": "A name and a place in the text make a name that the registry lists",
+    "name-misspelt": "The text has a name that the registry lists, but for one letter",
+    "name-shortened": "The text has a university's name without its city, or names its school",
     "acronym": "The text has an acronym that the registry lists",
     "own-spelling": "The text has one of the institution's own spellings",
     "name-and-evidence": "The names agree, and the works have more in common",

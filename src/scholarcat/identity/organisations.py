@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from scholarcat.identity.affiliations import Match, Matcher, Matches
+from scholarcat.identity.affiliations.matcher import Match, Matcher, Matches
+from scholarcat.identity.affiliations.reading import Rule
 from scholarcat.identity.inferences import Candidate, Evidence, Inference, Placed, Side
-from scholarcat.identity.mentions import Rule
 from scholarcat.identity.ours import open_ours
 from scholarcat.identity.registry import open_registry
 from scholarcat.identity.settings import Identity

@@ -26,7 +26,7 @@ from scholarcat.identity.words import name_key, unordered
 from scholarcat.values.identifiers import FUNDER_PREFIX, doi_iri
 
 # Raise it when the tables, `Organisation` or the keys that `words` makes change.
-INDEX_FORMAT = 3
+INDEX_FORMAT = 4
 MAX_DUMP_BYTES = 2 * 2**30
 MAX_RECORD_BYTES = 4 * 2**20
 
@@ -64,6 +64,11 @@ class Organisation(Struct, frozen=True, array_like=True):
     related: tuple[str, ...]
     successors: tuple[str, ...]
     funder_dois: tuple[str, ...]
+
+    @property
+    def is_void(self) -> bool:
+        """ROR made it in error, and names none that was meant."""
+        return self.status == "withdrawn" and not self.successors
 
     @property
     def is_system(self) -> bool:
@@ -108,7 +113,7 @@ class Registry:
     def close(self) -> None:
         self._database.close()
 
-    def _column(self, query: str, *values: str) -> list[str]:
+    def _column(self, query: str, *values: str | int) -> list[str]:
         return [value for (value,) in self._database.execute(query, values)]
 
     def _get(self, ror: str) -> Organisation | None:
@@ -161,6 +166,12 @@ class Registry:
             return () if first else None
         query = "SELECT kind, means, text FROM terms WHERE key = ? ORDER BY kind, means"
         return tuple(map(Term._make, self._database.execute(query, (key,))))
+
+    def keys_beginning(self, beginning: str, shortest: int, longest: int) -> list[str]:
+        """The keys of names and places that begin so, and have so many characters."""
+        query = """SELECT DISTINCT key FROM terms WHERE key >= ?1 AND key < ?1 || char(0x10FFFF)
+                   AND length(key) BETWEEN ?2 AND ?3"""
+        return self._column(query, beginning, shortest, longest)
 
     def in_any_order(self, key: str) -> tuple[Term, ...]:
         """The names that have just these words."""
@@ -220,7 +231,9 @@ def _terms_of(record: Organisation) -> Iterator[tuple[str, int, str, str]]:
     names = [(Kind.NAME, label) for label, _ in record.labels]
     shortened = [label[: trust.start()] for _, label in names if (trust := _TRUST.search(label))]
     for kind, name in names + [(Kind.ALIAS, alias) for alias in (*record.aliases, *shortened)]:
-        key = name_key(_QUALIFIER.sub("", name))
+        bare = _QUALIFIER.sub("", name)
+        # In "Frankfurt (Oder)", the brackets tell the town from its namesake.
+        key = name_key(name if kind == Kind.ALIAS and bare.endswith(record.cities) else bare)
         yield key, kind, record.id, name
         if " " in key:
             yield _ANY_ORDER + unordered(key), kind, record.id, name

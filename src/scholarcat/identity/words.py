@@ -24,13 +24,16 @@ _TRANSLATIONS = """
       universitesi
     institute institut instituto istituto instituut instytut institutet
     center centro centrum zentrum | national nacional nazionale nationale | medical medicine
-    technology tech technological | technical technische tecnica | academy academia akademie
-    hospital hopital ospedale | laboratory laboratoire laboratorio | agricultural agriculture
+    technology tech technological teknologi | technical technische tecnica
+    academy academia akademie | agricultural agriculture | laboratory laboratoire laboratorio
+    hospital hopital ospedale krankenhaus ziekenhuis sjukhus sykehus szpital
     polytechnic politecnico politecnica polytechnique polytechnical | federal federale
     department departement departamento dipartimento | faculty faculte facultad faculdade fakultat
     catholic catolica cattolica catholique | autonomous autonoma | economics economic
 """
-_LINKS = frozenset("of for de di del della delle des du der do da dos das fur voor van".split())
+_LINKS = frozenset(
+    "of for de di dei del della delle des du der do da dos das fur voor van din".split()
+)
 _FILLERS = frozenset("the and at in la le les el los et und y e zu degli studi".split())
 _LEGAL_FORMS = frozenset(
     "incorporated limited company corporation llc gmbh ag plc pvt pty srl bv ev nv oy kg".split()
@@ -44,7 +47,16 @@ _PLAIN_LETTERS = str.maketrans(
 _ELISION = re.compile(r"\b(?:d|l|dell)['’](?=\w)", re.IGNORECASE)
 _APOSTROPHE = re.compile("['’‘`´ʼʻ\u00ad\u0300-\u036f]")
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}(?:[A-Z]\b)?")
-_RUN_TOGETHER = re.compile(r"([A-ZÀ-Þ])(?<=[a-z]{6}.)(?=[A-Za-z])")  # "PhysicsKyoto University"
+# As in "PhysicsKyoto University" and "ofUniversity", but not "BioNTech".
+_RUN_TOGETHER = re.compile(
+    r"([A-ZÀ-Þ])(?:(?<=[a-z]{6}.)|(?<=Cent(?:er|re).)|(?<=School.)|(?<= of.)|(?<= and.)|(?<= the.))"
+    r"(?=[A-Za-z])"
+)
+# These legal forms are words or states' codes too, so only their place and case tell.
+_SHORT_LEGAL_FORM = re.compile(
+    r"(?<=\w) (?:AB|A/S|S\.?A\.?S?|SE|S\.?p\.?A|S\.r\.l|e\. ?V)\.?(?= ?(?:[,;(]|$))"
+)
+_POSTAL_PREFIX = re.compile(r"\b[A-Z]{1,2}[-–](?=\d{4})")  # "CH-8903"
 _SHORT_UNIVERSITY = re.compile(r"\bU\.? (?=of\b)")
 # The vowel signs of Indic and Thai scripts are no letters to `re`, yet part of a word.
 _TOKEN = re.compile(
@@ -94,6 +106,7 @@ def split_words(text: str) -> list[Word]:
     """The words that tell names apart. Small words and punctuation are noted on the next one."""
     words: list[Word] = []
     opens_part, after = True, ""
+    text = _SHORT_LEGAL_FORM.sub(" Ltd", _POSTAL_PREFIX.sub("", text))
     for token in _tokens(text):
         word = _spelling(token)
         if not token[0].isalnum():

@@ -1,8 +1,4 @@
-"""Which organisations of the registry a printed affiliation, or a funder's name, means.
-
-A text is searched for the registry's names (`mentions`). The rest of the text chooses among the
-bearers of each name (`candidates`), and what stays in doubt (`doubts`) is not matched.
-"""
+"""Matching a text: what each of its names means, and what the names take from one another."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -10,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scholarcat.identity.candidates import Candidate, likeliest
-from scholarcat.identity.doubts import Doubt, Scrutiny
-from scholarcat.identity.mentions import GENERIC, Mention, MentionFinder, Reading, Rule
+from scholarcat.identity.affiliations.candidates import Candidate, likeliest
+from scholarcat.identity.affiliations.doubts import Doubt, Scrutiny
+from scholarcat.identity.affiliations.mentions import MentionFinder
+from scholarcat.identity.affiliations.reading import GENERIC, Mention, Reading, Rule
 from scholarcat.identity.registry import Organisation, Registry
 from scholarcat.identity.words import name_key, split_words
 from scholarcat.values.text.plain import plain_text
@@ -109,6 +106,7 @@ class Matcher:
             self._match(check.candidate, Doubt.NAMESAKES if count > 1 else check.doubt(), reading)
             for check in checks
         ]
+        matches = [m for m in matches if (found := self.registry.get(m.ror)) and not found.is_void]
         return matches if checks[0].is_worth_a_look() else [m for m in matches if not m.doubt]
 
     def _match(self, candidate: Candidate, doubt: Doubt | None, reading: Reading) -> Match:
@@ -148,12 +146,14 @@ class Matcher:
 
     def _university_of(self, mention: Mention, record: Organisation) -> Organisation | None:
         """Of a medical school. Few have a record, and "School of Medicine, X" means X for all."""
-        if not _FACULTY.search(mention.key):
+        if not (faculty := _FACULTY.search(mention.key)):
             return None
+        namesakes = self.registry.terms(mention.key[: faculty.start(1)].rstrip()) or ()
+        ids = {*record.parents, *record.related, *(term.means for term in namesakes)}
         universities = [
             one
-            for one in map(self.registry.get, record.parents + record.related)
-            if one and "education" in one.types
+            for one in map(self.registry.get, ids)
+            if one and "education" in one.types and one.countries == record.countries
             if one.id in record.parents or mention.key.startswith(name_key(one.name))
         ]
         return universities[0] if len(universities) == 1 else None

@@ -5,15 +5,22 @@ Most bodies are not in the registry, and their names resemble or contain those o
 
 from enum import StrEnum
 
-from scholarcat.identity.candidates import Candidate
-from scholarcat.identity.mentions import BODIES, GENERIC, UNITS, Reading, Rule
-from scholarcat.identity.places import ends_part, is_place
+from scholarcat.identity.affiliations.candidates import Candidate
+from scholarcat.identity.affiliations.places import ends_part, is_place
+from scholarcat.identity.affiliations.reading import BODIES, GENERIC, UNITS, Reading, Rule, has_body
 from scholarcat.identity.registry import Kind, Registry
-from scholarcat.identity.words import Word, phrase
+from scholarcat.identity.words import Word, name_key, phrase
 
 # Their universities have numbers. Elsewhere, one after a name is a footnote's or a house's.
 _NUMBERING_COUNTRIES = frozenset({"FR", "DZ"})
 _ORDINALS = frozenset("II III IV VI VII VIII IX XI XII XIII".split())
+# The registry's types that a body can have whose name ends with this word.
+_TYPES = {
+    "hospital": {"healthcare", "education"},
+    "college": {"education"},
+    "university": {"education"},
+    "foundation": {"nonprofit", "funder", "education"},
+}
 _QUALIFIERS = frozenset(
     "technical technische medical medizinische catholic free open state national federal normal "
     "agricultural rural international islamic private women polytechnic new "
@@ -85,10 +92,16 @@ class Scrutiny:
         if candidate.is_spelled_out:
             return True
         # An acronym beside a university that the registry lacks is mostly that of its unit.
-        if not mention.words[0].opens_part or "university" in self.reading.other_keys:
+        if "university" in self.reading.other_keys:
             return False
         if candidate.city:
-            return self.stands_alone
+            # Others are guests on a university's campus.
+            is_host = any(
+                word.key == name_key("campus") for word in self.reading.part_around(mention)
+            )
+            return self.stands_alone or ("education" in self.record.types and not is_host)
+        if not mention.words[0].opens_part:
+            return False
         is_unique = len(candidate.term.text) > 3 and len({t.means for t in mention.terms}) == 1
         return is_unique and not candidate.is_in_other_city and self._is_all_but_address()
 
@@ -122,7 +135,7 @@ class Scrutiny:
             return False
         if not candidate.country and len(keys - GENERIC) <= len(run) // 2:
             return True
-        if keys.isdisjoint(BODIES):
+        if not has_body(run):
             is_cut_out = is_attached and run[0].key in GENERIC
             return len(run) <= 3 and (is_cut_out or "education" not in self.record.types)
         return len(run) == 2 and not run[0].opens_part
@@ -164,9 +177,26 @@ class Scrutiny:
             return is_last or not candidate.city
         if candidate.is_in_other_city and mention.words[0].opens_part and not after.after:
             rest = self.reading.part_around(mention)[len(mention.words) :]
-            if after.printed.istitle() and BODIES.isdisjoint(word.key for word in rest):
+            if after.printed.istitle() and not has_body(rest):
                 return not self.record.children and not candidate.is_ours
-        return after.after == "of" and (not candidate.city or last.key == "university")
+        if "company" in self.record.types and mention.end in self.reading.address.positions:
+            return not candidate.country  # A branch abroad.
+        if after.after == "of" and (not candidate.city or last.key == "university"):
+            return True
+        return not self.reading.begins_name_or_place(mention.end) and self._is_neighbour(after)
+
+    def _is_neighbour(self, after: Word) -> bool:
+        """Whether the words that follow make another body of it, even in its own city."""
+        mention, run = self.mention, self.mention.words
+        if after.after == "of":  # "Korea Foundation | for the Advancement of Science"
+            return len(mention.own_words) < 2
+        if after.after == "and":  # "Institute of Bioinformatics | and Applied Biotechnology"
+            rest = self.reading.part_around(mention)[len(run) :]
+            has_subject = _is_named_by_subject(run) and not is_place(run[-1].key, self.registry)
+            return has_subject and run[0].opens_part and not has_body(rest)
+        types = _TYPES.get(after.key)  # "Robert Bosch | Hospital"
+        is_of_other_type = types is not None and types.isdisjoint(self.record.types)
+        return is_of_other_type and not has_body(run)
 
     def _is_common(self) -> bool:
         """Whether the name is one that bodies outside the registry are likely to bear too."""
@@ -176,7 +206,7 @@ class Scrutiny:
         if candidate.city or mention.rule == Rule.NAME_AND_PLACE:
             return False
         is_company, kind = "company" in self.record.types, candidate.term.kind
-        if is_company and kind == Kind.ALIAS and not BODIES.isdisjoint(mention.key.split()):
+        if is_company and kind == Kind.ALIAS and has_body(run):
             return True  # Firms name their laboratories as public bodies do.
         if len(run) == 1 or (len(run) == 2 and is_company):
             is_placed = candidate.country and (len(self.reading.mentions) == 1 or not mention.start)
@@ -186,19 +216,28 @@ class Scrutiny:
             return mention.is_generic and not (is_placed or self._is_all_but_address())
         if mention.is_generic:
             return len(run) < 5 or not candidate.country
-        is_unit = run[0].key in BODIES - {"university", "hospital"} and run[1].after == "of"
-        return is_unit and len(run) <= 3
+        return _is_named_by_subject(run) and len(run) <= 3
 
     def _is_worded_otherwise(self) -> bool:
         """Whether it is not the official name as it stands, and too little else speaks for it."""
         candidate, mention = self.candidate, self.mention
         own = {word.key for word in mention.own_words}
+        if mention.rule == Rule.MISSPELT:
+            return not candidate.city
+        if mention.rule == Rule.SHORTENED:
+            return candidate.is_in_other_city
         if mention.rule == Rule.WORD_ORDER:
             # "Washington University" is no "University of Washington".
             is_distinct = len(own) > 1 or any(not is_place(key, self.registry) for key in own)
-            return not (candidate.city or (candidate.country and is_distinct))
+            is_near = candidate.country and not candidate.is_in_other_city
+            return not (candidate.city or (is_near and is_distinct))
         if candidate.term.kind != Kind.ALIAS or candidate.city or candidate.relative:
             return False
         if candidate.is_in_other_city and len(mention.words) <= 3 and not self.record.children:
             return True  # A former name, which a body elsewhere may bear now.
         return len(own) <= 1 and not (candidate.country or self.stands_alone)
+
+
+def _is_named_by_subject(run: list[Word]) -> bool:
+    """As an "Institute of Botany" is."""
+    return run[0].key in BODIES - {"university", "hospital"} and run[1].after == "of"

@@ -78,6 +78,11 @@ class Address:
     names_city: bool = False
     text: str = ""
 
+    @property
+    def is_stated(self) -> bool:
+        """Whether punctuation shows that some word is meant as a place."""
+        return bool(self.countries or self.countries_of_regions or self.names_city)
+
     def city_of(self, record: Organisation) -> str | None:
         if self.countries and not self.country_of(record):
             return None
@@ -91,7 +96,7 @@ class Address:
         """Whether the address lies in other countries than the organisation."""
         if not record.countries or self.country_of(record) or self.city_of(record):
             return False
-        return bool(self.countries or self.countries_of_regions or self.names_city)
+        return self.is_stated
 
     def is_in_other_city(self, record: Organisation) -> bool:
         return bool(self.names_city and record.cities and not self.city_of(record))

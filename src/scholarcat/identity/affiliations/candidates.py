@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scholarcat.identity.mentions import Mention, Reading, Rule
+from scholarcat.identity.affiliations.reading import Mention, Reading, Rule
 from scholarcat.identity.registry import Kind, Organisation, Registry, Term
 from scholarcat.identity.words import Word, name_key, split_words
 
@@ -20,6 +20,7 @@ class Candidate:
     relative: str | None
     is_ours: bool
     is_abroad: bool
+    is_in_address: bool  # Its city is named, and not only within the name.
     is_in_other_city: bool
     is_spelled_out: bool  # Words of its name stand around its acronym.
     is_exact: bool  # The text is its name to the letter, and nothing more.
@@ -28,17 +29,20 @@ class Candidate:
     def place_rank(self) -> tuple[bool, ...]:
         return (
             not self.is_abroad,
+            not self.record.is_void,
             bool(self.country or self.city),
             self.is_ours and self.term.kind == Kind.ACRONYM,
             self.is_spelled_out,
             not self.is_in_other_city,
+            self.is_in_address,
             self.record.status == "active",
         )
 
     @property
     def rank(self) -> tuple[bool, ...]:
         is_official = self.term.kind == Kind.NAME
-        return *self.place_rank, is_official, bool(self.relative), bool(self.city), self.is_exact
+        evidence = bool(self.relative), bool(self.city), self.is_exact
+        return *self.place_rank, is_official, *evidence
 
 
 def likeliest(
@@ -49,9 +53,8 @@ def likeliest(
         return []
     top = max(one.rank for one in candidates)
     best = [one for one in candidates if one.rank == top]
-    # The town within a name is no address: there is more than one Newcastle.
-    if best[0].term.kind == Kind.ALIAS and not reading.address.countries_of_cities:
-        best += (c for c in candidates if c.term.kind == Kind.NAME and c.record.status == "active")
+    if not reading.address.is_stated:
+        best += [one for one in candidates if one not in best and _is_rival(one, best[0])]
     # A company's branches differ in their place alone, however each spells the name.
     if "company" in best[0].record.types and not best[0].city:
         best = [one for one in candidates if one.place_rank == best[0].place_rank]
@@ -61,6 +64,17 @@ def likeliest(
     # A body and its branch often share a name. It then means the whole.
     ids = {one.record.id for one in best}
     return [one for one in best if ids.isdisjoint(one.record.parents)] or best
+
+
+def _is_rival(other: Candidate, best: Candidate) -> bool:
+    """The town within a name is no address: there is more than one Newcastle, and York."""
+    if other.term.kind != Kind.NAME or other.record.status != "active":
+        return False
+    is_better_known = bool(other.record.funder_dois) and not best.record.funder_dois
+    leads_by_town = bool(best.city) and not best.is_in_address
+    return (best.term.kind == Kind.ALIAS and not best.is_in_address) or (
+        leads_by_town and is_better_known
+    )
 
 
 def _candidates(
@@ -80,6 +94,7 @@ def _candidates(
                 country=address.country_of(record),
                 relative=next((one for one in relatives if reading.names(one, mention)), None),
                 is_ours=record.id in ours,
+                is_in_address=any(name_key(city) in address.places for city in record.cities),
                 is_abroad=address.excludes(record),
                 is_in_other_city=address.is_in_other_city(record),
                 is_spelled_out=_is_spelled_out(mention, reading, record, record.id in ours),
@@ -93,6 +108,8 @@ def _is_spelled_out(
     if mention.rule != Rule.ACRONYM:
         return False
     around = {word.key for word in reading.part_around(mention)} - {mention.key}
+    if around == {"university"}:  # "HSE University"
+        return "education" in record.types and not reading.address.is_in_other_city(record)
     return len(around.intersection(name_key(record.name).split())) >= (2 if is_ours else 3)
 
 

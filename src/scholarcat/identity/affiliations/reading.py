@@ -1,0 +1,150 @@
+"""A text as it is read: its words, the names among them, and its address."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import takewhile
+
+from scholarcat.identity.affiliations.places import Address, ends_part
+from scholarcat.identity.registry import Term
+from scholarcat.identity.words import Word, name_key, phrase
+
+
+def _keys(words: str) -> frozenset[str]:
+    return frozenset(name_key(words).split())
+
+
+# Words for a part of a body, and for any body.
+UNITS = _keys("department faculty school college division laboratory unit section program group")
+BODIES = UNITS | _keys(
+    "university institute center hospital academy ministry foundation council agency clinic "
+    "museum society association observatory office service"
+)
+GENERIC = BODIES | _keys(
+    "national state federal central general regional international public royal city district "
+    "first second third fourth affiliated people children women community memorial key graduate "
+    "research science technology technical medical health clinical education engineering applied "
+    "advanced higher natural social life environment environmental development management study "
+    "studies agricultural polytechnic normal teaching cancer heart eye dental veterinary mental "
+    "physics chemistry biology mathematics economics business law art information system energy "
+    "materials computer molecular innovation government military army open new data food care "
+    "clinica biomedical biotechnology cardiovascular infectious diseases human genetics drug "
+    "experimental pharmacology toxicology pedagogical administration air force ecole normale "
+    "superieure arts"
+)
+
+
+def has_body(words: Iterable[Word]) -> bool:
+    """Whether one of the words is such as "institute" or "hospital"."""
+    return any(word.key in BODIES for word in words)
+
+
+class Rule(StrEnum):
+    """How the text named the organisation."""
+
+    NAME = "name"
+    WORD_ORDER = "name-in-another-order"
+    NAME_AND_PLACE = "name-with-place"
+    MISSPELT = "name-misspelt"
+    SHORTENED = "name-shortened"
+    ACRONYM = "acronym"
+    OWN_SPELLING = "own-spelling"
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    words: list[Word]
+    rule: Rule
+    terms: tuple[Term, ...]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.words)
+
+    @property
+    def positions(self) -> range:
+        return range(self.start, self.end)
+
+    @property
+    def key(self) -> str:
+        return phrase(self.words)
+
+    @property
+    def own_words(self) -> list[Word]:
+        """Those that are not common to the names of many bodies."""
+        return [word for word in self.words if word.key not in GENERIC]
+
+    @property
+    def is_generic(self) -> bool:
+        return not self.own_words
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it is likely to be meant as a name: many a single word is some firm's."""
+        return self.rule != Rule.NAME or (len(self.words) > 1 and not self.is_generic)
+
+
+@dataclass(frozen=True)
+class Reading:
+    words: list[Word]
+    mentions: list[Mention]
+    address: Address  # What the words outside the names give.
+
+    @property
+    def other_keys(self) -> set[str]:
+        """Of the words that are in no name."""
+        named = {at for mention in self.mentions for at in mention.positions}
+        return {word.key for at, word in enumerate(self.words) if at not in named}
+
+    @cached_property
+    def _starts(self) -> dict[str, set[int]]:
+        starts = defaultdict(set)
+        for mention in self.mentions:
+            for term in mention.terms:
+                starts[term.means].add(mention.start)
+        return dict(starts)
+
+    def names(self, ror: str, besides: Mention) -> bool:
+        return ror in self._starts and self._starts[ror] != {besides.start}
+
+    def part_around(self, mention: Mention) -> list[Word]:
+        """The words between the punctuation marks around a mention."""
+        start, end = mention.start, mention.end
+        while not self.words[start].opens_part:
+            start -= 1
+        while not ends_part(self.words, end):
+            end += 1
+        return self.words[start:end]
+
+    def stands_alone(self, mention: Mention) -> bool:
+        """Whether no word before or after it may belong to the name."""
+        end = mention.end
+        if mention.rule == Rule.ACRONYM and has_body(self.part_around(mention)):
+            return False
+        is_closed = ends_part(self.words, end) or end in self.address.positions
+        return (mention.words[0].opens_part or self._joins_bodies(mention.start)) and (
+            is_closed or self._joins_bodies(end)
+        )
+
+    def _joins_bodies(self, at: int) -> bool:
+        """Whether the word begins a second body, as in "Hill Clinic and | Lake Medical School"."""
+        second = next((one for one in self.mentions if one.start == at), None)
+        if not second or self.words[at].after != "and" or second.is_generic:
+            return False
+        first = takewhile(lambda word: word is not self.words[at], self.part_around(second))
+        return has_body(first) and has_body(second.words)
+
+    def begins_name_or_place(self, at: int) -> bool:
+        return at in self.address.positions or any(
+            mention.start == at and mention.is_telling for mention in self.mentions
+        )
+
+    def share_address(self, one: Mention, other: Mention) -> bool:
+        """Whether no place, semicolon or "and" parts them, as it would two employers."""
+        start, end = min(one.end, other.end), max(one.start, other.start)
+        return self.address.positions.isdisjoint(range(start, end)) and all(
+            word.after != "and" for word in self.words[start : end + 1]
+        )
