@@ -127,6 +127,18 @@ def test_a_join_names_its_evidence(kind, fields):
     assert kind in [evidence.kind for evidence in found.groups[0].joins[0].evidence]
 
 
+@pytest.mark.parametrize("name", ["M. Castellan", "Y. Wang"])
+@pytest.mark.parametrize("target", ["a", "a third"])
+def test_a_sole_author_of_stated_versions_is_one_person(name, target):
+    def both(relation):
+        first = work("a", name, links=(Link(relation, "a third"),))
+        return people(first, work("b", name, links=(Link(relation, target),)))
+
+    (group,) = both("version-of").groups
+    assert Evidence("version") in group.joins[0].evidence
+    assert not both("part-of").groups
+
+
 def test_an_organisation_is_enough_for_a_rare_name_only():
     def at_one_university(name):
         return people(*(work(key, author(name, at="University of Tarn")) for key in "ab"))

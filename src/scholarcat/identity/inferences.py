@@ -15,6 +15,7 @@ EvidenceKind: TypeAlias = Literal[
     "organisation",
     "portal",
     "e-mail",
+    "version",
     "self-citation",
     "references",
     "venue",
@@ -75,6 +76,7 @@ _LABELS = {
     "orcid": "ORCID iD",
     "employment": "employed in",
     "references": "references in common",
+    "version": "versions of one work",
 }
 _MOST_VALUES = 3
 
@@ -140,7 +142,7 @@ class Candidate(Struct, frozen=True, order=True, array_like=True, gc=False):
     """How many works the link would move."""
     rule: str
     doubt: str
-    """A `joining.Doubt` or an `affiliations.Doubt`."""
+    """A `joining.Doubt` or a `doubts.Doubt`."""
     evidence: tuple[Evidence, ...] = ()
     matched: tuple[str, ...] = ()
     """The ROR ids that the printed text leads to already."""

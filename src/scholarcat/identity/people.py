@@ -30,6 +30,7 @@ _COMMON_NAME_COST = 1.5
 # For each shared value, and at most.
 _POINTS: dict[EvidenceKind, tuple[float, float]] = {
     "e-mail": (6.0, 6.0),
+    "version": (5.0, 5.0),
     "self-citation": (4.0, 4.0),
     "co-author": (3.5, 8.0),
     "organisation": (2.5, 2.5),
@@ -103,6 +104,7 @@ def _mention(row: Authorship, work: Work) -> _Mention:
     topics = (word for title in work.titles[:1] for word in content_words(title) if len(word) > 4)
     traits: dict[EvidenceKind, frozenset[str]] = {
         "e-mail": frozenset(row.emails),
+        "version": frozenset((*work.ids, *(target for _relation, target in work.versions))),
         "co-author": frozenset(work.authors) - row.name.keys,
         "organisation": frozenset(row.organisations),
         "portal": frozenset({work.portal} - {""}),
@@ -172,8 +174,8 @@ def _match(one: _Mention, other: _Mention, cost: float) -> Match | None:
     score = round(score, 2)
     if score < _LIKELY:
         return None
-    if "e-mail" in shared:
-        shared["e-mail"] = frozenset()
+    # Neither an address nor a version, which may have been removed, is to be shown.
+    shared |= {kind: frozenset() for kind in shared if kind in ("e-mail", "version")}
     evidence = (
         Evidence("name", (agreed.name.lower().replace("_", " "),)),
         *(Evidence(kind, tuple(sorted(values))) for kind, values in shared.items()),
