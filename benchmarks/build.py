@@ -18,8 +18,6 @@ from pages import PAGES, serving
 from workload import Workload, described
 
 from scholarcat.sparql.questions import SHIPPED, read_question
-from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.recipe import identity_of
 
 _REGISTRY = CORPUS.parents[1] / "identity/ror.json.gz"
 _INSTITUTION = "04bs5yc70"
@@ -49,8 +47,6 @@ def run(folder: Path, arguments: argparse.Namespace) -> None:
     jobs = ("--jobs", arguments.jobs) if arguments.jobs else ()
     registry = "false" if arguments.no_registry else f"'{_REGISTRY.absolute()}'"
     show("add", workload.add(f"identity.registry = {registry}\ninstitution.ror = '{_INSTITUTION}'"))
-    # The registry is indexed once, which would make the full build look longer than it is.
-    identity_of(Workspace(workspace))
     full = show("full build", workload.build(*jobs))
     first, manifest = kilobytes(workspace / "releases"), workload.release.manifest
     print(

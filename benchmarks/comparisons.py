@@ -18,9 +18,6 @@ from pyoxigraph import parse
 from table import Accuracy, Aim, Row
 from workload import Workload, described
 
-from scholarcat.workspace.folder import Workspace
-from scholarcat.workspace.recipe import identity_of
-
 _HELP_ROUNDS = 11
 _SCALE = 10
 _SAMPLE = 3000
@@ -116,8 +113,6 @@ class Comparisons:
 
         def build(settings: str) -> Cost:
             (self.corpus.workspace / "scholarcat.toml").write_text(settings)
-            # A build without the registry deletes its index.
-            identity_of(Workspace(self.corpus.workspace))
             return self.corpus.build("--full")
 
         on = f"identity.registry = '{_REGISTRY.absolute()}'\ninstitution.ror = '{_INSTITUTION}'"
