@@ -82,9 +82,17 @@ RECORDS = [
     record(39, "Sault College", "Lowick", "GB", funder="504"),
     record(40, "Dune Medical Center", "Umber", "US", status="withdrawn", successor=31),
     record(41, "Dune Medical Center", "Sienna", "US"),
-    record(42, "Brindle University School of Medicine", "Fenby", "US", successor=30),
+    record(42, "Brindle University School of Medicine", "Fenby", "US", "other"),
     record(43, "Zorvex Research (Japan)", "Kiso", "JP", "company"),
     record(44, "Vetch Seed Archive", "Ost", "DE", status="withdrawn"),
+    record(45, "University of Gorse at Fenby", "Fenby", "US", alias="University of Gorse"),
+    record(46, "University of Gorse Medical Center", "Fenby", "US"),
+    record(47, "Haze University", "Umber", "US"),
+    record(48, "Haze University at Sienna", "Sienna", "US", label="Haze University Medical School"),
+    record(49, "Glacial University Ost", "Ost", "DE"),
+    record(50, "Umber University", "Fenby", "US"),
+    record(51, "Teal Academy of Engineering", "Ost", "DE", "government"),
+    record(52, "Qin (Japan)", "Kiso", "JP", "company", label="Information Technology (Kiso) Co"),
 ]  # fmt: skip
 DUMP = json.dumps(RECORDS).encode()
 VERSION_1 = json.dumps([{"id": ror(1), "name": "University of Mürren"}]).encode()
@@ -157,6 +165,12 @@ def test_a_dump_is_indexed_once(tmp_path):
     index.write_bytes(b"damaged")
     with pytest.raises(ScholarcatError, match="Delete the file"):
         Registry(index)
+
+
+def test_an_index_of_another_format_is_replaced(tmp_path, monkeypatch):
+    indexed(tmp_path, DUMP)
+    monkeypatch.setattr(registry_module, "INDEX_FORMAT", 0)
+    assert [indexed(tmp_path, DUMP)] == list((tmp_path / "cache").iterdir())
 
 
 def test_the_registry_answers_for_ids_and_funders(registry):
@@ -235,6 +249,17 @@ def test_the_registry_answers_for_ids_and_funders(registry):
         ("Veterinary Life Science University, Kiso", []),
         ("Zorvex Research Fenby", []),
         ("Vetch Seed Archive, Ost, Germany", []),
+        ("Univeristy of Mürren", [1]),
+        ("Haze University Medical School, Sienna", [48]),
+        ("University of Gorse College of Medicine, Fenby", []),
+        ("Brindle Middle School, Fenby", []),
+        ("Umber School of Law, Fenby", []),
+        ("Department of OVU, Lowick", []),
+        ("OVU, Hill Hospital, Lowick", []),
+        ("Zinc Ltd, OVU Innovation Park, Lowick", []),
+        ("12 Brindle University Road, Fenby", []),
+        ("Teal Academy of Engineering Physics, Ost", []),
+        ("Department of Information Technology, Kiso, Japan", []),
         ("Université de Sault 2, France", []),
         ("Free University of Mürren", []),
         ("Harriet University of Mürren, Mürren", []),
@@ -260,6 +285,7 @@ def test_matches(registry, text, numbers):
         ("Weir University", [17, 16], Doubt.NAMESAKES),
         ("Sault College", [38, 39], Doubt.NAMESAKES),
         ("University of Tarn", [2], Doubt.OTHER_WORDING),
+        ("Glacial University", [49], Doubt.OTHER_WORDING),
         ("Brindel University, USA", [31], Doubt.OTHER_WORDING),
         ("Ossian Vale University, Weir on Sea", [29], Doubt.OTHER_WORDING),
         ("Crew of the University of Rowing", [18], Doubt.OTHER_WORDING),
@@ -306,6 +332,26 @@ def test_our_acronyms_and_spellings_hold_unless_the_text_points_elsewhere(regist
     assert matcher.match("LOG Timber Holdings").ids == ()
     newer_than_the_dump = Matcher(registry, [ror(99)], {ror(99): ["Fen Lab"]})
     assert newer_than_the_dump.match("Fen Lab, Tarn University").ids == (ror(99), ror(2))
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("Moss Research FMR, Switzerland", [3]),
+        ("FMR, Tarn University", [3, 2]),
+        ("Fund for Marsh Restoration (FMR)", [5]),
+        ("Fast Metals Register (FMR), Switzerland", []),
+        ("FMR Consulting AG, Mürren, Switzerland", []),
+        ("FMR, Brindle University", [31]),
+    ],
+)
+def test_a_stranger_with_our_acronym_is_not_ours(registry, text, numbers):
+    assert Matcher(registry, ours=[ror(3)]).match(text).ids == tuple(map(ror, numbers))
+
+
+def test_a_doubt_about_our_acronym_is_always_listed(registry):
+    (match,) = Matcher(registry, ours=[ror(3)]).match("Soil Dynamics FMR, Switzerland").unsure
+    assert (match.ror, match.doubt) == (ror(3), Doubt.ACRONYM_ALONE)
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,11 @@ class Organisation(Struct, frozen=True, array_like=True):
     funder_dois: tuple[str, ...]
 
     @property
+    def keys(self) -> set[str]:
+        """Of the words in its official names."""
+        return {key for label, _language in self.labels for key in name_key(label).split()}
+
+    @property
     def is_void(self) -> bool:
         """ROR made it in error, and names none that was meant."""
         return self.status == "withdrawn" and not self.successors
@@ -210,6 +215,8 @@ def index_registry(dump: Path, cache: Path) -> Path:
                 place = display_name(cache)
                 raise ScholarcatError(f"{place}: cannot index the registry: {error}") from None
             draft.replace(index)
+        for outdated in set(cache.glob(f"ror-{digest[:32]}-*.sqlite")) - {index}:
+            outdated.unlink(missing_ok=True)
     return index
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 # The first word of a row stands for the others: short forms and British spellings.
 _SPELLINGS = """
-    university univ | institute inst | department dept dep dpt | national natl nat | saint st
+    university univ univeristy univesity unversity universty univerity | eidgenossische eidg
+    institute inst | department dept dep dpt | national natl nat | saint st
     center centre ctr cent | laboratory lab labs laboratories | hospital hosp | college coll
     school sch | academy acad | research res | science sci | technology technol | medical med
     engineering eng engn engg | international int intl | organization organisation | mount mt
@@ -69,7 +70,7 @@ class Word(NamedTuple):
     key: str
     printed: str
     opens_part: bool  # It is the first word, or follows a comma or the like.
-    after: str  # "of" after a preposition, "and" after a small word or semicolon, else "".
+    link: str  # "of" after a preposition, "and" after a small word or semicolon, else "".
 
 
 def _table(rows: str) -> dict[str, str]:
@@ -105,24 +106,24 @@ def _key(word: str) -> str:
 def split_words(text: str) -> list[Word]:
     """The words that tell names apart. Small words and punctuation are noted on the next one."""
     words: list[Word] = []
-    opens_part, after = True, ""
+    opens_part, link = True, ""
     text = _SHORT_LEGAL_FORM.sub(" Ltd", _POSTAL_PREFIX.sub("", text))
     for token in _tokens(text):
         word = _spelling(token)
         if not token[0].isalnum():
-            opens_part, after = True, "and" if token in ";；/|" else ""
+            opens_part, link = True, "and" if token in ";；/|" else ""
         elif opens_part and token in _STATES_LIKE_WORDS:
-            words.append(Word(token.lower(), token, opens_part, after))
-            opens_part, after = False, ""
+            words.append(Word(token.lower(), token, opens_part, link))
+            opens_part, link = False, ""
         elif word in _LINKS:
-            after = "of"
+            link = "of"
         elif word in _FILLERS:
-            after = after or "and"
+            link = link or "and"
         elif word in _LEGAL_FORMS:
             opens_part = True
         else:
-            words.append(Word(_key(word), token, opens_part, after))
-            opens_part, after = False, ""
+            words.append(Word(_key(word), token, opens_part, link))
+            opens_part, link = False, ""
     return words
 
 

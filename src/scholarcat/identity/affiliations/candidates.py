@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scholarcat.identity.affiliations.reading import Mention, Reading, Rule
-from scholarcat.identity.registry import Kind, Organisation, Registry, Term
+from scholarcat.identity.registry import Kind, Organisation, Term
 from scholarcat.identity.words import Word, name_key, split_words
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Candidate:
     """An organisation that bears a mentioned name, and what else in the text speaks for it."""
 
+    reading: Reading
     mention: Mention
     record: Organisation
     term: Term
@@ -22,15 +23,27 @@ class Candidate:
     is_abroad: bool
     is_in_address: bool  # Its city is named, and not only within the name.
     is_in_other_city: bool
-    is_spelled_out: bool  # Words of its name stand around its acronym.
+    is_named_too: bool  # This is an acronym, and the text also has the name in full.
+    is_spelled_out: bool  # This is an acronym, and words of the name stand around it.
     is_exact: bool  # The text is its name to the letter, and nothing more.
 
     @property
+    def stands_alone(self) -> bool:
+        return self.reading.stands_alone(self.mention)
+
+    @property
+    def is_all_but_address(self) -> bool:
+        taken = self.reading.address.positions.union(self.mention.positions)
+        return all(at in taken or word.key.isdigit() for at, word in enumerate(self.reading.words))
+
+    @property
     def place_rank(self) -> tuple[bool, ...]:
+        """What makes one namesake likelier than another. Each outweighs all that follow it."""
         return (
             not self.is_abroad,
             not self.record.is_void,
             bool(self.country or self.city),
+            self.is_named_too,
             self.is_ours and self.term.kind == Kind.ACRONYM,
             self.is_spelled_out,
             not self.is_in_other_city,
@@ -41,15 +54,12 @@ class Candidate:
     @property
     def rank(self) -> tuple[bool, ...]:
         is_official = self.term.kind == Kind.NAME
-        evidence = bool(self.relative), bool(self.city), self.is_exact
-        return *self.place_rank, is_official, *evidence
+        return *self.place_rank, is_official, bool(self.relative), bool(self.city), self.is_exact
 
 
-def likeliest(
-    mention: Mention, reading: Reading, registry: Registry, ours: frozenset[str]
-) -> list[Candidate]:
+def likeliest(mention: Mention, reading: Reading, ours: frozenset[str]) -> list[Candidate]:
     """The bearers of the name that fit the text best. Several, if it leaves the choice open."""
-    if not (candidates := list(_candidates(mention, reading, registry, ours))):
+    if not (candidates := list(_candidates(mention, reading, ours))):
         return []
     top = max(one.rank for one in candidates)
     best = [one for one in candidates if one.rank == top]
@@ -72,45 +82,45 @@ def _is_rival(other: Candidate, best: Candidate) -> bool:
         return False
     is_better_known = bool(other.record.funder_dois) and not best.record.funder_dois
     leads_by_town = bool(best.city) and not best.is_in_address
-    return (best.term.kind == Kind.ALIAS and not best.is_in_address) or (
-        leads_by_town and is_better_known
-    )
+    return best.term.kind == Kind.ALIAS or (leads_by_town and is_better_known)
 
 
-def _candidates(
-    mention: Mention, reading: Reading, registry: Registry, ours: frozenset[str]
-) -> Iterator[Candidate]:
+def _candidates(mention: Mention, reading: Reading, ours: frozenset[str]) -> Iterator[Candidate]:
     address, printed = reading.address, _letters_of(mention.words)
     is_whole_text = len(reading.mentions) == 1 and len(mention.words) == len(reading.words)
+    is_acronym = mention.rule == Rule.ACRONYM
+    around = {w.key for w in reading.part_around(mention)} - {mention.key} if is_acronym else set()
     official_first = {term.means: term for term in reversed(mention.terms)}
     for ror, term in sorted(official_first.items()):
-        if record := registry.get(ror):
+        if record := reading.registry.get(ror):
             relatives = record.parents + record.children + record.related
+            is_in_other_city = address.is_in_other_city(record)
             yield Candidate(
+                reading,
                 mention,
                 record,
                 term,
                 city=address.city_of(record),
                 country=address.country_of(record),
                 relative=next((one for one in relatives if reading.names(one, mention)), None),
-                is_ours=record.id in ours,
-                is_in_address=any(name_key(city) in address.places for city in record.cities),
+                is_ours=ror in ours,
                 is_abroad=address.excludes(record),
-                is_in_other_city=address.is_in_other_city(record),
-                is_spelled_out=_is_spelled_out(mention, reading, record, record.id in ours),
+                is_in_address=any(name_key(city) in address.places for city in record.cities),
+                is_in_other_city=is_in_other_city,
+                is_named_too=is_acronym and ror in reading.named_in_full,
+                is_spelled_out=_spell_out(around, record, ror in ours, is_in_other_city),
                 is_exact=is_whole_text and _letters_of(split_words(term.text)) == printed,
             )
 
 
-def _is_spelled_out(
-    mention: Mention, reading: Reading, record: Organisation, is_ours: bool
-) -> bool:
-    if mention.rule != Rule.ACRONYM:
+def _spell_out(keys: set[str], record: Organisation, is_ours: bool, is_elsewhere: bool) -> bool:
+    """Whether the words around an acronym are enough of the organisation's name."""
+    if not keys:
         return False
-    around = {word.key for word in reading.part_around(mention)} - {mention.key}
-    if around == {"university"}:  # "HSE University"
-        return "education" in record.types and not reading.address.is_in_other_city(record)
-    return len(around.intersection(name_key(record.name).split())) >= (2 if is_ours else 3)
+    shared = keys & (record.keys if is_ours else set(name_key(record.name).split()))
+    if keys == {"university"}:  # "HSE University"
+        return keys <= record.keys and "education" in record.types and not is_elsewhere
+    return len(shared) >= (2 if is_ours else 3)
 
 
 def _letters_of(words: list[Word]) -> str:

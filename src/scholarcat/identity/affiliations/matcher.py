@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scholarcat.identity.affiliations.candidates import Candidate, likeliest
-from scholarcat.identity.affiliations.doubts import Doubt, Scrutiny
+from scholarcat.identity.affiliations.doubts import Doubt, doubt_about, is_worth_a_look
 from scholarcat.identity.affiliations.mentions import MentionFinder
 from scholarcat.identity.affiliations.reading import GENERIC, Mention, Reading, Rule
 from scholarcat.identity.registry import Organisation, Registry
@@ -95,25 +95,28 @@ class Matcher:
 
     def _judge(self, mention: Mention, reading: Reading) -> list[Match]:
         """What one mention may mean, whatever the others do."""
-        if not (best := likeliest(mention, reading, self.registry, self.ours)):
+        if not (best := likeliest(mention, reading, self.ours)):
             # An own spelling, of an id that is newer than the dump.
             return [Match(term.means, mention.rule, term.text, term.text) for term in mention.terms]
         count = len({self.registry.current(candidate.record.id) for candidate in best})
         if count > MAX_CANDIDATES:
             return []
-        checks = [Scrutiny(candidate, reading, self.registry) for candidate in best]
-        matches = [
-            self._match(check.candidate, Doubt.NAMESAKES if count > 1 else check.doubt(), reading)
-            for check in checks
+        matches = (
+            self._match(one, Doubt.NAMESAKES if count > 1 else doubt_about(one)) for one in best
+        )
+        is_listed = is_worth_a_look(best[0])
+        return [
+            match
+            for match in matches
+            if (is_listed or not match.doubt)
+            if (record := self.registry.get(match.ror)) and not record.is_void
         ]
-        matches = [m for m in matches if (found := self.registry.get(m.ror)) and not found.is_void]
-        return matches if checks[0].is_worth_a_look() else [m for m in matches if not m.doubt]
 
-    def _match(self, candidate: Candidate, doubt: Doubt | None, reading: Reading) -> Match:
+    def _match(self, candidate: Candidate, doubt: Doubt | None) -> Match:
         mention, record, rule = candidate.mention, candidate.record, candidate.mention.rule
         is_system = record.is_system and not candidate.term.text.endswith(" System")
         if not doubt and rule == Rule.NAME and "education" in record.types:
-            if (is_system or not candidate.city) and (campus := self._campus(candidate, reading)):
+            if (is_system or not candidate.city) and (campus := self._campus(candidate)):
                 record, rule = campus, Rule.NAME_AND_PLACE
             elif is_system:
                 doubt = Doubt.NO_CAMPUS
@@ -125,15 +128,16 @@ class Matcher:
             rule,
             printed=" ".join(word.printed for word in mention.words),
             name=candidate.term.text if record is candidate.record else record.name,
-            city=reading.address.city_of(record),
+            city=candidate.reading.address.city_of(record),
             country=candidate.country,
             relative=candidate.relative,
             predecessor=None if ror == record.id else record.id,
             doubt=doubt,
         )
 
-    def _campus(self, candidate: Candidate, reading: Reading) -> Organisation | None:
+    def _campus(self, candidate: Candidate) -> Organisation | None:
         """The one member of a university system that lies in the text's city."""
+        reading = candidate.reading
         absent = GENERIC.difference(word.key for word in reading.words)
         campuses = [
             child
@@ -145,10 +149,12 @@ class Matcher:
         return campuses[0] if len(campuses) == 1 else None
 
     def _university_of(self, mention: Mention, record: Organisation) -> Organisation | None:
-        """Of a medical school. Few have a record, and "School of Medicine, X" means X for all."""
+        """A medical school counts as its university, as it must where it has no record."""
         if not (faculty := _FACULTY.search(mention.key)):
             return None
-        namesakes = self.registry.terms(mention.key[: faculty.start(1)].rstrip()) or ()
+        # A university that has such a name among its own is not its namesake's school.
+        name = "" if "education" in record.types else mention.key[: faculty.start(1)].rstrip()
+        namesakes = (name and self.registry.terms(name)) or ()
         ids = {*record.parents, *record.related, *(term.means for term in namesakes)}
         universities = [
             one

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from scholarcat.identity.affiliations.places import ends_part, is_place, read_address
-from scholarcat.identity.affiliations.reading import GENERIC, Mention, Reading, Rule
+from scholarcat.identity.affiliations.reading import GENERIC, Mention, Reading, Rule, has_body
 from scholarcat.identity.affiliations.variants import VariantFinder
 from scholarcat.identity.registry import Kind, Registry, Term
 from scholarcat.identity.words import Word, name_key, phrase, split_words
@@ -30,9 +30,9 @@ class MentionFinder:
         if country and not address.countries:
             address.countries.add(country.upper())
         own = [mention for mention in mentions if mention.rule == Rule.OWN_SPELLING]
-        variants = VariantFinder(Reading(words, mentions, address), self.registry).find()
+        variants = VariantFinder(Reading(words, mentions, address, self.registry)).find()
         mentions = _longest([*own, *variants, *mentions], words)
-        return Reading(words, mentions + _second_names(mentions, names), address)
+        return Reading(words, mentions + _second_names(mentions, names), address, self.registry)
 
     def _names(self, words: list[Word]) -> Iterator[Mention]:
         """Each run of words that is a name or an acronym."""
@@ -41,7 +41,7 @@ class MentionFinder:
             for end in range(start + 1, len(words) + 1):
                 key = f"{key} {words[end - 1].key}" if key else first.key
                 own, terms = self._spellings.get(key), self.registry.terms(key)
-                if own is None and terms is None:
+                if own is None and terms is None:  # No longer name begins so either.
                     break
                 if own:
                     yield Mention(start, words[start:end], Rule.OWN_SPELLING, own)
@@ -89,9 +89,12 @@ def _letters(acronym: str) -> str:
 def _is_torn(run: list[Word], terms: tuple[Term, ...]) -> bool:
     """Whether a comma in the text makes a name of two things, as in "Rice University, Houston"."""
     comma = next((at for at, word in enumerate(run) if word.opens_part), 0)
-    is_tail = not run[0].after and all(word.key in GENERIC for word in run[:comma])
+    before = run[:comma]
+    is_tail = all(word.key in GENERIC for word in before) and not (run[0].link and has_body(before))
     if not comma or (comma > 1 and not is_tail):
         return False
+    if is_tail and run[0].link == "of":  # "Department of Information Technology, Shanghai"
+        return True
     return not any(word.opens_part for term in terms for word in split_words(term.text)[comma:][:1])
 
 
@@ -100,11 +103,11 @@ def _ends_other_name(mention: Mention, words: list[Word]) -> bool:
     first, *rest = mention.words
     if mention.rule == Rule.OWN_SPELLING:
         return False
-    if first.opens_part or first.after or not rest or rest[0].after == "of":
+    if first.opens_part or first.link or not rest or rest[0].link == "of":
         return False
     if first.key not in GENERIC or words[mention.start - 1].key in GENERIC:
         return False
-    return all(word.after == "of" for term in mention.terms for word in split_words(term.text)[1:2])
+    return all(word.link == "of" for term in mention.terms for word in split_words(term.text)[1:2])
 
 
 def _longest(mentions: Iterable[Mention], words: list[Word]) -> list[Mention]:

@@ -140,8 +140,8 @@ def _read_place(
         if not (countries or of_region or of_city):
             continue
         # Many a word is some town's name. Punctuation around it shows that the town is meant.
-        is_closed = ends_part(words, end) or (words[start].opens_part and words[end].after == "and")
-        if is_closed and words[start].after != "of":
+        is_closed = ends_part(words, end) or (words[start].opens_part and words[end].link == "and")
+        if is_closed and words[start].link != "of":
             address.countries |= countries
             address.countries_of_regions |= of_region
             address.names_city |= bool(of_city) and start > 0 and words[start].opens_part

@@ -7,8 +7,8 @@ from enum import StrEnum
 from functools import cached_property
 from itertools import takewhile
 
-from scholarcat.identity.affiliations.places import Address, ends_part
-from scholarcat.identity.registry import Term
+from scholarcat.identity.affiliations.places import Address, ends_part, is_place
+from scholarcat.identity.registry import Organisation, Registry, Term
 from scholarcat.identity.words import Word, name_key, phrase
 
 
@@ -32,7 +32,7 @@ GENERIC = BODIES | _keys(
     "materials computer molecular innovation government military army open new data food care "
     "clinica biomedical biotechnology cardiovascular infectious diseases human genetics drug "
     "experimental pharmacology toxicology pedagogical administration air force ecole normale "
-    "superieure arts"
+    "superieure arts catholic finance physical pharmacy free"
 )
 
 
@@ -49,6 +49,7 @@ class Rule(StrEnum):
     NAME_AND_PLACE = "name-with-place"
     MISSPELT = "name-misspelt"
     SHORTENED = "name-shortened"
+    SCHOOL = "name-of-a-school"
     ACRONYM = "acronym"
     OWN_SPELLING = "own-spelling"
 
@@ -82,6 +83,12 @@ class Mention:
         return not self.own_words
 
     @property
+    def is_named_by_subject(self) -> bool:
+        """As an "Institute of Botany" is."""
+        first, second, *_ = self.words
+        return first.key in BODIES - {"university", "hospital"} and second.link == "of"
+
+    @property
     def is_telling(self) -> bool:
         """Whether it is likely to be meant as a name: many a single word is some firm's."""
         return self.rule != Rule.NAME or (len(self.words) > 1 and not self.is_generic)
@@ -92,8 +99,23 @@ class Reading:
     words: list[Word]
     mentions: list[Mention]
     address: Address  # What the words outside the names give.
+    registry: Registry
 
-    @property
+    def is_place(self, key: str) -> bool:
+        return is_place(key, self.registry)
+
+    def ends_part(self, at: int) -> bool:
+        return ends_part(self.words, at)
+
+    def bearers(self, mention: Mention) -> list[Organisation]:
+        return [one for term in mention.terms if (one := self.registry.get(term.means))]
+
+    @cached_property
+    def named_in_full(self) -> set[str]:
+        names = (one for one in self.mentions if one.is_telling and one.rule != Rule.ACRONYM)
+        return {term.means for name in names for term in name.terms}
+
+    @cached_property
     def other_keys(self) -> set[str]:
         """Of the words that are in no name."""
         named = {at for mention in self.mentions for at in mention.positions}
@@ -112,19 +134,27 @@ class Reading:
 
     def part_around(self, mention: Mention) -> list[Word]:
         """The words between the punctuation marks around a mention."""
-        start, end = mention.start, mention.end
+        start = mention.start
         while not self.words[start].opens_part:
             start -= 1
-        while not ends_part(self.words, end):
+        return self.words[start : mention.end] + self.rest_of_part(mention)
+
+    def rest_of_part(self, mention: Mention) -> list[Word]:
+        end = mention.end
+        while not self.ends_part(end):
             end += 1
-        return self.words[start:end]
+        return self.words[mention.end : end]
+
+    def word_after(self, mention: Mention) -> Word | None:
+        """Unless punctuation parts it from the mention."""
+        return next((word for word in self.words[mention.end :][:1] if not word.opens_part), None)
 
     def stands_alone(self, mention: Mention) -> bool:
         """Whether no word before or after it may belong to the name."""
         end = mention.end
         if mention.rule == Rule.ACRONYM and has_body(self.part_around(mention)):
             return False
-        is_closed = ends_part(self.words, end) or end in self.address.positions
+        is_closed = self.ends_part(end) or end in self.address.positions
         return (mention.words[0].opens_part or self._joins_bodies(mention.start)) and (
             is_closed or self._joins_bodies(end)
         )
@@ -132,7 +162,7 @@ class Reading:
     def _joins_bodies(self, at: int) -> bool:
         """Whether the word begins a second body, as in "Hill Clinic and | Lake Medical School"."""
         second = next((one for one in self.mentions if one.start == at), None)
-        if not second or self.words[at].after != "and" or second.is_generic:
+        if not second or self.words[at].link != "and" or second.is_generic:
             return False
         first = takewhile(lambda word: word is not self.words[at], self.part_around(second))
         return has_body(first) and has_body(second.words)
@@ -146,5 +176,5 @@ class Reading:
         """Whether no place, semicolon or "and" parts them, as it would two employers."""
         start, end = min(one.end, other.end), max(one.start, other.start)
         return self.address.positions.isdisjoint(range(start, end)) and all(
-            word.after != "and" for word in self.words[start : end + 1]
+            word.link != "and" for word in self.words[start : end + 1]
         )

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
-from scholarcat.identity.affiliations.places import ends_part, is_place
 from scholarcat.identity.affiliations.reading import (
     GENERIC,
     UNITS,
@@ -14,18 +13,25 @@ from scholarcat.identity.affiliations.reading import (
     Rule,
     has_body,
 )
-from scholarcat.identity.registry import Kind, Registry, Term
+from scholarcat.identity.registry import Kind, Term
 from scholarcat.identity.words import Word, name_key, phrase
 
 _MAX_PLACES = 4
-_LONGEST_CITY = 30
+_LONGEST_ENDING = 30
+_CLINICAL = frozenset({"hospital", "medical"})
+_FACULTY_WORDS = frozenset(
+    name_key(
+        "school medicine public health nursing dentistry pharmacy law business management "
+        "divinity engineering architecture"
+    ).split()
+)
 
 
 class VariantFinder:
     """Looks at each part of a text whose exact names have been found."""
 
-    def __init__(self, reading: Reading, registry: Registry) -> None:
-        self.reading, self.registry = reading, registry
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self.registry = reading, reading.registry
         self.exact = {
             (mention.start, mention.end)
             for mention in reading.mentions
@@ -49,25 +55,39 @@ class VariantFinder:
         yield Rule.WORD_ORDER, self._in_other_order(run)
         if not any(m.start < end and start < m.end for m in self.reading.mentions if m.is_telling):
             yield Rule.MISSPELT, self._misspelt(run)
-            yield Rule.SHORTENED, self._without_city(run) or self._university_of_school(run)
+            yield Rule.SHORTENED, self._without_city(run)
+            yield Rule.SCHOOL, self._university_of_school(run)
 
     def _with_place(self, run: list[Word], start: int, end: int) -> list[Term]:
         """As in "Hebrew University, Jerusalem" and "City Hospital, Nottingham"."""
-        key, words = phrase(run), self.reading.words
-        if not run[0].opens_part and GENERIC.issuperset(key.split()):
+        key, reading = phrase(run), self.reading
+        rest = reading.rest_of_part(Mention(start, run, Rule.NAME, ()))
+        is_whole = run[0].opens_part and (not rest or end in reading.address.positions)
+        if not is_whole and GENERIC.issuperset(key.split()):
             return []
-        places = [place for place in self.reading.address.places[-_MAX_PLACES:] if place not in key]
+        places = [place for place in reading.address.places[-_MAX_PLACES:] if place not in key]
         keys = [f"{key} {place}" for place in places]
-        # Beside another name, it is mostly a part of that body.
-        if run[0].opens_part and ends_part(words, end) and self.exact <= {(start, end)}:
+        if is_whole and self.exact <= {(start, end)} and _CLINICAL.intersection(key.split()):
             keys += (f"{place} {key}" for place in places)
-        return [term for key in keys for term in self._names(key)]
+        terms = [term for key in keys for term in self._names(key)]
+        is_medical = terms and any(word.key == "medical" for word in rest)
+        return terms + (self._medical_campuses(key) if is_medical else [])
+
+    def _medical_campuses(self, key: str) -> list[Term]:
+        """The "University of Nebraska College of Medicine, Omaha" is not Nebraska at Omaha."""
+        return [
+            term
+            for longer in self.registry.keys_beginning(f"{key} ", 0, len(key) + _LONGEST_ENDING)
+            if {"medical", "health"}.intersection(longer.removeprefix(key).split())
+            for term in self._names(longer)
+            if (record := self.registry.get(term.means)) and "education" in record.types
+        ]
 
     def _in_other_order(self, run: list[Word]) -> list[Term]:
         terms = self.registry.in_any_order(phrase(run))
         # "Park University" is not in "University Park", so a second name needs its city.
         if self.exact and len({word.key for word in run} - GENERIC) < 2:
-            return [term for term in terms if self._city_of(term)]
+            return [term for term in terms if self._lies_in_address(term)]
         return list(terms)
 
     def _misspelt(self, run: list[Word]) -> list[Term]:
@@ -80,34 +100,33 @@ class VariantFinder:
         return [term for other in others if _is_slip(key, other) for term in self._names(other)]
 
     def _without_city(self, run: list[Word]) -> list[Term]:
-        """As "Radboud University" is, but not "University of Illinois"."""
+        """As "Adam Mickiewicz University" is, but not "University of Illinois"."""
         key = phrase(run)
-        is_distinct = any(w.key not in GENERIC and not is_place(w.key, self.registry) for w in run)
+        is_distinct = any(w.key not in GENERIC and not self.reading.is_place(w.key) for w in run)
         if "university" not in key.split() or not is_distinct:
             return []
         return [
             term
-            for longer in self.registry.keys_beginning(f"{key} ", 0, len(key) + _LONGEST_CITY)
+            for longer in self.registry.keys_beginning(f"{key} ", 0, len(key) + _LONGEST_ENDING)
             for term in self._names(longer)
             if (record := self.registry.get(term.means))
             if longer.removeprefix(f"{key} ") in map(name_key, record.cities)
         ]
 
     def _university_of_school(self, run: list[Word]) -> list[Term]:
-        """As in "Yale School of Nursing, New Haven", but not "Boston School of Design, Boston"."""
-        name = run[0].key
-        if name in GENERIC or not any(word.key == "school" for word in run[1:3]):
+        """As in "Yale School of Nursing, New Haven", but not "Korea School of Law, Seoul"."""
+        name, school = run[0].key, {word.key for word in run[1:]}
+        is_faculty = {"school"} < school <= _FACULTY_WORDS
+        if not is_faculty or name in GENERIC or self.reading.is_place(name):
             return []
-        terms = self._names(f"{name} university")
-        return [term for term in terms if (city := self._city_of(term)) and name_key(city) != name]
+        return [term for term in self._names(f"{name} university") if self._lies_in_address(term)]
 
     def _names(self, key: str) -> list[Term]:
         return [term for term in self.registry.terms(key) or () if term.kind <= Kind.ALIAS]
 
-    def _city_of(self, term: Term) -> str | None:
-        """The organisation's city, if the text names it."""
+    def _lies_in_address(self, term: Term) -> bool:
         record = self.registry.get(term.means)
-        return self.reading.address.city_of(record) if record else None
+        return bool(record and self.reading.address.city_of(record))
 
 
 def _is_slip(key: str, other: str) -> bool:
