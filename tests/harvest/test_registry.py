@@ -70,6 +70,13 @@ def test_a_failed_fetch_keeps_the_copy_and_fails_no_update(site, zenodo, when, f
     assert held_name(site) == "Lake Institute"
 
 
+def test_a_damaged_copy_is_fetched_again_at_once(site, zenodo):
+    update(site)
+    (site.path / FETCHED_REGISTRY).write_bytes(FIRST[:-30])
+    assert "fetched the newest dump" in update(site)
+    assert held_name(site) == "Lake Institute"
+
+
 def test_without_any_copy_the_update_still_builds(site, zenodo):
     zenodo.releases.clear()
     told = update(site)

@@ -22,7 +22,11 @@ _FRESH_SECONDS = 30 * 86_400
 
 def is_due(dump: Path) -> bool:
     """The file's time is that of the last check."""
-    return not dump.exists() or abs(time.time() - dump.stat().st_mtime) > _FRESH_SECONDS
+    try:
+        index_registry(dump, dump.parent)
+    except InputError:  # It is missing or damaged.
+        return True
+    return abs(time.time() - dump.stat().st_mtime) > _FRESH_SECONDS
 
 
 def fetch_registry(config: Config, dump: Path) -> bool:
