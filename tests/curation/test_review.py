@@ -21,7 +21,8 @@ from tests.standins.zenodo import ror_record, ror_zip
 
 pytest_plugins = ["tests.standins.fixtures"]
 
-LAKE, NORTH, SOUTH = (f"https://ror.org/0{digit * 8}" for digit in "123")
+LAKE = "https://ror.org/011111173"
+NORTH, SOUTH = (f"https://ror.org/0{digit * 8}" for digit in "23")
 REGISTRY = ror_zip(
     ror_record(LAKE, "Tarn Limnology Institute", "Oberau"),
     ror_record(NORTH, "Heron University", "Lowick", "GB", "education"),
@@ -92,6 +93,9 @@ def test_answers_from_a_workbook_are_applied_and_do_not_return(desk):
     assert cases(desk) == []
     assert "unmatched" not in desk.run("build", "--jobs", 1).err
     assert cases(desk) == []
+    told = f"taken to mean {SOUTH} by [[affiliation]] number 1"
+    assert told in " ".join(desk.run("explain", "10.5555/b").out.split())
+    assert "[[affiliation]]" not in desk.run("explain", "10.5555/c").out
     for doi in "ab":
         assert holds(
             desk, f"<https://doi.org/10.5555/{doi}> !a/pro:relatesToOrganization <{SOUTH}>"
@@ -127,6 +131,8 @@ def test_one_bad_row_saves_nothing_and_text_is_no_formula(desk):
     csv.writer(text, delimiter=";").writerows([header, [LAKE, *first[1:]], ["hm", *second[1:]]])
     sheet = desk.write("review.csv", text.getvalue())
     assert "'hm' is no answer" in desk.run("review", "--answers", sheet, status=2).err
+    sheet.write_text(text.getvalue().replace("hm;", ";").replace(LAKE, LAKE.replace("/01", "/07")))
+    assert "check digits are wrong" in desk.run("review", "--answers", sheet, status=2).err
     assert not (desk.path / "corrections.toml").exists()
     sheet.write_text(text.getvalue().replace("hm;", ";"))
     desk.run("review", "--answers", sheet)

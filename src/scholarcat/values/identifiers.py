@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from stdnum import isbn, issn
 from stdnum.exceptions import ValidationError
-from stdnum.iso7064 import mod_11_2
+from stdnum.iso7064 import mod_11_2, mod_97_10
 
 from scholarcat.values.cleaning import BadValueError, stated
 from scholarcat.values.urls import percent_encode
@@ -30,6 +30,7 @@ _ORCID = re.compile(
     r"([0-9]{4})[- ]?([0-9]{4})[- ]?([0-9]{4})[- ]?([0-9]{3}[0-9x])/?"
 )
 _ROR = re.compile(r"(?:(?:https?://)?(?:www\.)?ror\.org/){0,2}(0[a-hj-km-np-tv-z0-9]{6}[0-9]{2})/?")
+_FROM_CROCKFORD = str.maketrans("jkmnpqrstvwxyz", "ijklmnopqrstuv")
 _OPENALEX = re.compile(
     r"(?:(?:https?://)?(?:api\.)?openalex\.org/(?:[a-z]+/(?=[a-z]))?)?"
     r"(?:([a-z][0-9]{1,15})|((?:subfields|fields|domains)/[0-9]{1,6}))/?"
@@ -119,6 +120,15 @@ def clean_orcid(raw: object) -> str | None:
 def clean_ror(raw: object) -> str | None:
     text = stated(raw)
     return ROR + _matched(_ROR, text.lower(), "a ROR id")[1] if text else None
+
+
+def clean_typed_ror(raw: object) -> str | None:
+    """What a person has just typed can still be mended, so its check digits must hold."""
+    if ror := clean_ror(raw):
+        number = int(ror[-9:-2].translate(_FROM_CROCKFORD), 32)
+        if not mod_97_10.is_valid(f"{number}{ror[-2:]}"):
+            raise BadValueError("is not a ROR id: its check digits are wrong")
+    return ror
 
 
 def clean_openalex_id(raw: object) -> str | None:

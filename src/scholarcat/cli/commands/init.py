@@ -13,7 +13,7 @@ from scholarcat.cli.output.terminal import say
 from scholarcat.config.settings import CONFIG_FILE, CatalogSettings
 from scholarcat.sources.harvester import Starter
 from scholarcat.sources.source import harvested_sources, one_of
-from scholarcat.values.identifiers import clean_ror
+from scholarcat.values.identifiers import clean_typed_ror
 from scholarcat.values.settings import clean_option
 from scholarcat.values.urls import clean_base_iri
 
@@ -102,7 +102,9 @@ def _settings(options: Mapping[str, Sequence[str]], base_iri: str | None) -> str
     if base_iri is not None:
         address = f'base_iri = "{clean_option("--base-iri", base_iri, clean_base_iri)}"'
     kinds = one_of([f'"{source.name}"' for source in harvested_sources()])
-    ids = list(dict.fromkeys(clean_option("--ror", one, clean_ror) for one in options["--ror"]))
+    ids = list(
+        dict.fromkeys(clean_option("--ror", one, clean_typed_ror) for one in options["--ror"])
+    )
     institution = f"ror = {json.dumps(ids)}" if ids else '# ror = ["https://ror.org/04aj4c181"]'
     text = _HEAD.format(address=address, kinds=kinds, institution=institution)
     for source in sorted(harvested_sources(), key=lambda source: bool(source.portals)):

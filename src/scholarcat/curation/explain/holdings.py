@@ -122,6 +122,7 @@ def _merge_works(records: list[TracedRecord], options: Options) -> list[Work]:
         own = [one for one in findings if (one.source, one.record) in keys]
         named = corrections.concerning(resource, "set", "drop", "same")
         own += (one.unmatched() for one in named if one not in matched)
+        own += () if resource.withheld else _stated_affiliations(resource, options)
         works.append(
             Work(
                 replace(resource, orkg=tuple(paper for one in supplements for paper in one.orkg)),
@@ -131,6 +132,17 @@ def _merge_works(records: list[TracedRecord], options: Options) -> list[Work]:
             )
         )
     return works
+
+
+def _stated_affiliations(resource: Resource, options: Options) -> Iterator[Finding]:
+    """The curator's word on its printed texts, which is applied only after merging."""
+    used: set[Correction] = set()
+    if stated := options.corrections.of("affiliation"):
+        finder = OrganisationFinder(options.identity, options.corrections, Sightings(), used)
+        finder.identify(resource)
+    for one in (one for one in stated if one in used):
+        meant = ", ".join(one.references) or "no organisation of the registry"
+        yield one.applied_to(resource, f"The text is taken to mean {meant}", one.values[0])
 
 
 @contextmanager
