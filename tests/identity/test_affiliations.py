@@ -88,11 +88,12 @@ RECORDS = [
     record(45, "University of Gorse at Fenby", "Fenby", "US", alias="University of Gorse"),
     record(46, "University of Gorse Medical Center", "Fenby", "US"),
     record(47, "Haze University", "Umber", "US"),
-    record(48, "Haze University at Sienna", "Sienna", "US", label="Haze University Medical School"),
+    record(48, "Haze University at Sienna", "Sienna", "US"),
     record(49, "Glacial University Ost", "Ost", "DE"),
     record(50, "Umber University", "Fenby", "US"),
     record(51, "Teal Academy of Engineering", "Ost", "DE", "government"),
     record(52, "Qin (Japan)", "Kiso", "JP", "company", label="Information Technology (Kiso) Co"),
+    record(53, "Haze University Medical School", None, "US", "other", "withdrawn", successor=48),
 ]  # fmt: skip
 DUMP = json.dumps(RECORDS).encode()
 VERSION_1 = json.dumps([{"id": ror(1), "name": "University of Mürren"}]).encode()

@@ -152,8 +152,9 @@ class Matcher:
         """A medical school counts as its university, as it must where it has no record."""
         if not (faculty := _FACULTY.search(mention.key)):
             return None
-        # A university that has such a name among its own is not its namesake's school.
-        name = "" if "education" in record.types else mention.key[: faculty.start(1)].rstrip()
+        # If the registry leads to a university, that may be another than the one in the name.
+        heir = self.registry.get(self.registry.current(record.id)) or record
+        name = "" if "education" in heir.types else mention.key[: faculty.start(1)].rstrip()
         namesakes = (name and self.registry.terms(name)) or ()
         ids = {*record.parents, *record.related, *(term.means for term in namesakes)}
         universities = [

@@ -117,8 +117,8 @@ class Reading:
 
     @cached_property
     def other_keys(self) -> set[str]:
-        """Of the words that are in no name."""
-        named = {at for mention in self.mentions for at in mention.positions}
+        """Of the words that are in no telling name."""
+        named = {at for one in self.mentions if one.is_telling for at in one.positions}
         return {word.key for at, word in enumerate(self.words) if at not in named}
 
     @cached_property
