@@ -22,11 +22,13 @@ _FRESH_SECONDS = 30 * 86_400
 
 def is_due(dump: Path) -> bool:
     """The file's time is that of the last check."""
+    if not dump.exists() or abs(time.time() - dump.stat().st_mtime) > _FRESH_SECONDS:
+        return True
     try:
         index_registry(dump, dump.parent)
-    except InputError:  # It is missing or damaged.
+    except InputError:  # It is damaged.
         return True
-    return abs(time.time() - dump.stat().st_mtime) > _FRESH_SECONDS
+    return False
 
 
 def fetch_registry(config: Config, dump: Path) -> bool:

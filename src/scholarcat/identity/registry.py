@@ -22,7 +22,7 @@ from msgspec import Meta, Struct
 
 from scholarcat.base.errors import InputError, ScholarcatError
 from scholarcat.base.files import display_name, open_input
-from scholarcat.identity.words import name_key, unordered
+from scholarcat.identity.words import keys_of, name_key, unordered
 from scholarcat.values.identifiers import FUNDER_PREFIX, doi_iri
 
 # Raise it when the tables, `Organisation` or the keys that `words` makes change.
@@ -68,7 +68,7 @@ class Organisation(Struct, frozen=True, array_like=True):
     @property
     def keys(self) -> set[str]:
         """Of the words in its official names."""
-        return {key for label, _language in self.labels for key in name_key(label).split()}
+        return {key for label, _language in self.labels for key in keys_of(label)}
 
     @property
     def is_void(self) -> bool:

@@ -136,6 +136,10 @@ def name_key(name: str) -> str:
     return phrase(split_words(name))
 
 
+def keys_of(name: str) -> frozenset[str]:
+    return frozenset(name_key(name).split())
+
+
 def unordered(key: str) -> str:
     """The same for "University of Kyoto" and "Kyoto University"."""
     return " ".join(sorted(key.split()))

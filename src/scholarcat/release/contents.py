@@ -20,8 +20,7 @@ from zlib_ng import zlib_ng as zlib
 from scholarcat.base.databases import create_database, read_database
 from scholarcat.base.errors import ScholarcatError
 from scholarcat.identity.inferences import Candidate, Inference
-from scholarcat.rdf.formats import TURTLE
-from scholarcat.rdf.namespaces import TURTLE_HEADER
+from scholarcat.rdf.formats import TURTLE, triples_in
 from scholarcat.release import format_1
 from scholarcat.release.files import (
     DOWNLOADS,
@@ -75,7 +74,6 @@ _SCHEMA = """
 _KEPT_CHUNKS = 256
 # Beyond this share of changed units, making the store and the search index afresh is faster.
 _FEW = 0.1
-_HEADER = TURTLE_HEADER.encode()
 _CHUNK = "start, size, packed_start, packed_size FROM chunks"
 _AMONG = "iri IN (SELECT value FROM json_each(?))"
 _INFERENCES = msgpack.Decoder(list[Inference])
@@ -190,7 +188,7 @@ class Contents:
         try:
             turtle = b"".join(starmap(self._turtle, stretches))
             # It was parsed strictly when it was validated.
-            yield from parse(_HEADER + turtle, RdfFormat.TURTLE, lenient=True) if turtle else ()
+            yield from triples_in(turtle, lenient=True) if turtle else ()
         except (SyntaxError, InflateError) as error:
             raise DamagedReleaseError(error) from None
 

@@ -123,6 +123,18 @@ def separated(separator):
     return "\r\n".join(separator.join(f'"{cell}"' for cell in row) for row in ROWS)
 
 
+OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+
+def relationships(extension):
+    """The members that lead to a workbook's one sheet."""
+    one = f'<Relationships><Relationship Id="a" Type="{OFFICE}/%s" Target="%s"/></Relationships>'
+    return {
+        "_rels/.rels": one % ("officeDocument", f"xl/workbook.{extension}"),
+        f"xl/_rels/workbook.{extension}.rels": one % ("worksheet", f"worksheets/1.{extension}"),
+    }
+
+
 def workbook(rows, more="", shared=""):
     def cell(column, row, value):
         inner = f"><v>{value}</v>" if value.isdigit() else f' t="str"><v>{escape(value)}</v>'
@@ -132,14 +144,9 @@ def workbook(rows, more="", shared=""):
         f'<row r="{n}">{"".join(cell(i, n, value) for i, value in enumerate(row) if value)}</row>'
         for n, row in enumerate(rows, 1)
     )
-    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    relation = (
-        f'<Relationships><Relationship Id="a" Type="{office}/%s" Target="%s"/></Relationships>'
-    )
     members = {
-        "_rels/.rels": relation % ("officeDocument", "xl/workbook.xml"),
-        "xl/_rels/workbook.xml.rels": relation % ("worksheet", "worksheets/1.xml"),
-        "xl/workbook.xml": f'<workbook xmlns:r="{office}"><sheets>'
+        **relationships("xml"),
+        "xl/workbook.xml": f'<workbook xmlns:r="{OFFICE}"><sheets>'
         '<sheet name="List" r:id="a"/></sheets></workbook>',
         "xl/worksheets/1.xml": f"<worksheet><sheetData>{sheet}{more}</sheetData></worksheet>",
         "xl/sharedStrings.xml": f"<sst><si><t>{shared}</t></si></sst>",
@@ -213,13 +220,8 @@ def binary_workbook(places, texts):
     )
     shared = b"".join(record(19, b"\0" + text(one)) for one in texts)
     sheet = record(156, bytes(8) + text("a") + text("List"))
-    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    relation = (
-        f'<Relationships><Relationship Id="a" Type="{office}/%s" Target="%s"/></Relationships>'
-    )
     members = {
-        "_rels/.rels": relation % ("officeDocument", "xl/workbook.bin"),
-        "xl/_rels/workbook.bin.rels": relation % ("worksheet", "worksheets/1.bin"),
+        **relationships("bin"),
         "xl/workbook.bin": sheet + record(144) + record(157) + record(132),
         "xl/worksheets/1.bin": record(148, bytes(16)) + record(145) + cells + record(146),
         "xl/sharedStrings.bin": record(159, struct.pack("<II", 0, len(texts))) + shared,

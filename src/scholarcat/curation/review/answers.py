@@ -16,8 +16,8 @@ from scholarcat.identity.inferences import CandidateKind, Side
 from scholarcat.inputs.tables import Table, read_table_file
 from scholarcat.merge.corrections.rules import Corrections
 from scholarcat.rdf.minting import relative
-from scholarcat.values.cleaning import BadValueError
 from scholarcat.values.identifiers import ORCID, ROR, clean_typed_ror, identifier_iri
+from scholarcat.values.settings import clean_option
 from scholarcat.values.text.plain import verbatim
 
 _YES = frozenset("yes y true 1 x same ja j oui wahr vrai".split())
@@ -65,10 +65,7 @@ def read_answer(case: Case, typed: str) -> Answer | None:
         choice = "yes" if len(ids) == 1 else f"a number from 1 to {len(ids)}"
         raise InputError(f"{typed!r} is no answer; give {choice}, no, or the right ROR id")
     for ror in set(chosen).difference(ids):
-        try:
-            clean_typed_ror(ror)
-        except BadValueError as error:
-            raise InputError(f"{ror} {error}") from None
+        clean_option("the answer", ror, clean_typed_ror)
     return Answer(case, tuple(chosen))
 
 

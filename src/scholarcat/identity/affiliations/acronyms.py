@@ -2,7 +2,7 @@
 
 from scholarcat.identity.affiliations.candidates import Candidate
 from scholarcat.identity.affiliations.reading import GENERIC, Rule, has_body
-from scholarcat.identity.words import name_key
+from scholarcat.identity.words import keys_of
 
 _SHORTEST = 3
 
@@ -28,7 +28,7 @@ def acronym_holds(candidate: Candidate) -> bool:
 def _leads_university_address(candidate: Candidate) -> bool:
     """As in "NYU School of Law" and "Surgery UCSF San Francisco", but not "UCL Road"."""
     mention, reading = candidate.mention, candidate.reading
-    rest = reading.rest_of_part(mention)
+    rest = reading.rest_of_part(mention.end)
     if "education" not in candidate.record.types or not rest:
         return False
     is_before_place = mention.end in reading.address.positions and not mention.words[0].link
@@ -57,7 +57,7 @@ def _is_among_known_words(candidate: Candidate) -> bool:
     reading = candidate.reading
     names = (other for other in reading.mentions if other.is_telling)
     known = GENERIC.union(candidate.record.keys, (w.key for name in names for w in name.words))
-    known |= set(name_key(" ".join(reading.address.places)).split())
+    known |= keys_of(" ".join(reading.address.places))
     return all(
         word.key in known or word.key.isdigit() or word.printed.isupper()
         for word in reading.part_around(candidate.mention)

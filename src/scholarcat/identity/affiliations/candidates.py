@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scholarcat.identity.affiliations.reading import Mention, Reading, Rule
 from scholarcat.identity.registry import Kind, Organisation, Term
-from scholarcat.identity.words import Word, name_key, split_words
+from scholarcat.identity.words import Word, keys_of, name_key, split_words
 
 
 @dataclass(eq=False)
@@ -117,10 +117,9 @@ def _spell_out(keys: set[str], record: Organisation, is_ours: bool, is_elsewhere
     """Whether the words around an acronym are enough of the organisation's name."""
     if not keys:
         return False
-    shared = keys & (record.keys if is_ours else set(name_key(record.name).split()))
     if keys == {"university"}:  # "HSE University"
         return keys <= record.keys and "education" in record.types and not is_elsewhere
-    return len(shared) >= (2 if is_ours else 3)
+    return len(keys & record.keys) >= 2 if is_ours else len(keys & keys_of(record.name)) >= 3
 
 
 def _letters_of(words: list[Word]) -> str:

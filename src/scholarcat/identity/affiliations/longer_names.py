@@ -3,7 +3,7 @@
 from scholarcat.identity.affiliations.candidates import Candidate
 from scholarcat.identity.affiliations.reading import BODIES, GENERIC, has_body
 from scholarcat.identity.registry import Kind
-from scholarcat.identity.words import Word, name_key, phrase
+from scholarcat.identity.words import Word, keys_of, phrase
 
 # Their universities have numbers. Elsewhere, one after a name is a footnote's or a house's.
 _NUMBERING_COUNTRIES = frozenset({"FR", "DZ"})
@@ -13,7 +13,7 @@ _QUALIFIERS = frozenset(
     "agricultural rural international islamic private women polytechnic new "
     "first second third fourth fifth nd rd th".split()
 )
-_STREETS = frozenset(name_key("road rd street avenue ave").split())
+_STREETS = keys_of("road rd street avenue ave")
 _SUBJECTS = GENERIC - BODIES
 # The registry's types that a body can have whose name ends with this word.
 _TYPES = {
@@ -69,7 +69,7 @@ def _is_preceded(candidate: Candidate) -> bool:
     # What remains is a person's name before a short name, as in "James | Madison University".
     own, part = mention.own_words, reading.part_around(mention)
     before = part[: -len(mention.words)]
-    if candidate.is_ours or reading.rest_of_part(mention) or max(len(before), len(own)) > 2:
+    if candidate.is_ours or reading.rest_of_part(mention.end) or max(len(before), len(own)) > 2:
         return False
     # A town's name is all that "Harokopio | University of Athens" shares with the other one.
     if candidate.city and not reading.is_place(phrase(own)):
@@ -79,7 +79,7 @@ def _is_preceded(candidate: Candidate) -> bool:
 
 def _is_continued(candidate: Candidate, following: Word) -> bool:
     mention, reading, record = candidate.mention, candidate.reading, candidate.record
-    first, last, rest = mention.words[0], mention.words[-1], reading.rest_of_part(mention)
+    first, last, rest = mention.words[0], mention.words[-1], reading.rest_of_part(mention.end)
     if following.printed in _ORDINALS or reading.is_place(phrase([last, following])):
         return True  # "Paris | VI", "North | Carolina"
     if following.key.isdigit():  # "Université de Lyon | 1"

@@ -11,7 +11,7 @@ from scholarcat.identity.affiliations.doubts import Doubt, doubt_about, is_worth
 from scholarcat.identity.affiliations.mentions import MentionFinder
 from scholarcat.identity.affiliations.reading import GENERIC, Mention, Reading, Rule
 from scholarcat.identity.registry import Organisation, Registry
-from scholarcat.identity.words import name_key, split_words
+from scholarcat.identity.words import keys_of, name_key, split_words
 from scholarcat.values.text.plain import plain_text
 
 MAX_CHARACTERS = 2000
@@ -210,7 +210,7 @@ def _are_kin(one: Organisation, other: Organisation) -> bool:
 
 def _is_institute(record: Organisation) -> bool:
     """ROR has a university's institutes now as facilities, now as places of education."""
-    keys = set(name_key(record.name).split())
+    keys = keys_of(record.name)
     is_named_so = not keys.isdisjoint(_INSTITUTES) and keys.isdisjoint(_COLLEGES)
     return "facility" in record.types or ("education" in record.types and is_named_so)
 

@@ -88,10 +88,11 @@ def _letters(acronym: str) -> str:
 
 def _is_torn(run: list[Word], terms: tuple[Term, ...]) -> bool:
     """Whether a comma in the text makes a name of two things, as in "Rice University, Houston"."""
-    comma = next((at for at, word in enumerate(run) if word.opens_part), 0)
+    if not (comma := next((at for at, word in enumerate(run) if word.opens_part), 0)):
+        return False
     before = run[:comma]
     is_tail = all(word.key in GENERIC for word in before) and not (run[0].link and has_body(before))
-    if not comma or (comma > 1 and not is_tail):
+    if comma > 1 and not is_tail:
         return False
     if is_tail and run[0].link == "of":  # "Department of Information Technology, Shanghai"
         return True

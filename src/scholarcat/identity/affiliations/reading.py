@@ -9,20 +9,15 @@ from itertools import takewhile
 
 from scholarcat.identity.affiliations.places import Address, ends_part, is_place
 from scholarcat.identity.registry import Organisation, Registry, Term
-from scholarcat.identity.words import Word, name_key, phrase
-
-
-def _keys(words: str) -> frozenset[str]:
-    return frozenset(name_key(words).split())
-
+from scholarcat.identity.words import Word, keys_of, phrase
 
 # Words for a part of a body, and for any body.
-UNITS = _keys("department faculty school college division laboratory unit section program group")
-BODIES = UNITS | _keys(
+UNITS = keys_of("department faculty school college division laboratory unit section program group")
+BODIES = UNITS | keys_of(
     "university institute center hospital academy ministry foundation council agency clinic "
     "museum society association observatory office service"
 )
-GENERIC = BODIES | _keys(
+GENERIC = BODIES | keys_of(
     "national state federal central general regional international public royal city district "
     "first second third fourth affiliated people children women community memorial key graduate "
     "research science technology technical medical health clinical education engineering applied "
@@ -137,13 +132,13 @@ class Reading:
         start = mention.start
         while not self.words[start].opens_part:
             start -= 1
-        return self.words[start : mention.end] + self.rest_of_part(mention)
+        return self.words[start : mention.end] + self.rest_of_part(mention.end)
 
-    def rest_of_part(self, mention: Mention) -> list[Word]:
-        end = mention.end
+    def rest_of_part(self, start: int) -> list[Word]:
+        end = start
         while not self.ends_part(end):
             end += 1
-        return self.words[mention.end : end]
+        return self.words[start:end]
 
     def word_after(self, mention: Mention) -> Word | None:
         """Unless punctuation parts it from the mention."""

@@ -13,17 +13,15 @@ from scholarcat.identity.affiliations.reading import (
     Rule,
     has_body,
 )
-from scholarcat.identity.registry import Kind, Term
-from scholarcat.identity.words import Word, name_key, phrase
+from scholarcat.identity.registry import Kind, Organisation, Term
+from scholarcat.identity.words import Word, keys_of, name_key, phrase
 
 _MAX_PLACES = 4
 _LONGEST_ENDING = 30
 _CLINICAL = frozenset({"hospital", "medical"})
-_FACULTY_WORDS = frozenset(
-    name_key(
-        "school medicine public health nursing dentistry pharmacy law business management "
-        "divinity engineering architecture"
-    ).split()
+_FACULTY_WORDS = keys_of(
+    "school medicine public health nursing dentistry pharmacy law business management "
+    "divinity engineering architecture"
 )
 
 
@@ -61,7 +59,7 @@ class VariantFinder:
     def _with_place(self, run: list[Word], start: int, end: int) -> list[Term]:
         """As in "Hebrew University, Jerusalem" and "City Hospital, Nottingham"."""
         key, reading = phrase(run), self.reading
-        rest = reading.rest_of_part(Mention(start, run, Rule.NAME, ()))
+        rest = reading.rest_of_part(end)
         is_whole = run[0].opens_part and (not rest or end in reading.address.positions)
         if not is_whole and GENERIC.issuperset(key.split()):
             return []
@@ -77,10 +75,8 @@ class VariantFinder:
         """The "University of Nebraska College of Medicine, Omaha" is not Nebraska at Omaha."""
         return [
             term
-            for longer in self.registry.keys_beginning(f"{key} ", 0, len(key) + _LONGEST_ENDING)
-            if {"medical", "health"}.intersection(longer.removeprefix(key).split())
-            for term in self._names(longer)
-            if (record := self.registry.get(term.means)) and "education" in record.types
+            for ending, term, record in self._longer_names(key)
+            if {"medical", "health"}.intersection(ending.split()) and "education" in record.types
         ]
 
     def _in_other_order(self, run: list[Word]) -> list[Term]:
@@ -107,10 +103,8 @@ class VariantFinder:
             return []
         return [
             term
-            for longer in self.registry.keys_beginning(f"{key} ", 0, len(key) + _LONGEST_ENDING)
-            for term in self._names(longer)
-            if (record := self.registry.get(term.means))
-            if longer.removeprefix(f"{key} ") in map(name_key, record.cities)
+            for ending, term, record in self._longer_names(key)
+            if ending in map(name_key, record.cities)
         ]
 
     def _university_of_school(self, run: list[Word]) -> list[Term]:
@@ -123,6 +117,13 @@ class VariantFinder:
 
     def _names(self, key: str) -> list[Term]:
         return [term for term in self.registry.terms(key) or () if term.kind <= Kind.ALIAS]
+
+    def _longer_names(self, key: str) -> Iterator[tuple[str, Term, Organisation]]:
+        """Those that begin with these words, each with the words that it adds."""
+        for longer in self.registry.keys_beginning(f"{key} ", 0, len(key) + _LONGEST_ENDING):
+            for term in self._names(longer):
+                if record := self.registry.get(term.means):
+                    yield longer.removeprefix(f"{key} "), term, record
 
     def _lies_in_address(self, term: Term) -> bool:
         record = self.registry.get(term.means)
