@@ -14,7 +14,7 @@ from scholarcat.identity import registry as registry_module
 from scholarcat.identity.affiliations.doubts import Doubt
 from scholarcat.identity.affiliations.matcher import Match, Matcher
 from scholarcat.identity.affiliations.reading import Rule
-from scholarcat.identity.registry import Registry, index_registry
+from scholarcat.identity.registry import Registry, cached_index, index_registry
 from scholarcat.identity.words import spelling_key
 
 
@@ -169,9 +169,14 @@ def test_a_dump_is_indexed_once(tmp_path):
 
 
 def test_an_index_of_another_format_is_replaced(tmp_path, monkeypatch):
-    indexed(tmp_path, DUMP)
+    of_a_release, dump = indexed(tmp_path, DUMP), tmp_path / "dump"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    cached_index(dump)
     monkeypatch.setattr(registry_module, "INDEX_FORMAT", 0)
-    assert [indexed(tmp_path, DUMP)] == list((tmp_path / "cache").iterdir())
+    assert [cached_index(dump)] == list((tmp_path / "scholarcat").iterdir())
+    # A workspace drops its own only once a build has succeeded.
+    assert indexed(tmp_path, DUMP) != of_a_release
+    assert of_a_release.exists()
 
 
 def test_the_registry_answers_for_ids_and_funders(registry):

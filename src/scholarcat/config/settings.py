@@ -21,7 +21,7 @@ from scholarcat.config.tables import (
     Table,
 )
 from scholarcat.config.toml import parse_toml, read_with
-from scholarcat.identity.registry import index_registry, user_cache
+from scholarcat.identity.registry import cached_index
 from scholarcat.identity.settings import Identity, Institution
 from scholarcat.pipeline.options import DEFAULT_BASE_IRI
 from scholarcat.sources.source import harvested_sources, portal_sources
@@ -222,7 +222,7 @@ def identity_from(
             )
             settings = _read_table(dict(table), InstitutionSettings, "[institution]")
     ours = settings.load(folder)
-    return Identity(registry=registry and index_registry(registry, user_cache()), institution=ours)
+    return Identity(registry=registry and cached_index(registry), institution=ours)
 
 
 def _read_source(table: Any, place: str) -> "Selection":

@@ -195,6 +195,14 @@ def user_cache() -> Path:
     return (chosen if chosen.is_absolute() else Path.home() / ".cache") / "scholarcat"
 
 
+def cached_index(dump: Path) -> Path:
+    """The index in the user's cache. No release needs the dump's indexes of other formats there."""
+    index = index_registry(dump, user_cache())
+    for outdated in set(index.parent.glob(f"{index.stem.rpartition('-')[0]}-*.sqlite")) - {index}:
+        outdated.unlink(missing_ok=True)
+    return index
+
+
 def index_registry(dump: Path, cache: Path) -> Path:
     """Find the index of a dump in the folder `cache`, or make it there."""
     try:
@@ -215,8 +223,6 @@ def index_registry(dump: Path, cache: Path) -> Path:
                 place = display_name(cache)
                 raise ScholarcatError(f"{place}: cannot index the registry: {error}") from None
             draft.replace(index)
-        for outdated in set(cache.glob(f"ror-{digest[:32]}-*.sqlite")) - {index}:
-            outdated.unlink(missing_ok=True)
     return index
 
 
